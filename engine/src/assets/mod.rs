@@ -1,0 +1,1 @@
+//! Models, textures and sounds, loaded in the background and shared.

@@ -1,0 +1,1 @@
+//! The DCC, which sees agents only as messages.

@@ -1,0 +1,39 @@
+//! What a strategy costs and what it is worth.
+
+use serde::{Deserialize, Serialize};
+
+/// One frame's use of the three resources that GORNA budgets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cost {
+    /// Busy time on the CPU, in milliseconds.
+    pub cpu_ms: f32,
+    /// Busy time on the GPU, in milliseconds.
+    pub gpu_ms: f32,
+    /// Video memory held, in bytes.
+    pub vram_bytes: u64,
+}
+
+impl Cost {
+    /// Work that never touches the GPU.
+    pub const fn cpu(cpu_ms: f32) -> Self {
+        Self { cpu_ms, gpu_ms: 0.0, vram_bytes: 0 }
+    }
+}
+
+/// A lane's bid: its expected cost, and how much its result is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Offer {
+    /// A first guess, which the DCC corrects with measurements.
+    pub cost: Cost,
+    /// Points on a scale that all agents share. Each agent's lowest strategy is worth 0, and the
+    /// renderer's best about 40.
+    pub utility: f32,
+}
+
+impl Offer {
+    /// A bid of `utility` points for `cost`.
+    pub const fn new(cost: Cost, utility: f32) -> Self {
+        Self { cost, utility }
+    }
+}

@@ -1,0 +1,96 @@
+//! A lane: one way of doing one kind of work.
+
+use std::any::Any;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cost, LaneContext, Offer};
+
+/// The kind of work that a lane does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum LaneKind {
+    /// Draws the picture.
+    Render,
+    /// Draws shadow maps.
+    Shadow,
+    /// Steps the simulation.
+    Physics,
+    /// Mixes sound.
+    Audio,
+    /// Brings assets in and lets them go.
+    Asset,
+    /// Projects and journals the document.
+    Scene,
+    /// Maintains the world's layout.
+    Ecs,
+    /// A plugin's own work.
+    Custom,
+}
+
+/// Why a lane could not do its work.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LaneError {
+    /// The context holds no value of this type.
+    #[error("the lane's context holds no {0}")]
+    Missing(&'static str),
+    /// The value was lent as a `Ref`, and the lane asked to change it.
+    #[error("{0} was lent for reading only")]
+    ReadOnly(&'static str),
+    /// An earlier borrow of the value is still held.
+    #[error("{0} is already borrowed")]
+    Borrowed(&'static str),
+    /// The context's table is full; a child context has room for more.
+    #[error("the lane's context has no room for {0}")]
+    Full(&'static str),
+    /// The work itself went wrong.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// One strategy of one agent.
+///
+/// Its agent calls `on_initialize` once, `execute` in each frame in which the strategy is in
+/// force, and `on_shutdown` once. Lanes never call each other: they share only their context.
+pub trait Lane: Any + Send + Sync {
+    /// The name used in pins, traces and panels; unique within the agent.
+    fn strategy_name(&self) -> &'static str;
+
+    /// The kind of work.
+    fn lane_kind(&self) -> LaneKind;
+
+    /// A guess at one `execute`, in milliseconds. Measurements replace it once the lane has run.
+    fn estimate_cost(&self, ctx: &LaneContext<'_>) -> f32;
+
+    /// The lane's bid. By default the estimate is CPU time, and dearer work is worth more, with
+    /// diminishing returns.
+    fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
+        let cpu_ms = self.estimate_cost(ctx);
+        Offer::new(Cost::cpu(cpu_ms), 8.0 * cpu_ms.max(0.0).ln_1p())
+    }
+
+    /// Does whatever is too slow for a frame, so that switching to this lane never waits.
+    fn on_initialize(&mut self, _ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        Ok(())
+    }
+
+    /// Does one frame's work.
+    fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError>;
+
+    /// Releases what dropping the lane would not.
+    fn on_shutdown(&mut self, _ctx: &LaneContext<'_>) {}
+}
+
+impl dyn Lane {
+    /// The lane as `Any`, for downcasting.
+    pub fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    /// The lane as mutable `Any`, for downcasting.
+    pub fn as_any_mut(&mut self) -> &mut dyn Any {
+        self
+    }
+}

@@ -1,0 +1,25 @@
+//! The vocabulary that every other module shares: lanes, agents and GORNA's messages.
+
+mod agent;
+mod clock;
+mod context;
+mod cost;
+mod diagnostic;
+mod dispatcher;
+mod gorna;
+mod lane;
+mod names;
+mod registry;
+mod resources;
+
+pub use agent::{Agent, Progress, Stage};
+pub use clock::FrameTime;
+pub use context::{LaneContext, Lent, Loan, Ref, Slot};
+pub use cost::{Cost, Offer};
+pub use diagnostic::{Diagnostic, Position, Severity, likely_word};
+pub use dispatcher::Dispatcher;
+pub use gorna::*;
+pub use lane::{Lane, LaneError, LaneKind};
+pub use names::{AgentId, StrategyId};
+pub use registry::LaneRegistry;
+pub use resources::Resources;

@@ -1,0 +1,1 @@
+//! CRPECS, the chunked relational page ECS.

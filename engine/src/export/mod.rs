@@ -1,0 +1,1 @@
+//! Scenes written out as glTF.

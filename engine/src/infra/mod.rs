@@ -1,0 +1,6 @@
+//! The machine: graphics, sound, sensors and the file system.
+
+pub mod audio;
+pub mod gpu;
+pub mod sensors;
+pub mod watch;

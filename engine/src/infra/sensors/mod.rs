@@ -1,0 +1,1 @@
+//! Temperature, battery and load.

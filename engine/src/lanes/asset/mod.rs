@@ -1,0 +1,1 @@
+//! The asset agent's strategies.

@@ -1,0 +1,24 @@
+//! Khora's engine: subsystems offer quality levels, and the engine negotiates a frame budget
+//! among them.
+
+// Lets `#[derive(Component)]` name this crate the same way inside and outside it.
+extern crate self as khora_engine;
+
+pub mod agents;
+pub mod assets;
+pub mod components;
+pub mod control;
+pub mod core;
+pub mod data;
+pub mod export;
+pub mod infra;
+pub mod lanes;
+pub mod player;
+pub mod plugins;
+pub mod reflect;
+pub mod scene;
+pub mod sdk;
+pub mod telemetry;
+
+pub use glam;
+pub use wgpu;

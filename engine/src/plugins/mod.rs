@@ -1,0 +1,1 @@
+//! Built-in behaviours, written on the SDK alone.

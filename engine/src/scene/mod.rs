@@ -1,0 +1,1 @@
+//! The scene document and its projection into a world.

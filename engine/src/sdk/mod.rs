@@ -1,0 +1,1 @@
+//! What a game or an editor drives.

@@ -1,0 +1,1 @@
+//! Measurements on their way from the frame to the DCC.
