@@ -1,1 +1,3 @@
 //! The editor.
+
+pub mod cli;

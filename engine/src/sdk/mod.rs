@@ -1,1 +1,5 @@
 //! What a game or an editor drives.
+
+mod plugin;
+
+pub use plugin::{Plugin, Setup};
