@@ -1,0 +1,128 @@
+//! A whole model, as the CPU holds it.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashSet;
+
+use super::{Bounds, DataId, MaterialData, MeshData, TextureData};
+
+/// One mesh with one material, placed in its model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Part {
+    /// From the mesh to the model. It may mirror.
+    pub transform: Affine3A,
+    /// Parts may share one.
+    pub mesh: Arc<MeshData>,
+    /// Parts may share one.
+    pub material: Arc<MaterialData>,
+    /// The index of the node that holds it, if the model has nodes.
+    pub node: Option<usize>,
+}
+
+/// One node of the model's file. Parents come before their children.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelNode {
+    /// The name in its file.
+    pub name: String,
+    /// An index into the model's nodes.
+    pub parent: Option<usize>,
+    /// From the node to its parent.
+    pub local: Affine3A,
+}
+
+/// The shape of a model's light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ModelLightKind {
+    /// Parallel rays along -Z.
+    Directional,
+    /// Rays in all directions.
+    Point,
+    /// A cone around -Z.
+    Spot {
+        /// Radians from the axis at which it starts to fade.
+        inner: f32,
+        /// Radians from the axis at which it ends.
+        outer: f32,
+    },
+}
+
+/// A light in a model, in the terms of `KHR_lights_punctual`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelLight {
+    /// From the light to the model.
+    pub transform: Affine3A,
+    /// Its shape.
+    pub kind: ModelLightKind,
+    /// Linear RGB.
+    pub color: Vec3,
+    /// Lux for a directional light, otherwise candela.
+    pub intensity: f32,
+    /// Metres, whatever the scale; `None` has no limit.
+    pub range: Option<f32>,
+    /// The index of the node that holds it.
+    pub node: usize,
+}
+
+/// Everything that a model file or a primitive places.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ModelData {
+    /// Its identity.
+    pub id: DataId,
+    /// What is drawn.
+    pub parts: Vec<Part>,
+    /// What shines.
+    pub lights: Vec<ModelLight>,
+    /// The file's hierarchy, which the parts' and lights' transforms already include.
+    pub nodes: Vec<ModelNode>,
+    /// The exact box around the parts.
+    pub bounds: Bounds,
+}
+
+impl ModelData {
+    /// A model of `parts` alone.
+    pub(crate) fn new(parts: Vec<Part>) -> Self {
+        let (lights, nodes) = (Vec::new(), Vec::new());
+        let model = Self { id: DataId::fresh(), parts, lights, nodes, bounds: Bounds::EMPTY };
+        Self { bounds: model.exact_bounds(&Affine3A::IDENTITY), ..model }
+    }
+
+    /// The triangles of all parts at full detail.
+    pub fn triangle_count(&self) -> u64 {
+        self.parts.iter().map(|part| part.mesh.triangle_count()).sum()
+    }
+
+    /// The box around every vertex once the model is placed by `transform`. Unless that only
+    /// moves and scales, this visits the vertices; `bounds.transformed` is the quick, loose way.
+    pub fn exact_bounds(&self, transform: &Affine3A) -> Bounds {
+        self.parts.iter().fold(Bounds::EMPTY, |held, part| {
+            let placed = *transform * part.transform;
+            let rows = placed.matrix3.transpose().to_cols_array_2d();
+            let keeps_axes = rows.iter().all(|row| row.iter().filter(|c| **c != 0.0).count() <= 1);
+            held.union(if keeps_axes {
+                let Bounds { min, max } = part.mesh.bounds;
+                let corners = [min, max].into_iter().filter(|corner| corner.is_finite());
+                Bounds::around(corners.map(|corner| placed.transform_point3(corner)))
+            } else {
+                Bounds::around(part.mesh.positions.iter().map(|at| placed.transform_point3(*at)))
+            })
+        })
+    }
+
+    /// Each distinct mesh.
+    pub fn meshes(&self) -> impl Iterator<Item = &Arc<MeshData>> {
+        let mut seen = FxHashSet::default();
+        self.parts.iter().map(|part| &part.mesh).filter(move |mesh| seen.insert(mesh.id))
+    }
+
+    /// Each distinct texture.
+    pub fn textures(&self) -> impl Iterator<Item = &Arc<TextureData>> {
+        let mut seen = FxHashSet::default();
+        let slots = self.parts.iter().flat_map(|part| part.material.slots()).flatten();
+        slots.map(|slot| &slot.texture).filter(move |texture| seen.insert(texture.id))
+    }
+}

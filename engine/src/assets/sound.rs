@@ -1,0 +1,36 @@
+//! Decoded sound.
+
+/// A whole sound in memory.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct SoundData {
+    /// Frames a second; never 0.
+    pub sample_rate: u32,
+    /// 1 or 2. A file with more is mixed down to 2.
+    pub channels: u16,
+    /// Finite, interleaved, and nominally from -1 to 1.
+    pub samples: Vec<f32>,
+}
+
+impl SoundData {
+    /// A sound of one channel.
+    pub fn mono(sample_rate: u32, samples: Vec<f32>) -> Self {
+        Self::new(sample_rate, 1, samples)
+    }
+
+    /// A sound of left and right samples in turn.
+    pub fn stereo(sample_rate: u32, samples: Vec<f32>) -> Self {
+        Self::new(sample_rate, 2, samples)
+    }
+
+    fn new(sample_rate: u32, channels: u16, mut samples: Vec<f32>) -> Self {
+        samples.truncate(samples.len() - samples.len() % usize::from(channels));
+        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
+        Self { sample_rate: sample_rate.max(1), channels, samples }
+    }
+
+    /// The samples in each channel.
+    pub fn frames(&self) -> usize {
+        self.samples.len() / usize::from(self.channels.max(1))
+    }
+}
