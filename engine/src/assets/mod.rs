@@ -1,16 +1,30 @@
 //! Models, textures and sounds, loaded in the background and shared.
 
+mod audio;
 mod bounds;
+mod cache;
+mod files;
+mod gltf;
+mod handle;
 mod id;
+mod images;
+mod import;
+mod job;
 mod material;
 mod mesh;
 mod model;
+pub(crate) mod primitives;
 mod ray;
+mod refine;
 mod sound;
 mod texture;
 
 pub use bounds::Bounds;
+pub use cache::{Assets, LoadProgress};
+pub use files::{builtin_files, is_builtin, locate, read_file, register_builtin};
+pub use handle::{Handle, LoadState};
 pub use id::DataId;
+pub use import::{Asset, Loaded, load_now};
 pub use material::{AlphaMode, Filter, MaterialData, Sampler, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Lod, MeshData, Topology};
 pub use model::{ModelData, ModelLight, ModelLightKind, ModelNode, Part};

@@ -1,0 +1,309 @@
+//! The cache: loads each file once, follows it on disk, and lets it go when memory is short.
+
+use std::any::{Any, TypeId};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::job::{self, Cached, Outcome};
+use super::{Asset, Handle, is_builtin};
+use crate::infra::watch::Watcher;
+
+const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
+
+/// How long a file in use may be absent or half written before that is shown. Tools often delete
+/// before they write, and write a model before its textures.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// How often the cache looks for assets that nobody holds any more.
+const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
+
+type Key = (TypeId, PathBuf);
+type Waker = Arc<dyn Fn() + Send + Sync>;
+
+/// How far the current burst of loading has come, in files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadProgress {
+    /// Loaded or refused.
+    pub done: usize,
+    /// Asked for.
+    pub total: usize,
+}
+
+struct Entry {
+    shared: Arc<dyn Cached>,
+    /// The latest import. An earlier one that ends later is dropped.
+    ticket: u64,
+    files: Vec<PathBuf>,
+    last_used: Instant,
+    /// The address and size of each block of memory, some shared with other entries.
+    blocks: Vec<(usize, usize)>,
+}
+
+impl Entry {
+    fn is_used(&self) -> bool {
+        Arc::strong_count(&self.shared) > 1
+    }
+}
+
+struct Finished {
+    key: Key,
+    ticket: u64,
+    outcome: Outcome,
+}
+
+/// Loads models, sounds and panoramas in the background, and reloads them when their files change.
+///
+/// ```no_run
+/// use khora_engine::assets::{Assets, ModelData};
+///
+/// let mut assets = Assets::new();
+/// let chest = assets.load::<ModelData>("models/chest.glb");
+/// assets.wait();
+/// println!("{:?}", chest.get().map(|model| model.triangle_count()));
+/// ```
+pub struct Assets {
+    entries: FxHashMap<Key, Entry>,
+    sender: Sender<Finished>,
+    finished: Receiver<Finished>,
+    /// Reloads with gaps, and when each is shown unless a better one has come.
+    held_back: Vec<(Instant, Finished)>,
+    watcher: Watcher,
+    waker: Option<Waker>,
+    progress: LoadProgress,
+    tickets: u64,
+    revision: u64,
+    memory: Memory,
+    memory_limit: usize,
+    last_sweep: Instant,
+}
+
+impl Default for Assets {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Assets {
+    /// An empty cache.
+    pub fn new() -> Self {
+        let (sender, finished) = mpsc::channel();
+        Self {
+            entries: FxHashMap::default(),
+            sender,
+            finished,
+            held_back: Vec::new(),
+            watcher: Watcher::new(),
+            waker: None,
+            progress: LoadProgress::default(),
+            tickets: 0,
+            revision: 0,
+            memory: Memory::default(),
+            memory_limit: DEFAULT_MEMORY_LIMIT,
+            last_sweep: Instant::now(),
+        }
+    }
+
+    /// A handle to the asset in a file, which starts loading unless it is cached.
+    pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
+        let path = path.as_ref();
+        let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
+        let key = (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()));
+        if let Some(entry) = self.entries.get_mut(&key)
+            && let Ok(shared) = (Arc::clone(&entry.shared) as Arc<dyn Any + Send + Sync>).downcast()
+        {
+            entry.last_used = Instant::now();
+            return Handle(shared);
+        }
+        let handle = Handle::holding(Some(key.1.clone()), None);
+        // Watching starts before reading, so that no write falls between them.
+        let files = Vec::from_iter((!is_builtin(path)).then(|| key.1.clone()));
+        files.iter().for_each(|file| self.watcher.watch_file(file));
+        let (shared, last_used) = (handle.0.clone(), Instant::now());
+        let entry = Entry { shared, ticket: 0, files, last_used, blocks: Vec::new() };
+        self.entries.insert(key.clone(), entry);
+        self.start(key);
+        handle
+    }
+
+    /// Takes in what has loaded and what has changed on disk. The asset agent calls it each frame.
+    pub fn poll(&mut self) {
+        let changed = self.watcher.changed();
+        if !changed.is_empty() {
+            self.reload(&changed);
+        }
+        while let Ok(finished) = self.finished.try_recv() {
+            self.receive(finished);
+        }
+        let now = Instant::now();
+        while let Some(due) = self.held_back.iter().position(|(until, _)| *until <= now) {
+            let (_, finished) = self.held_back.swap_remove(due);
+            self.publish(finished);
+        }
+        if self.memory.total > self.memory_limit || now - self.last_sweep > SWEEP_INTERVAL {
+            self.sweep(now);
+        }
+    }
+
+    /// Blocks until all that was asked for has loaded or failed.
+    pub fn wait(&mut self) {
+        while self.progress().is_some()
+            && let Ok(finished) = self.finished.recv()
+        {
+            self.receive(finished);
+        }
+    }
+
+    /// How far loading has come, unless nothing is loading.
+    pub fn progress(&self) -> Option<LoadProgress> {
+        (self.progress.done < self.progress.total).then_some(self.progress)
+    }
+
+    /// Rises whenever any handle's data or diagnostics change.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Has `waker` called, from another thread, whenever [`poll`](Self::poll) has news.
+    pub fn set_waker(&mut self, waker: impl Fn() + Send + Sync + 'static) {
+        let waker: Waker = Arc::new(waker);
+        self.waker = Some(Arc::clone(&waker));
+        self.watcher.set_waker(move || waker());
+    }
+
+    /// The memory that the cached assets hold, in bytes.
+    pub fn memory_used(&self) -> usize {
+        self.memory.total
+    }
+
+    /// Past this many bytes, 1 GiB at first, assets that no handle holds are dropped, the longest
+    /// unused first. Assets in use are never dropped.
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        self.memory_limit = bytes;
+        self.sweep(Instant::now());
+    }
+
+    fn start(&mut self, key: Key) {
+        if self.progress().is_none() {
+            self.progress = LoadProgress::default();
+        }
+        let Some(entry) = self.entries.get_mut(&key) else { return };
+        self.progress.total += 1;
+        self.tickets += 1;
+        entry.ticket = self.tickets;
+        let (shared, ticket) = (Arc::clone(&entry.shared), entry.ticket);
+        let (sender, waker) = (self.sender.clone(), self.waker.clone());
+        job::spawn(move || {
+            let outcome = shared.import(&key.1);
+            if sender.send(Finished { key, ticket, outcome }).is_ok()
+                && let Some(wake) = waker
+            {
+                wake();
+            }
+        });
+    }
+
+    fn reload(&mut self, changed: &[PathBuf]) {
+        let stale: Vec<_> = (self.entries.iter())
+            .filter(|(_, entry)| entry.files.iter().any(|file| changed.contains(file)))
+            .map(|(key, entry)| (key.clone(), entry.is_used()))
+            .collect();
+        for (key, is_used) in stale {
+            if is_used { self.start(key) } else { self.evict(&key) }
+        }
+    }
+
+    fn receive(&mut self, mut finished: Finished) {
+        self.progress.done += 1;
+        let entry = self.entries.get_mut(&finished.key);
+        let Some(entry) = entry.filter(|entry| entry.ticket == finished.ticket) else { return };
+        let mut files = std::mem::take(&mut finished.outcome.trail.files);
+        files.sort();
+        files.dedup();
+        files.iter().for_each(|file| self.watcher.watch_file(file));
+        let before = std::mem::replace(&mut entry.files, files);
+        before.iter().for_each(|file| self.watcher.unwatch_file(file));
+
+        if finished.outcome.trail.has_gaps && entry.shared.has_data() {
+            self.held_back.push((Instant::now() + GRACE, finished));
+            self.wake_after_grace();
+        } else {
+            self.publish(finished);
+        }
+    }
+
+    fn wake_after_grace(&self) {
+        if let Some(wake) = self.waker.clone() {
+            let sleeper = move || {
+                std::thread::sleep(GRACE);
+                wake();
+            };
+            // Without the thread, the change shows at the next frame instead.
+            std::thread::Builder::new().spawn(sleeper).ok();
+        }
+    }
+
+    fn publish(&mut self, Finished { key, ticket, outcome }: Finished) {
+        let entry = self.entries.get_mut(&key);
+        let Some(entry) = entry.filter(|entry| entry.ticket == ticket) else { return };
+        (outcome.publish)();
+        self.revision += 1;
+        entry.blocks.drain(..).for_each(|block| self.memory.release(block));
+        entry.shared.weigh(&mut |address, bytes| entry.blocks.push((address, bytes)));
+        entry.blocks.iter().for_each(|block| self.memory.hold(*block));
+    }
+
+    fn sweep(&mut self, now: Instant) {
+        self.last_sweep = now;
+        let is_short = self.memory.total > self.memory_limit;
+        let mut unused = Vec::new();
+        for (key, entry) in &mut self.entries {
+            if entry.is_used() {
+                entry.last_used = now;
+            } else if is_short || entry.blocks.is_empty() {
+                unused.push((entry.last_used, entry.blocks.is_empty(), key.clone()));
+            }
+        }
+        unused.sort_unstable();
+        for (_, is_empty, key) in unused {
+            if is_empty || self.memory.total > self.memory_limit {
+                self.evict(&key);
+            }
+        }
+    }
+
+    fn evict(&mut self, key: &Key) {
+        let Some(entry) = self.entries.remove(key) else { return };
+        entry.files.iter().for_each(|file| self.watcher.unwatch_file(file));
+        entry.blocks.into_iter().for_each(|block| self.memory.release(block));
+    }
+}
+
+/// Counts a block once, however many assets share it.
+#[derive(Default)]
+struct Memory {
+    holders: FxHashMap<(usize, usize), usize>,
+    total: usize,
+}
+
+impl Memory {
+    fn hold(&mut self, block: (usize, usize)) {
+        let holders = self.holders.entry(block).or_default();
+        *holders += 1;
+        if *holders == 1 {
+            self.total += block.1;
+        }
+    }
+
+    fn release(&mut self, block: (usize, usize)) {
+        match self.holders.remove(&block) {
+            Some(1) => self.total -= block.1,
+            Some(holders) => drop(self.holders.insert(block, holders - 1)),
+            None => {}
+        }
+    }
+}

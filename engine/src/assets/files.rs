@@ -1,0 +1,92 @@
+//! Finding and reading the files that assets come from.
+
+use std::borrow::Cow;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+/// The largest file that is read.
+const MAX_FILE_BYTES: u64 = 2 << 30;
+
+const BUILTIN_PREFIX: &str = "builtin:";
+
+static BUILTIN: RwLock<Vec<(&str, &[u8])>> = RwLock::new(Vec::new());
+
+/// Lets the whole process read each `(name, bytes)` as the path `builtin:name`.
+pub fn register_builtin(files: &[(&'static str, &'static [u8])]) {
+    let mut held = BUILTIN.write().unwrap_or_else(PoisonError::into_inner);
+    held.retain(|(name, _)| files.iter().all(|(new, _)| new != name));
+    held.extend(files);
+}
+
+/// The path of every file that is built into the program.
+pub fn builtin_files() -> Vec<PathBuf> {
+    let held = BUILTIN.read().unwrap_or_else(PoisonError::into_inner);
+    held.iter().map(|(name, _)| format!("{BUILTIN_PREFIX}{name}").into()).collect()
+}
+
+/// Whether `path` starts with `builtin:`.
+pub fn is_builtin(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().starts_with(BUILTIN_PREFIX.as_bytes())
+}
+
+fn builtin(path: &Path) -> Option<&'static [u8]> {
+    let mut steps = Vec::new();
+    for step in path.to_str()?.strip_prefix(BUILTIN_PREFIX)?.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    let wanted = steps.join("/");
+    let held = BUILTIN.read().unwrap_or_else(PoisonError::into_inner);
+    held.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted)).map(|(_, bytes)| *bytes)
+}
+
+/// The file that `path` means, if there is one. A path saved on Windows is found too, despite its
+/// backslashes or another letter case; an exact match always wins.
+pub fn locate(path: &Path) -> Option<PathBuf> {
+    if is_builtin(path) {
+        return builtin(path).map(|_| path.to_owned());
+    }
+    if path.exists() {
+        return Some(path.to_owned());
+    }
+    let slashed = path.to_str().map_or(path.to_owned(), |text| text.replace('\\', "/").into());
+    let mut found = PathBuf::new();
+    for step in slashed.components() {
+        match step {
+            Component::Normal(name) if !found.join(name).exists() => {
+                let wanted = name.to_string_lossy().to_lowercase();
+                let folder = if found.as_os_str().is_empty() { Path::new(".") } else { &found };
+                let names = folder.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+                found.push(
+                    names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min()?,
+                );
+            }
+            _ => found.push(step),
+        }
+    }
+    found.exists().then_some(found)
+}
+
+/// The bytes of the file that [`locate`] finds.
+pub fn read_file(path: &Path) -> io::Result<Cow<'static, [u8]>> {
+    let missing = || io::Error::new(ErrorKind::NotFound, "there is no such file");
+    if is_builtin(path) {
+        return builtin(path).map(Cow::Borrowed).ok_or_else(missing);
+    }
+    let found = locate(path).unwrap_or_else(|| path.to_owned());
+    let about = found
+        .metadata()
+        .map_err(|error| if error.kind() == ErrorKind::NotFound { missing() } else { error })?;
+    // A pipe or a device might never end.
+    if !about.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if about.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is larger than the limit of 2 GiB"));
+    }
+    std::fs::read(found).map(Cow::Owned)
+}

@@ -1,0 +1,168 @@
+//! One glTF primitive to one mesh.
+
+use std::ops::RangeInclusive;
+
+use glam::{Vec2, Vec4, Vec4Swizzles};
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked;
+
+use super::accessor::Accessor;
+use super::skin::Pose;
+use super::{File, Result, known};
+use crate::assets::{MaterialData, MeshData, Topology};
+
+/// Reads a primitive, unless it has nothing to draw.
+pub(super) fn read(
+    file: &File<'_>,
+    primitive: &Primitive,
+    material: &MaterialData,
+    pose: Option<&Pose>,
+) -> Result<Option<MeshData>> {
+    let Some(positions) = open(file, primitive, Semantic::Positions, 3..=3)? else {
+        return Ok(None);
+    };
+    let listed = match primitive.indices {
+        Some(index) => {
+            let indices = file.accessor(index, 1..=1)?;
+            file.reserve(indices.count, 16)?;
+            indices.integers()?
+        }
+        None => {
+            file.reserve(positions.count, 16)?;
+            (0..positions.count as u32).collect()
+        }
+    };
+    let (topology, mut indices) = to_list(known(primitive.mode, "mode")?, listed);
+    if indices.is_empty() {
+        return Ok(None);
+    }
+    let used = compact(&mut indices, positions.count)?;
+    file.reserve(used.len(), 72)?;
+    let vertices = Vertices { file, primitive, used };
+
+    let mut positions = positions.gather(&vertices.used, Vec4::xyz)?;
+    let mut normals = vertices.read(Semantic::Normals, 3..=3, Vec4::xyz)?;
+    // glTF has tangents ignored where there are no normals.
+    let mut tangents = match material.normal_texture {
+        Some(_) if !normals.is_empty() => {
+            vertices.read(Semantic::Tangents, 3..=4, |tangent| tangent)?
+        }
+        _ => Vec::new(),
+    };
+    if let Some(pose) = pose {
+        pose.apply(&vertices, &mut positions, &mut normals, &mut tangents)?;
+    }
+    if !positions.iter().all(|position| position.is_finite()) {
+        return Err("a position is not a finite number".into());
+    }
+    let uv = |uv: Vec4| if uv.is_finite() { uv.xy() } else { Vec2::ZERO };
+    let uv_set = |set| vertices.read(Semantic::TexCoords(set), 2..=3, uv);
+    let color = |rgba: Vec4| if rgba.is_finite() { rgba.max(Vec4::ZERO) } else { Vec4::ONE };
+    let mut mesh = MeshData {
+        normals,
+        tangents,
+        uvs: [uv_set(0)?, uv_set(1)?],
+        colors: vertices.read(Semantic::Colors(0), 3..=4, color)?,
+        ..MeshData::new(topology, positions, indices)
+    };
+    complete(&mut mesh, material);
+    Ok(Some(mesh))
+}
+
+fn complete(mesh: &mut MeshData, material: &MaterialData) {
+    let is_surface = mesh.topology == Topology::Triangles;
+    if mesh.normals.is_empty() && is_surface {
+        mesh.shade_flat();
+    }
+    mesh.mend_normals();
+    if let Some(slot) =
+        material.normal_texture.as_ref().filter(|_| is_surface && mesh.tangents.is_empty())
+    {
+        mesh.generate_tangents(slot.uv_set.into());
+    }
+    mesh.mend_tangents();
+    mesh.generate_lods();
+}
+
+fn open<'a>(
+    file: &'a File<'_>,
+    primitive: &Primitive,
+    semantic: Semantic,
+    widths: RangeInclusive<usize>,
+) -> Result<Option<Accessor<'a>>> {
+    let is_fraction = matches!(semantic, Semantic::Colors(_) | Semantic::Weights(_));
+    let Some(index) = primitive.attributes.get(&Checked::Valid(semantic)) else { return Ok(None) };
+    let accessor = file.accessor(*index, widths)?;
+    Ok(Some(if is_fraction { accessor.normalized() } else { accessor }))
+}
+
+/// The vertices of a primitive that its indices use.
+pub(super) struct Vertices<'a> {
+    file: &'a File<'a>,
+    primitive: &'a Primitive,
+    used: Vec<u32>,
+}
+
+impl Vertices<'_> {
+    /// An attribute of each, or nothing if the primitive lacks it.
+    pub(super) fn read<T>(
+        &self,
+        semantic: Semantic,
+        widths: RangeInclusive<usize>,
+        make: impl Fn(Vec4) -> T,
+    ) -> Result<Vec<T>> {
+        let name = semantic.to_string();
+        let accessor = open(self.file, self.primitive, semantic, widths);
+        accessor
+            .and_then(|found| found.map_or(Ok(Vec::new()), |found| found.gather(&self.used, make)))
+            .map_err(|cause| format!("{name}: {cause}"))
+    }
+}
+
+fn to_list(mode: Mode, mut listed: Vec<u32>) -> (Topology, Vec<u32>) {
+    let whole = |mut listed: Vec<u32>, each: usize| {
+        listed.truncate(listed.len() / each * each);
+        listed
+    };
+    match mode {
+        Mode::Points => (Topology::Points, listed),
+        Mode::Lines => (Topology::Lines, whole(listed, 2)),
+        Mode::LineStrip | Mode::LineLoop => {
+            if mode == Mode::LineLoop && listed.len() > 1 {
+                listed.push(listed[0]);
+            }
+            (Topology::Lines, listed.windows(2).flatten().copied().collect())
+        }
+        Mode::Triangles => (Topology::Triangles, whole(listed, 3)),
+        Mode::TriangleStrip => {
+            let triangles = listed.windows(3).enumerate();
+            let wound = triangles.flat_map(|(at, v)| [v[0], v[1 + at % 2], v[2 - at % 2]]);
+            (Topology::Triangles, wound.collect())
+        }
+        Mode::TriangleFan => {
+            let fanned = listed.windows(2).skip(1).flat_map(|v| [v[0], v[1], listed[0]]);
+            (Topology::Triangles, fanned.collect())
+        }
+    }
+}
+
+/// Renumbers `indices` from 0 in order of first use, and returns the old number of each new one.
+/// Many primitives may each use a little of one large accessor.
+fn compact(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
+    let (least, greatest) =
+        indices.iter().fold((u32::MAX, 0), |(least, most), &at| (least.min(at), most.max(at)));
+    if greatest as usize >= vertex_count {
+        return Err(format!("index {greatest} is out of range for {vertex_count} vertices"));
+    }
+    let mut used = Vec::new();
+    let mut renumbered = vec![0_u32; greatest.saturating_sub(least) as usize + 1];
+    for index in indices {
+        let counted_from_one = &mut renumbered[(*index - least) as usize];
+        if *counted_from_one == 0 {
+            used.push(*index);
+            *counted_from_one = used.len() as u32;
+        }
+        *index = *counted_from_one - 1;
+    }
+    Ok(used)
+}

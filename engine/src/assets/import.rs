@@ -1,0 +1,152 @@
+//! Turning one file into one asset.
+
+use std::borrow::Cow;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{HdrImage, ModelData, SoundData, audio, files, gltf, images};
+use crate::core::Diagnostic;
+
+/// A kind of data that [`Assets`](super::Assets) loads: a model, a sound or a panorama.
+pub trait Asset: Decode {}
+
+impl Asset for ModelData {}
+impl Asset for SoundData {}
+impl Asset for HdrImage {}
+
+/// The half of [`Asset`] that other crates cannot name, and so cannot implement.
+pub trait Decode: Send + Sync + Sized + 'static {
+    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic>;
+
+    /// Calls `count` with the address and size of each block of memory that it holds or shares.
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize));
+}
+
+impl Decode for ModelData {
+    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic> {
+        gltf::decode(bytes, import)
+    }
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        self.meshes().for_each(|mesh| count(Arc::as_ptr(mesh).addr(), mesh.bytes()));
+        self.textures().for_each(|texture| count(Arc::as_ptr(texture).addr(), texture.bytes()));
+    }
+}
+
+impl Decode for SoundData {
+    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic> {
+        audio::decode(bytes, import).map_err(Diagnostic::error)
+    }
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        count(self.samples.as_ptr().addr(), size_of_val(self.samples.as_slice()));
+    }
+}
+
+impl Decode for HdrImage {
+    fn decode(bytes: &[u8], _import: &Import) -> Result<Self, Diagnostic> {
+        images::decode_panorama(bytes).map_err(Diagnostic::error)
+    }
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        count(self.pixels.as_ptr().addr(), size_of_val(self.pixels.as_slice()));
+    }
+}
+
+/// An asset, with what was wrong in its file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded<T> {
+    /// The asset.
+    pub data: Arc<T>,
+    /// Problems that did not keep it from loading.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Loads a file at once, past any cache.
+pub fn load_now<T: Asset>(path: impl AsRef<Path>) -> Result<Loaded<T>, Diagnostic> {
+    Import::run(path.as_ref()).0
+}
+
+/// What an import leaves behind besides its asset.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// Every file that it read or tried to.
+    pub files: Vec<PathBuf>,
+    /// Whether the file, or a piece of the asset, was not there to be read.
+    pub has_gaps: bool,
+    warnings: Vec<String>,
+}
+
+/// One import in progress, which its threads share.
+pub struct Import {
+    path: PathBuf,
+    trail: Mutex<Trail>,
+}
+
+impl Import {
+    pub(super) fn run<T: Decode>(path: &Path) -> (Result<Loaded<T>, Diagnostic>, Trail) {
+        let found = files::locate(path);
+        let trail = Mutex::new(Trail { has_gaps: found.is_none(), ..Trail::default() });
+        let import = Self { path: found.unwrap_or_else(|| path.to_owned()), trail };
+        // A decoder's fault on a strange file must not take the user's work with it.
+        let data = catch_unwind(AssertUnwindSafe(|| import.decode::<T>()))
+            .unwrap_or_else(|_| Err(Diagnostic::error("the file is damaged")));
+
+        let mut trail = std::mem::take(&mut *import.trail());
+        let mut warnings = std::mem::take(&mut trail.warnings);
+        warnings.sort();
+        warnings.dedup();
+        let warnings = warnings.into_iter().map(|text| Diagnostic::warning(text).in_file(path));
+        let loaded = data.map(|data| Loaded { data: Arc::new(data), warnings: warnings.collect() });
+        (loaded.map_err(|error| error.in_file(path)), trail)
+    }
+
+    fn decode<T: Decode>(&self) -> Result<T, Diagnostic> {
+        let bytes = self
+            .read(&self.path)
+            .map_err(|error| Diagnostic::error(format!("cannot be read: {error}")))?;
+        if bytes.is_empty() {
+            return Err(Diagnostic::error("the file is empty"));
+        }
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(Diagnostic::error(
+                "this is a Git LFS pointer; `git lfs pull` gets the file",
+            ));
+        }
+        T::decode(&bytes, self)
+    }
+
+    /// Reads a file, given relative to the one being imported.
+    pub(super) fn read_beside(&self, relative: &str) -> io::Result<Cow<'static, [u8]>> {
+        let folder = match self.path.parent() {
+            Some(folder) if files::is_builtin(folder) || !files::is_builtin(&self.path) => folder,
+            _ => Path::new("builtin:"),
+        };
+        let path = folder.join(relative.replace('\\', "/"));
+        self.read(&files::locate(&path).unwrap_or(path))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Cow<'static, [u8]>> {
+        if !files::is_builtin(path) {
+            self.trail().files.push(path.to_owned());
+        }
+        files::read_file(path)
+    }
+
+    pub(super) fn warn(&self, message: String) {
+        self.trail().warnings.push(message);
+    }
+
+    /// Warns of a piece that could not be read, and may only be half written.
+    pub(super) fn warn_of_gap(&self, message: String) {
+        self.trail().has_gaps = true;
+        self.warn(message);
+    }
+
+    fn trail(&self) -> MutexGuard<'_, Trail> {
+        self.trail.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
