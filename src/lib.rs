@@ -1,3 +1,36 @@
-//! The editor.
+//! The Khora editor. A game starts it with its own plugins, and then sees their components in the
+//! inspector and their agents in the timeline:
+//!
+//! ```no_run
+//! use khora_engine::sdk::prelude::*;
+//!
+//! /// How much an entity can take.
+//! #[derive(Clone, Default, Component)]
+//! struct Health {
+//!     points: f32,
+//! }
+//!
+//! fn my_game(setup: &mut Setup) {
+//!     setup.component::<Health>();
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     khora::main(vec![Box::new(my_game)])
+//! }
+//! ```
 
-pub mod cli;
+mod actions;
+mod app;
+mod cli;
+mod control_room;
+mod panels;
+mod samples;
+mod session;
+mod theme;
+mod trace;
+mod viewport;
+mod widgets;
+
+#[doc(hidden)]
+pub use app::testing;
+pub use cli::main;

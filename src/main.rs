@@ -1,5 +1,5 @@
-//! The `khora` binary: the editor and its command line, with no extra plugins.
+//! The `khora` program.
 
 fn main() -> std::process::ExitCode {
-    khora::cli::main(Vec::new())
+    khora::main(Vec::new())
 }

@@ -12,7 +12,11 @@ pub(super) struct Size {
 }
 
 impl Size {
-    const LONGEST_SIDE: u32 = 16_384;
+    const LONGEST_SIDE: u32 = 8192;
+
+    pub(super) fn pixels(self) -> glam::UVec2 {
+        glam::UVec2::new(self.width, self.height)
+    }
 }
 
 impl FromStr for Size {

@@ -1,21 +1,28 @@
 //! The command line: one file a subcommand, and the editor when there is none.
 
+mod check;
+mod export;
 mod failure;
+mod field;
 mod flags;
+mod open;
+mod render;
+mod run;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use khora_engine::sdk::Plugin;
+use khora_engine::sdk::{Engine, EngineBuilder, Plugin};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::prelude::*;
 
+use crate::control_room::Log;
 use failure::{Failure, print_diagnostics};
 use flags::{Pin, Size};
 
 type Outcome = Result<(), Failure>;
-type Plugins = Vec<Box<dyn Plugin>>;
 
 /// A 3D scene editor whose engine negotiates its frame budget and explains each decision.
 #[derive(Parser)]
@@ -32,26 +39,44 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Load and validate files, with no GPU or display
+    Check(check::Arguments),
+    /// Print one field of a scene as RON
+    Get(field::Address),
+    /// Change one field of a scene, and nothing else in its file
+    Set(field::Assignment),
+    /// Draw one frame to a PNG, with no display
+    Render(render::Arguments),
+    /// Write a scene as one self-contained .glb
+    Export(export::Arguments),
+    /// Play a scene with no editor
+    Run(run::Arguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
 
-/// Does what the process's arguments ask, with a game's `plugins` added to every engine.
+/// Does what the process's arguments ask, with a game's `plugins` added to the engine.
 pub fn main(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {
     let cli = Cli::parse();
+    crate::samples::install();
+    let engine = Engine::builder().plugin(khora_engine::plugins::behaviours).plugins(plugins);
+    let log = start_logging();
     let outcome = match cli.command {
-        Some(command) => {
-            log_to_stderr();
-            command.run(plugins)
-        }
-        None => Err(Failure::usage("give a subcommand; see khora --help")),
+        Some(command) => command.run(engine),
+        None => crate::app::run(engine, cli.file, cli.trace, log).map_err(Failure::from),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
 impl Command {
-    fn run(self, plugins: Plugins) -> Outcome {
+    fn run(self, engine: EngineBuilder) -> Outcome {
         match self {
+            Self::Check(arguments) => check::run(&arguments, engine),
+            Self::Get(address) => field::get(&address, &engine),
+            Self::Set(assignment) => field::set(&assignment, &engine),
+            Self::Render(arguments) => render::run(&arguments, engine),
+            Self::Export(arguments) => export::run(&arguments, engine),
+            Self::Run(arguments) => run::run(&arguments, engine),
             Self::Completions { shell } => print_completions(shell),
         }
     }
@@ -64,15 +89,21 @@ fn print_completions(shell: clap_complete::Shell) -> Outcome {
     Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
 }
 
-fn log_to_stderr() {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "off,khora=warn".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
+/// Warnings go to standard error, or whatever `RUST_LOG` asks for. The Console gets more.
+fn start_logging() -> Log {
+    let filter = |usual: &str| EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into());
+    let stderr = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal())
         .log_internal_errors(false)
         .with_target(false)
-        .without_time()
+        .without_time();
+    let log = Log::new();
+    let console = log.layer().with_filter(filter("info,khora=debug,wgpu=off,naga=off,egui=off,eframe=off,winit=off,symphonia=off,zbus=off,rfd=off,arboard=off,calloop=off,sctk=off,tracing=off"));
+    tracing_subscriber::registry()
+        .with(stderr.with_filter(filter("off,khora=warn")))
+        .with(console)
         .try_init()
         .ok();
+    log
 }

@@ -1,1 +1,34 @@
-//! The ecs agent.
+//! Keeps the world's pages tidy.
+
+use crate::core::{Agent, AgentId, Dispatcher, LaneContext, LaneError, Progress};
+use crate::data::World;
+use crate::lanes::ecs::EcsLane;
+
+pub(super) struct EcsAgent {
+    lanes: Dispatcher,
+}
+
+impl EcsAgent {
+    pub fn new() -> Self {
+        let lanes = [
+            EcsLane { name: "light", slice_ms: 0.05, utility: 0.0 },
+            EcsLane { name: "thorough", slice_ms: 0.5, utility: 2.0 },
+        ];
+        Self { lanes: Dispatcher::new(AgentId::ECS, lanes.into_iter().collect()) }
+    }
+}
+
+impl Agent for EcsAgent {
+    super::works_in!(Upkeep);
+
+    fn is_deferrable(&self) -> bool {
+        true
+    }
+
+    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        if !ctx.get::<World>()?.needs_regrouping() {
+            return Ok(Progress::Idle);
+        }
+        self.lanes.dispatch(ctx).map(|()| Progress::Backlog)
+    }
+}

@@ -1,1 +1,43 @@
-//! The shadow agent.
+//! Draws shadow maps.
+
+use crate::core::{Agent, AgentId, Dispatcher, LaneContext, LaneError, Progress, Resources};
+use crate::infra::gpu::MemoryUse;
+use crate::lanes::drawing::ShadowAtlas;
+use crate::lanes::shadow::{ShadowLane, ShadowMapper, ShadowSettings};
+
+pub(super) struct ShadowAgent {
+    lanes: Dispatcher,
+}
+
+impl ShadowAgent {
+    /// The utilities follow the measured image error; see `docs/rendering.md`.
+    pub fn new() -> Self {
+        let lanes = [
+            ShadowLane::new("low", ShadowSettings::LOW, 0.0),
+            ShadowLane::new("medium", ShadowSettings::MEDIUM, 8.0),
+            ShadowLane::new("high", ShadowSettings::HIGH, 13.0),
+            ShadowLane::new("ultra", ShadowSettings::ULTRA, 17.0),
+        ];
+        Self { lanes: Dispatcher::new(AgentId::SHADOW, lanes.into_iter().collect()) }
+    }
+}
+
+impl Agent for ShadowAgent {
+    super::works_in!(Present);
+
+    fn install(&mut self, resources: &mut Resources) {
+        resources.insert(ShadowMapper::default());
+        resources.insert(ShadowAtlas::default());
+    }
+
+    fn vram_bytes(&self, ctx: &LaneContext<'_>) -> u64 {
+        super::vram_for(MemoryUse::Shadow, ctx)
+    }
+
+    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        ctx.get_mut::<ShadowMapper>()?.was_typical = true;
+        let has_drawn =
+            super::draw(&mut self.lanes, ctx)? && ctx.get::<ShadowMapper>()?.was_typical;
+        Ok(if has_drawn { Progress::Done } else { Progress::Idle })
+    }
+}

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::{Bounds, DataId};
 
 /// What a mesh's indices describe. Strips, loops and fans become lists at import.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topology {
     /// Three indices each, counter-clockwise from the front.
     Triangles,

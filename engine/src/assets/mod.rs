@@ -5,6 +5,7 @@ mod bounds;
 mod cache;
 mod files;
 mod gltf;
+pub(crate) mod gpu;
 mod handle;
 mod id;
 mod images;

@@ -6,8 +6,7 @@ use std::sync::{Arc, LazyLock};
 use glam::{Affine3A, Vec2, Vec3, vec2};
 
 use super::{
-    Handle, MaterialData, MeshData, ModelData, Part, Sampler, TextureSlot, Topology, UvTransform,
-    images,
+    MaterialData, MeshData, ModelData, Part, Sampler, TextureSlot, Topology, UvTransform, images,
 };
 
 /// Around the Y axis; a multiple of four, so that the bounds are exact.
@@ -15,7 +14,7 @@ const SEGMENTS: u32 = 32;
 /// From the equator to a pole.
 const RINGS: u32 = 8;
 
-type Primitive = LazyLock<Handle<ModelData>>;
+type Primitive = LazyLock<Arc<ModelData>>;
 
 pub(crate) static CUBE: Primitive = LazyLock::new(|| plain(cube()));
 pub(crate) static PLANE: Primitive = LazyLock::new(|| plain(squares(&[(Vec3::Y, Vec3::X)], 0.0)));
@@ -45,8 +44,8 @@ pub(crate) static PLACEHOLDER: LazyLock<Arc<ModelData>> = LazyLock::new(|| {
 
 const BASE: [Ring; 2] = [Ring::new(0.5, -0.5, Vec2::NEG_Y), Ring::new(0.0, -0.5, Vec2::NEG_Y)];
 
-fn plain(mesh: MeshData) -> Handle<ModelData> {
-    Handle::new(model(mesh, MaterialData::default()))
+fn plain(mesh: MeshData) -> Arc<ModelData> {
+    Arc::new(model(mesh, MaterialData::default()))
 }
 
 fn model(mut mesh: MeshData, material: MaterialData) -> ModelData {
@@ -150,7 +149,7 @@ mod tests {
             (&CAPSULE, 2.0, PI / 6.0 + PI / 4.0),
         ];
         for (solid, height, volume) in solids {
-            let model = solid.get().unwrap();
+            let model = Arc::clone(&solid);
             let half = Vec3::new(0.5, height / 2.0, 0.5);
             assert_eq!((model.bounds.min, model.bounds.max), (-half, half));
             let mesh = &model.parts[0].mesh;
@@ -165,7 +164,7 @@ mod tests {
 
     #[test]
     fn the_sphere_coarsens_with_rising_error() {
-        let model = SPHERE.get().unwrap();
+        let model = Arc::clone(&SPHERE);
         let lods = &model.parts[0].mesh.lods;
         assert!(lods.len() >= 2);
         assert!(lods[0].error > 0.0 && lods[0].error < 0.05, "{}", lods[0].error);
@@ -174,7 +173,7 @@ mod tests {
 
     #[test]
     fn no_ray_slips_through_an_edge_and_none_hits_outside() {
-        let model = SPHERE.get().unwrap();
+        let model = Arc::clone(&SPHERE);
         let placed =
             Affine3A::from_translation(Vec3::X) * Affine3A::from_scale(Vec3::new(-2.0, 2.0, 2.0));
         for vertex in model.parts[0].mesh.positions.iter().step_by(7) {

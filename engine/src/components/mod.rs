@@ -1,1 +1,60 @@
 //! The built-in components.
+
+mod audio;
+mod budget;
+mod camera;
+mod collider;
+mod environment;
+mod geometry;
+mod hierarchy;
+mod light;
+mod material;
+mod mesh;
+mod model;
+mod name;
+mod prefab;
+mod propagate;
+mod rigid_body;
+mod transform;
+mod visibility;
+
+pub use audio::{AudioListener, AudioSource, SoundTrigger};
+pub use budget::{Budget, BudgetRule};
+pub use camera::{Camera, CameraProjection};
+pub use collider::{Collider, ColliderShape};
+pub use environment::Environment;
+pub use geometry::Geometry;
+pub(crate) use geometry::GeometryResolver;
+pub use hierarchy::{Children, Parent};
+pub use light::{Light, LightKind};
+pub use material::Material;
+pub use mesh::{Mesh, Shape};
+pub use model::Model;
+pub use name::Name;
+pub use prefab::Prefab;
+pub(crate) use propagate::Propagation;
+pub use rigid_body::{BodyKind, RigidBody};
+pub use transform::{GlobalTransform, Transform};
+pub use visibility::Visibility;
+
+use crate::reflect::ComponentRegistry;
+
+/// The components that every scene may hold.
+pub fn builtin_registry() -> ComponentRegistry {
+    let mut registry = ComponentRegistry::new();
+    registry.register::<AudioListener>();
+    registry.register::<AudioSource>();
+    registry.register::<Budget>();
+    registry.register::<Camera>();
+    registry.register::<Collider>();
+    registry.register::<Environment>();
+    registry.register::<Light>();
+    registry.register::<Material>();
+    registry.register::<Mesh>();
+    registry.register::<Model>();
+    registry.register::<Prefab>();
+    registry.register::<RigidBody>();
+    registry.register::<Transform>();
+    registry.register::<Visibility>();
+    registry
+}

@@ -1,5 +1,7 @@
 //! An agent: the owner of one subsystem's lanes.
 
+use std::time::Duration;
+
 use super::{Dispatcher, LaneContext, LaneError, Resources};
 
 /// When in a frame an agent works. Within a stage, agents run in the order they were added.
@@ -20,11 +22,11 @@ pub enum Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
-    /// There was nothing to do, so the frame says nothing about the strategy's cost.
+    /// There was little or nothing to do, so the frame says nothing about the strategy's cost.
     Idle,
     /// This frame's work is complete.
     Done,
-    /// Some work was done and more is waiting, which later frames may do.
+    /// It worked at a backlog, which later frames may go on with, so its time was its own choice.
     Backlog,
     /// There was work and none of it was done.
     Stalled,
@@ -43,14 +45,19 @@ pub trait Agent {
         Stage::Simulate
     }
 
+    /// Whether its work can wait. Such an agent is lent the time that others leave unused, as its
+    /// budget's `slack`.
+    fn is_deferrable(&self) -> bool {
+        false
+    }
+
     /// Adds the state that its lanes share with each other or with other agents. It is called
     /// once, before any lane is initialised.
     fn install(&mut self, _resources: &mut Resources) {}
 
-    /// A figure that the agent's cost grows with, such as a body count, so that the DCC can see a
-    /// rise coming.
-    fn load(&self, _ctx: &LaneContext<'_>) -> Option<f32> {
-        None
+    /// The time that it has spent on other threads since the last call, which counts as its own.
+    fn take_background_time(&mut self, _ctx: &LaneContext<'_>) -> Duration {
+        Duration::ZERO
     }
 
     /// Video memory that the agent holds now, in bytes.
@@ -61,5 +68,22 @@ pub trait Agent {
     /// Does one frame's work. By default that is to run the granted lane.
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         self.dispatcher_mut().dispatch(ctx).map(|()| Progress::Done)
+    }
+}
+/// A dispatcher alone is an agent: one that runs its granted lane while the scene plays.
+impl Agent for Dispatcher {
+    fn dispatcher(&self) -> &Dispatcher {
+        self
+    }
+
+    fn dispatcher_mut(&mut self) -> &mut Dispatcher {
+        self
+    }
+
+    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        if !ctx.get::<super::FrameTime>()?.is_simulating() {
+            return Ok(Progress::Idle);
+        }
+        self.dispatch(ctx).map(|()| Progress::Done)
     }
 }

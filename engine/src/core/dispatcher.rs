@@ -1,19 +1,23 @@
 //! The part that every agent has in common: its lanes, and which of them is in force.
 
-use super::{AgentId, LaneContext, LaneError, LaneRegistry, StrategyId};
+use std::time::{Duration, Instant};
+
+use super::{AgentId, Lane, LaneContext, LaneError, LaneRegistry, StrategyId};
 
 /// Holds an agent's lanes, and runs the granted one.
 pub struct Dispatcher {
     id: AgentId,
     lanes: LaneRegistry,
     strategy: Option<StrategyId>,
+    initialized: Vec<StrategyId>,
+    lane_time: Duration,
 }
 
 impl Dispatcher {
     /// Until its first grant, the agent uses the lane that was registered first.
     pub fn new(id: AgentId, lanes: LaneRegistry) -> Self {
         let strategy = lanes.all().next().map(|lane| StrategyId::new(lane.strategy_name()));
-        Self { id, lanes, strategy }
+        Self { id, lanes, strategy, initialized: Vec::new(), lane_time: Duration::ZERO }
     }
 
     /// The agent's name.
@@ -36,16 +40,55 @@ impl Dispatcher {
         self.strategy = Some(strategy);
     }
 
-    /// Initialises every lane.
+    /// Initialises every lane that has not been.
     pub fn initialize(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        self.lanes.all_mut().try_for_each(|lane| lane.on_initialize(ctx))
+        let names: Vec<_> = self.lanes.all().map(|lane| lane.strategy_name()).collect();
+        names.into_iter().try_for_each(|name| self.ready(StrategyId::new(name), ctx).map(drop))
     }
 
-    /// Runs the lane in force.
+    /// Runs the lane in force, and times it.
     pub fn dispatch(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        self.strategy
-            .and_then(|strategy| self.lanes.get_mut(strategy.as_str()))
-            .ok_or_else(|| LaneError::Failed(format!("{} has no lane to run", self.id)))?
-            .execute(ctx)
+        let lane = self.ready(self.strategy.unwrap_or_default(), ctx)?;
+        let start = Instant::now();
+        let result = lane.execute(ctx);
+        self.lane_time += start.elapsed();
+        result
+    }
+
+    /// The lane of `strategy`, initialised.
+    pub(crate) fn ready(
+        &mut self,
+        strategy: StrategyId,
+        ctx: &LaneContext<'_>,
+    ) -> Result<&mut dyn Lane, LaneError> {
+        let missing = || LaneError::Failed(format!("{} has no lane to run", self.id));
+        let lane = self.lanes.get_mut(strategy.as_str()).ok_or_else(missing)?;
+        if !self.initialized.contains(&strategy) {
+            lane.on_initialize(ctx)?;
+            self.initialized.push(strategy);
+        }
+        Ok(lane)
+    }
+
+    /// Adds a lane, in place of any other of its name.
+    pub(crate) fn register(&mut self, lane: Box<dyn Lane>) {
+        let strategy = StrategyId::new(lane.strategy_name());
+        self.initialized.retain(|&known| known != strategy);
+        self.strategy.get_or_insert(strategy);
+        self.lanes.register(lane);
+    }
+
+    /// The time spent in lanes since the last call.
+    pub(crate) fn take_lane_time(&mut self) -> Duration {
+        std::mem::take(&mut self.lane_time)
+    }
+
+    /// Shuts down the lanes that were initialised.
+    pub(crate) fn shutdown(&mut self, ctx: &LaneContext<'_>) {
+        for strategy in self.initialized.drain(..) {
+            if let Some(lane) = self.lanes.get_mut(strategy.as_str()) {
+                lane.on_shutdown(ctx);
+            }
+        }
     }
 }

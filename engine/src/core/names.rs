@@ -81,3 +81,10 @@ impl AgentId {
     /// Regroups the world's pages.
     pub const ECS: Self = Self("ecs");
 }
+
+/// Stands for the strategy of an agent that has no lane.
+impl Default for StrategyId {
+    fn default() -> Self {
+        Self::new("none")
+    }
+}

@@ -1,6 +1,7 @@
 //! The machine: graphics, sound, sensors and the file system.
 
 pub mod audio;
+pub mod files;
 pub mod gpu;
 pub mod sensors;
 pub mod watch;

@@ -1,9 +1,10 @@
 //! The hot path: one folder for each kind of lane.
 
-pub mod asset;
+pub(crate) mod asset;
 pub mod audio;
-pub mod ecs;
+pub(crate) mod drawing;
+pub(crate) mod ecs;
 pub mod physics;
 pub mod render;
-pub mod scene;
+pub(crate) mod scene;
 pub mod shadow;

@@ -1,1 +1,22 @@
-//! Components as named, described values.
+//! Components as data: values, schemas and paths, so that tools need not know a component's type.
+
+mod color;
+mod convert;
+mod error;
+mod kind;
+mod path;
+mod reference;
+mod registry;
+mod schema;
+mod value;
+
+pub use color::Color;
+pub use convert::{Reflect, Reflected};
+pub use error::ReflectError;
+pub use khora_macros::Reflect;
+pub use kind::{FieldKind, Variant};
+pub use path::{FieldPath, Step};
+pub use reference::{AssetKind, AssetPath, EntityRef};
+pub use registry::{ComponentRegistry, ComponentType};
+pub use schema::{ComponentSchema, FieldSchema};
+pub use value::Value;

@@ -1,1 +1,36 @@
 //! The scene document and its projection into a world.
+//!
+//! The document's text is the truth. An edit replaces the text of the entities that it touches and
+//! of no others, so saving loses nothing and undoing restores the bytes.
+
+mod copy;
+mod document;
+mod edit;
+mod error;
+mod folder;
+mod format;
+mod history;
+mod id;
+mod index;
+mod journal;
+mod limits;
+mod load;
+mod merge;
+mod outline;
+mod overrides;
+mod prefab;
+mod projection;
+mod restructure;
+mod save;
+mod text;
+
+pub use document::Document;
+pub use edit::Edit;
+pub use error::{EditError, SaveError};
+pub use format::FORMAT_VERSION;
+pub use format::value::{value_from_ron, value_to_ron};
+pub use id::EntityId;
+pub use index::{Change, Revision};
+pub use journal::{Journal, Recovery};
+pub use merge::{MergeError, Side};
+pub use projection::Projection;

@@ -97,13 +97,13 @@ fn open<'a>(
 }
 
 /// The vertices of a primitive that its indices use.
-pub(super) struct Vertices<'a> {
-    file: &'a File<'a>,
+pub(super) struct Vertices<'a, 'file> {
+    file: &'a File<'file>,
     primitive: &'a Primitive,
     used: Vec<u32>,
 }
 
-impl Vertices<'_> {
+impl Vertices<'_, '_> {
     /// An attribute of each, or nothing if the primitive lacks it.
     pub(super) fn read<T>(
         &self,

@@ -77,13 +77,13 @@ impl Mention {
 type Decoded = OnceLock<Option<Arc<TextureData>>>;
 
 /// Reads materials, and each image at most once as colours and once as data.
-pub(super) struct Materials<'a> {
-    file: &'a File<'a>,
+pub(super) struct Materials<'a, 'file> {
+    file: &'a File<'file>,
     images: Vec<[Decoded; 2]>,
 }
 
-impl<'a> Materials<'a> {
-    pub(super) fn new(file: &'a File<'a>) -> Self {
+impl<'a, 'file> Materials<'a, 'file> {
+    pub(super) fn new(file: &'a File<'file>) -> Self {
         Self { file, images: file.root.images.iter().map(|_| Default::default()).collect() }
     }
 

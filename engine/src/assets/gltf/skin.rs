@@ -27,7 +27,7 @@ impl Pose {
 
     pub(super) fn apply(
         &self,
-        vertices: &Vertices<'_>,
+        vertices: &Vertices<'_, '_>,
         positions: &mut [Vec3],
         normals: &mut [Vec3],
         tangents: &mut [Vec4],

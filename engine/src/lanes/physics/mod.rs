@@ -1,1 +1,74 @@
-//! The physics agent's strategies.
+//! Rigid bodies, through rapier.
+
+mod outline;
+mod queries;
+mod settle;
+mod shape;
+mod simulation;
+mod sync;
+
+pub use outline::ColliderOutlines;
+pub use queries::{CharacterMove, RayHit};
+pub use settle::settle;
+pub(crate) use simulation::Physics;
+pub use simulation::{Collision, Contact};
+
+use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer};
+use crate::data::World;
+
+/// Steps the simulation at one rate and effort. Simulated time runs alike under all of them.
+pub struct PhysicsLane {
+    name: &'static str,
+    steps_a_second: f32,
+    solver_iterations: usize,
+    utility: f32,
+}
+
+impl PhysicsLane {
+    /// The built-in ones are worth from 0 to 17.
+    pub fn new(
+        name: &'static str,
+        steps_a_second: u16,
+        solver_iterations: u8,
+        utility: f32,
+    ) -> Self {
+        let (steps_a_second, solver_iterations) =
+            (steps_a_second.max(10).into(), solver_iterations.max(1).into());
+        Self { name, steps_a_second, solver_iterations, utility }
+    }
+}
+
+impl Lane for PhysicsLane {
+    fn strategy_name(&self) -> &'static str {
+        self.name
+    }
+
+    fn lane_kind(&self) -> LaneKind {
+        LaneKind::Physics
+    }
+
+    fn estimate_cost(&self, ctx: &LaneContext<'_>) -> f32 {
+        let Ok(physics) = ctx.get::<Physics>() else { return 0.0 };
+        if !ctx.get::<FrameTime>().is_ok_and(|time| time.is_simulating()) {
+            return 0.0;
+        }
+        let steps = (physics.usual_delta * self.steps_a_second).max(1.0);
+        let a_body = 0.0012 + 0.0005 * self.solver_iterations as f32;
+        steps * (0.02 + a_body * physics.awake as f32) + 0.0003 * physics.bodies.len() as f32
+    }
+
+    fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
+        Offer::new(Cost::cpu(self.estimate_cost(ctx)), self.utility)
+    }
+
+    fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        let (mut physics, delta) = (ctx.get_mut::<Physics>()?, ctx.get::<FrameTime>()?.delta);
+        physics.advance(
+            &mut *ctx.get_mut::<World>()?,
+            delta.as_secs_f64(),
+            self.steps_a_second,
+            self.solver_iterations,
+        );
+        Ok(())
+    }
+}

@@ -1,1 +1,130 @@
-//! The shadow agent's strategies.
+//! Shadow maps: cascades for the sun, and tiles for point and spot lights, in one atlas.
+
+mod fit;
+mod mapper;
+
+use glam::UVec2;
+
+pub(crate) use mapper::ShadowMapper;
+
+use super::drawing::{Instances, Lights, MOST_TILES};
+use crate::components::LightKind;
+use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer};
+use crate::infra::gpu::Gpu;
+
+/// How finely shadows are drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShadowSettings {
+    /// Maps for the sun, from 1 to 4.
+    pub cascades: u32,
+    /// The texels along the side of each.
+    pub cascade_side: u32,
+    /// Maps for other lights: a spot takes one, and a point light six.
+    pub lamp_tiles: u32,
+    /// The texels along the side of each.
+    pub lamp_side: u32,
+    /// Whether edges are filtered over several texels.
+    pub soft: bool,
+}
+
+impl ShadowSettings {
+    /// One coarse map for the sun, and none for other lights.
+    pub const LOW: Self =
+        Self { cascades: 1, cascade_side: 512, lamp_tiles: 0, lamp_side: 128, soft: false };
+    /// Two cascades, and one point light or six spots.
+    pub const MEDIUM: Self =
+        Self { cascades: 2, cascade_side: 768, lamp_tiles: 6, lamp_side: 256, soft: true };
+    /// Three cascades, and three point lights.
+    pub const HIGH: Self =
+        Self { cascades: 3, cascade_side: 1024, lamp_tiles: 18, lamp_side: 256, soft: true };
+    /// Four fine cascades, and six point lights.
+    pub const ULTRA: Self =
+        Self { cascades: 4, cascade_side: 1536, lamp_tiles: 36, lamp_side: 512, soft: true };
+
+    fn usable(mut self) -> Self {
+        self.cascades = self.cascades.clamp(1, 4);
+        self.cascade_side = self.cascade_side.clamp(16, 4096);
+        self.lamp_side = self.lamp_side.clamp(16, self.cascade_side);
+        self.lamp_tiles = self.lamp_tiles.min(MOST_TILES as u32 - self.cascades);
+        self
+    }
+
+    fn lamps_a_row(&self) -> u32 {
+        self.cascades * self.cascade_side / self.lamp_side
+    }
+
+    /// The cascades lie in one row, with the lamps' tiles in rows below.
+    fn atlas_size(&self, lamp_tiles: u32) -> UVec2 {
+        let rows = lamp_tiles.div_ceil(self.lamps_a_row());
+        UVec2::new(self.cascades * self.cascade_side, self.cascade_side + rows * self.lamp_side)
+    }
+
+    /// How many of the lamps' tiles these lights could fill.
+    fn lamp_tiles_for(&self, lights: &Lights) -> u32 {
+        let casting =
+            lights.lamps.iter().filter(|lamp| lamp.casts_shadows).take(self.lamp_tiles as usize);
+        casting
+            .map(|lamp| if lamp.kind == LightKind::Point { 6 } else { 1 })
+            .sum::<u32>()
+            .min(self.lamp_tiles)
+    }
+}
+
+/// Draws shadow maps at one quality. Maps in which nothing has moved are kept.
+pub struct ShadowLane {
+    name: &'static str,
+    settings: ShadowSettings,
+    utility: f32,
+}
+
+impl ShadowLane {
+    /// The built-in ones are worth from 0 to 17.
+    pub fn new(name: &'static str, settings: ShadowSettings, utility: f32) -> Self {
+        Self { name, settings: settings.usable(), utility }
+    }
+
+    /// A frame in which the sun's maps are drawn anew, and a quarter of the others.
+    fn cost(&self, ctx: &LaneContext<'_>) -> Result<Cost, LaneError> {
+        let (gpu, instances, lights) =
+            (ctx.get::<Gpu>()?, ctx.get::<Instances>()?, ctx.get::<Lights>()?);
+        let ShadowSettings { cascades, cascade_side, lamp_side, .. } = self.settings;
+        let suns = if lights.suns.first().is_some_and(|sun| sun.casts_shadows) {
+            cascades as f32
+        } else {
+            0.0
+        };
+        let lamp_tiles = self.settings.lamp_tiles_for(&lights);
+        let lamps = lamp_tiles as f32 / 4.0;
+        let texels = suns * cascade_side.pow(2) as f32 + lamps * lamp_side.pow(2) as f32;
+        let triangles = instances.batches.triangles as f32 * (suns + lamps / 2.0);
+        let (a_texel, a_triangle) = if gpu.is_software() { (3e-6, 1.2e-4) } else { (3e-8, 2e-7) };
+        Ok(Cost {
+            cpu_ms: 0.1 + 0.03 * (suns + lamps),
+            gpu_ms: texels * a_texel + triangles * a_triangle,
+            vram_bytes: u64::from(self.settings.atlas_size(lamp_tiles).element_product()) * 4,
+        })
+    }
+}
+
+impl Lane for ShadowLane {
+    fn strategy_name(&self) -> &'static str {
+        self.name
+    }
+
+    fn lane_kind(&self) -> LaneKind {
+        LaneKind::Shadow
+    }
+
+    fn estimate_cost(&self, ctx: &LaneContext<'_>) -> f32 {
+        self.cost(ctx).map_or(0.0, |cost| cost.cpu_ms + cost.gpu_ms)
+    }
+
+    fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
+        Offer::new(self.cost(ctx).unwrap_or_default(), self.utility)
+    }
+
+    fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        ctx.get_mut::<ShadowMapper>()?.draw(&self.settings, ctx)
+    }
+}

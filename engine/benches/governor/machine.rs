@@ -1,0 +1,158 @@
+//! The simulated machine: true costs, declared costs and noise.
+
+use crate::scenario::{Load, Scenario};
+
+pub const FRAME_MS: f64 = 1000.0 / 60.0;
+const UNOWNED_MS: [f64; 2] = [2.5, 1.0];
+const OWN_NOISE: f64 = 0.064;
+const SHARED_NOISE: f64 = 0.048;
+
+/// Each strategy's CPU ms, GPU ms, VRAM MB and utility.
+pub const AGENTS: [(&str, &[[f64; 4]]); 5] = [
+    (
+        "render",
+        &[
+            [1.0, 2.2, 500.0, 0.0],
+            [1.1, 3.2, 700.0, 14.0],
+            [1.2, 4.4, 900.0, 24.0],
+            [1.3, 5.8, 1200.0, 31.0],
+            [1.4, 7.4, 1500.0, 36.0],
+            [1.5, 9.5, 1900.0, 40.0],
+        ],
+    ),
+    (
+        "shadows",
+        &[
+            [0.2, 0.4, 60.0, 0.0],
+            [0.6, 1.2, 200.0, 9.0],
+            [1.1, 2.2, 450.0, 14.0],
+            [1.8, 3.6, 900.0, 17.0],
+        ],
+    ),
+    (
+        "effects",
+        &[
+            [0.1, 0.3, 40.0, 0.0],
+            [0.5, 0.9, 120.0, 6.0],
+            [1.0, 1.8, 250.0, 10.0],
+            [1.7, 3.0, 450.0, 13.0],
+        ],
+    ),
+    ("physics", &[[1.2, 0.0, 0.0, 0.0], [2.4, 0.0, 0.0, 11.0], [4.6, 0.0, 0.0, 17.0]]),
+    (
+        "ai",
+        &[[0.6, 0.0, 0.0, 0.0], [1.3, 0.0, 0.0, 6.0], [2.4, 0.0, 0.0, 10.0], [4.0, 0.0, 0.0, 13.0]],
+    ),
+];
+
+/// Each agent's level.
+pub type Plan = [usize; AGENTS.len()];
+/// CPU and GPU time of each agent's strategies.
+pub type Costs = [Vec<[f64; 2]>; AGENTS.len()];
+/// CPU and GPU time of each agent, then unowned time.
+pub type Times = [[f64; 2]; AGENTS.len() + 1];
+
+pub fn normal(random: &mut fastrand::Rng) -> f64 {
+    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
+}
+
+fn column(plan: &Plan, column: usize) -> f64 {
+    AGENTS.iter().zip(plan).map(|((_, strategies), level)| strategies[*level][column]).sum()
+}
+
+pub fn vram_mb(plan: &Plan) -> f64 {
+    column(plan, 2)
+}
+
+pub fn utility(plan: &Plan) -> f64 {
+    column(plan, 3)
+}
+
+pub fn total(times: &Times, resource: usize) -> f64 {
+    times.iter().map(|time| time[resource]).sum()
+}
+
+pub struct Machine {
+    truth: Costs,
+    pub declared: Costs,
+    has_heavy_tail: bool,
+    /// Every plan, the most useful first.
+    plans: Vec<Plan>,
+}
+
+impl Machine {
+    pub fn new(scenario: Scenario, random: &mut fastrand::Rng) -> Self {
+        let truth: Costs = AGENTS.map(|(_, strategies)| {
+            let error = [(); 2].map(|()| (0.06 * normal(random)).exp());
+            strategies.iter().map(|it| [it[0] * error[0], it[1] * error[1]]).collect()
+        });
+        let declared = std::array::from_fn(|agent| {
+            let mut below = [0.0_f64; 2];
+            let declare = |(level, real): (usize, &[f64; 2])| {
+                below = [0, 1].map(|at| below[at].max(real[at] * (0.12 * normal(random)).exp()));
+                match (scenario, agent) {
+                    (Scenario::Wrong3x, _) => below.map(|ms| ms * [1.0 / 3.0, 3.0][agent % 2]),
+                    (Scenario::Liar, 1 | 3) => {
+                        truth[agent][0].map(|ms| ms * (1.0 + 0.1 * level as f64))
+                    }
+                    _ => below,
+                }
+            };
+            truth[agent].iter().enumerate().map(declare).collect()
+        });
+        let mut plans = vec![Plan::default()];
+        for (agent, (_, strategies)) in AGENTS.iter().enumerate() {
+            let with = |plan: Plan| {
+                (0..strategies.len()).map(move |level| {
+                    std::array::from_fn(|at| if at == agent { level } else { plan[at] })
+                })
+            };
+            plans = plans.into_iter().flat_map(with).collect();
+        }
+        plans.sort_by(|a, b| utility(b).total_cmp(&utility(a)));
+        Self { truth, declared, has_heavy_tail: matches!(scenario, Scenario::Heavytail), plans }
+    }
+
+    pub fn means(&self, plan: &Plan, load: &Load) -> Times {
+        std::array::from_fn(|agent| {
+            [0, 1].map(|at| match plan.get(agent) {
+                Some(level) => self.truth[agent][*level][at] * load.factors[agent][at],
+                None => UNOWNED_MS[at] * load.unowned_factor + load.extra_unowned_ms[at],
+            })
+        })
+    }
+
+    /// One frame's factors on each time, which every policy meets alike.
+    pub fn noise(&self, random: &mut fastrand::Rng) -> Times {
+        let shared = [(); 2].map(|()| {
+            let deviations = normal(random);
+            let spread = || (0..3).map(|_| normal(random).powi(2)).sum::<f64>() / 3.0;
+            if self.has_heavy_tail {
+                (deviations / { spread }().sqrt()).clamp(-12.0, 12.0)
+            } else {
+                deviations
+            }
+        });
+        std::array::from_fn(|_| {
+            shared.map(|shared| (SHARED_NOISE * shared + OWN_NOISE * normal(random)).exp())
+        })
+    }
+
+    /// The most useful plan that risks 0.5% a resource. `stuck` is an agent that cannot be moved.
+    pub fn oracle(&self, load: &Load, stuck: Option<(usize, usize)>) -> Option<Plan> {
+        // The 99.5th percentiles of the normal distribution, and of Student's t with 3 degrees.
+        const NORMAL: f64 = 2.576;
+        let shared = SHARED_NOISE * if self.has_heavy_tail { 5.841 } else { NORMAL };
+        let holds = |times: &Times, at: usize| {
+            let squares: f64 = times.iter().map(|time| time[at] * time[at]).sum();
+            let own = NORMAL * OWN_NOISE * squares.sqrt() / total(times, at);
+            total(times, at) * (own.hypot(shared) + OWN_NOISE * OWN_NOISE / 2.0).exp() <= FRAME_MS
+        };
+        self.plans.iter().copied().find(|plan| {
+            let times = self.means(plan, load);
+            stuck.is_none_or(|(agent, level)| plan[agent] == level)
+                && [0, 1].iter().all(|at| total(&times, *at) <= FRAME_MS && holds(&times, *at))
+                && vram_mb(plan) <= load.vram_cap_mb
+        })
+    }
+}

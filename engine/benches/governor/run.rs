@@ -1,0 +1,194 @@
+//! One scenario and seed under each policy, and its scores.
+
+use std::ops::Range;
+
+use crate::baselines::{Greedy, Ladder};
+use crate::machine::{FRAME_MS, Machine, Plan, Times, total, utility, vram_mb};
+use crate::negotiator::Negotiator;
+use crate::scenario::{Load, MID, Scenario};
+
+pub const UNSCORED: usize = 120;
+const TELEMETRY_DELAY: usize = 3;
+const STALLING_AGENT: usize = 1;
+const STALL: Range<usize> = 1100..2400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    Dcc,
+    Oracle,
+    Ladder,
+    Greedy,
+}
+
+impl Policy {
+    pub const ALL: [Self; 4] = [Self::Dcc, Self::Oracle, Self::Ladder, Self::Greedy];
+}
+
+/// What a past frame's telemetry says. Any of its times may be garbage.
+#[derive(Clone, Copy)]
+pub struct Report {
+    pub frame: usize,
+    pub plan: Plan,
+    pub times: Times,
+    pub totals: [f64; 2],
+    /// An agent that reported nothing.
+    pub silent: Option<usize>,
+}
+
+/// All that a policy is told in one frame.
+pub struct Briefing {
+    pub frame: usize,
+    pub report: Option<Report>,
+    pub vram_cap_mb: f64,
+    /// An agent that is flagged as stalled.
+    pub stalled: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Score {
+    pub missed_percent: Option<f64>,
+    pub quality_percent: Option<f64>,
+    pub switches_per_minute: Option<f64>,
+    pub down_frames: Option<f64>,
+    pub up_frames: Option<f64>,
+    pub hitch_drops: u32,
+}
+
+struct Played {
+    report: Report,
+    is_missed: bool,
+    /// As it would have been had its switches cost nothing.
+    is_missed_if_free: bool,
+    switches: usize,
+}
+
+pub fn run(scenario: Scenario, seed: u64) -> [Score; 4] {
+    let mut random = fastrand::Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0x5eed);
+    let machine = Machine::new(scenario, &mut random);
+    let loads = scenario.loads(&mut random);
+    let play = |decide: &mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan| {
+        play(scenario, &machine, &loads, random.clone(), decide)
+    };
+    let mut has_room = Vec::new();
+    let oracle = play(&mut |briefing, stuck| {
+        let plan = machine.oracle(&loads[briefing.frame], stuck);
+        has_room.push(plan.is_some());
+        plan.unwrap_or_default()
+    });
+    let (mut dcc, mut ladder, mut greedy) = (
+        Negotiator::new(&machine.declared),
+        Ladder::new(&machine.declared),
+        Greedy::new(&machine.declared),
+    );
+    let is_scored = |frame: usize| frame >= UNSCORED && has_room[frame] && !loads[frame].is_hitch;
+    let score =
+        |played: &[Played], is_free| score(scenario, played, &oracle, &loads, is_scored, is_free);
+    [
+        score(&play(&mut |briefing, _| dcc.decide(briefing)), false),
+        score(&oracle, true),
+        score(&play(&mut |briefing, _| ladder.decide(briefing)), false),
+        score(&play(&mut |briefing, _| greedy.decide(briefing)), false),
+    ]
+}
+
+fn play(
+    scenario: Scenario,
+    machine: &Machine,
+    loads: &[Load],
+    mut random: fastrand::Rng,
+    decide: &mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan,
+) -> Vec<Played> {
+    let mut played: Vec<Played> = Vec::with_capacity(loads.len());
+    for (frame, load) in loads.iter().enumerate() {
+        let before = played.last().map(|last| last.report.plan);
+        let silent = (matches!(scenario, Scenario::Stall) && STALL.contains(&frame))
+            .then_some(STALLING_AGENT);
+        let stuck = silent.zip(before).map(|(agent, plan)| (agent, plan[agent]));
+        let report = frame.checked_sub(TELEMETRY_DELAY).map(|late| played[late].report);
+        let stalled = silent.filter(|_| frame >= STALL.start + 15);
+        let mut plan =
+            decide(&Briefing { frame, report, vram_cap_mb: load.vram_cap_mb, stalled }, stuck);
+        stuck.inspect(|(agent, level)| plan[*agent] = *level);
+
+        let (mut times, noise) = (machine.means(&plan, load), machine.noise(&mut random));
+        times
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(noise.as_flattened())
+            .for_each(|(time, noise)| *time *= noise);
+        if load.is_hitch {
+            times[0] = times[0].map(|ms| ms + 80.0);
+        }
+        if vram_mb(&plan) > load.vram_cap_mb {
+            times[plan.len()][1] += 8.0;
+        }
+        let is_missed = |times: &Times| total(times, 0).max(total(times, 1)) > FRAME_MS;
+        let is_missed_if_free = is_missed(&times);
+        let switched: Vec<_> =
+            (0..plan.len()).filter(|at| before.is_some_and(|it| it[*at] != plan[*at])).collect();
+        switched.iter().for_each(|agent| times[*agent][0] += 0.2);
+        let mut report =
+            Report { frame, plan, times, totals: [0, 1].map(|at| total(&times, at)), silent };
+        if let Scenario::Nan = scenario {
+            for time in report.times.as_flattened_mut().iter_mut().chain(&mut report.totals) {
+                let garbage = [f64::NAN, f64::INFINITY, 0.0, -*time][random.usize(..4)];
+                if random.f64() < 0.2 || (600..720).contains(&frame) {
+                    *time = garbage;
+                }
+            }
+        }
+        played.push(Played {
+            report,
+            is_missed: is_missed(&times),
+            is_missed_if_free,
+            switches: switched.len(),
+        });
+    }
+    played
+}
+
+fn score(
+    scenario: Scenario,
+    played: &[Played],
+    oracle: &[Played],
+    loads: &[Load],
+    is_scored: impl Fn(usize) -> bool,
+    switches_free: bool,
+) -> Score {
+    let scored: Vec<_> = (0..played.len()).filter(|frame| is_scored(*frame)).collect();
+    let is_missed = |frame: usize| {
+        if switches_free { played[frame].is_missed_if_free } else { played[frame].is_missed }
+    };
+    let worth = |played: &[Played], frame: usize| utility(&played[frame].report.plan);
+    let earned: f64 =
+        scored.iter().filter(|it| !is_missed(**it)).map(|it| worth(played, *it)).sum();
+    let best: f64 = scored
+        .iter()
+        .filter(|it| !oracle[**it].is_missed_if_free)
+        .map(|it| worth(oracle, *it))
+        .sum();
+    let share = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
+    let switches: usize = played[UNSCORED..].iter().map(|it| it.switches).sum();
+    let wait = |from: usize, until: &dyn Fn(usize) -> bool| {
+        let frames = || (from..from + MID.len()).take_while(|frame| !until(*frame)).count() as f64;
+        matches!(scenario, Scenario::Step).then(frames)
+    };
+    let dropped = |hitch: &usize| {
+        (*hitch + 1..played.len().min(hitch + 21))
+            .any(|it| worth(played, it) < worth(played, *hitch))
+    };
+    Score {
+        missed_percent: share(
+            100.0 * scored.iter().filter(|it| is_missed(**it)).count() as f64,
+            scored.len() as f64,
+        ),
+        quality_percent: share(100.0 * earned, best),
+        switches_per_minute: share(3600.0 * switches as f64, (played.len() - UNSCORED) as f64),
+        down_frames: wait(MID.start, &|frame| !(frame..frame + 10).any(is_missed)),
+        up_frames: wait(MID.end, &|frame| worth(played, frame) >= 0.95 * worth(oracle, frame)),
+        hitch_drops: (1..played.len())
+            .filter(|it| loads[*it].is_hitch && !loads[it - 1].is_hitch)
+            .filter(dropped)
+            .count() as u32,
+    }
+}

@@ -1,0 +1,171 @@
+//! What happens to the simulated machine.
+
+use crate::machine::{AGENTS, normal};
+
+pub const FRAMES: usize = 3600;
+pub const MID: std::ops::Range<usize> = 1200..2400;
+
+/// One frame's load. Pairs are CPU and GPU.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub factors: [[f64; 2]; AGENTS.len()],
+    pub unowned_factor: f64,
+    pub extra_unowned_ms: [f64; 2],
+    pub vram_cap_mb: f64,
+    pub is_hitch: bool,
+}
+
+impl Load {
+    const STEADY: Self = Self {
+        factors: [[1.0; 2]; AGENTS.len()],
+        unowned_factor: 1.0,
+        extra_unowned_ms: [0.0; 2],
+        vram_cap_mb: 4000.0,
+        is_hitch: false,
+    };
+
+    fn scale(&mut self, [cpu, gpu]: [f64; 2]) {
+        self.factors.iter_mut().for_each(|it| *it = [it[0] * cpu, it[1] * gpu]);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Scenario {
+    Steady,
+    Step,
+    Ramp,
+    Hitch,
+    Thermal,
+    Wrong3x,
+    Neighbour,
+    Flip,
+    Vram,
+    Stall,
+    Liar,
+    Nan,
+    Infeasible,
+    Wander,
+    Square,
+    Heavytail,
+    Mix,
+    Recorded(&'static [Load]),
+}
+
+use Scenario::*;
+
+impl Scenario {
+    pub const ALL: [Self; 17] = [
+        Steady, Step, Ramp, Hitch, Thermal, Wrong3x, Neighbour, Flip, Vram, Stall, Liar, Nan,
+        Infeasible, Wander, Square, Heavytail, Mix,
+    ];
+
+    pub fn name(self) -> String {
+        if let Recorded(_) = self { "recorded".into() } else { format!("{self:?}").to_lowercase() }
+    }
+
+    pub fn loads(self, random: &mut fastrand::Rng) -> Vec<Load> {
+        if let Recorded(loads) = self {
+            return loads.to_vec();
+        }
+        let exponential =
+            |random: &mut fastrand::Rng, mean: f64| (-mean * (1.0 - random.f64()).ln()) as usize;
+        let mut burst = 0..0;
+        let mut walks = [(); AGENTS.len() + 1].map(|()| 0.15 * normal(random));
+        let load = |frame: usize| {
+            let (mut load, time, is_mid) = (Load::STEADY, frame as f64, MID.contains(&frame));
+            let (is_early, is_late) = ((600..1800).contains(&frame), (1800..3000).contains(&frame));
+            match self {
+                Step | Stall | Nan if is_mid => load.scale([1.0, 1.6]),
+                Ramp => {
+                    load.scale([1.0 + 0.8 * (1.0 - (time - 1800.0).abs() / 1200.0).max(0.0); 2])
+                }
+                Hitch => {
+                    load.is_hitch =
+                        frame > 0 && frame.is_multiple_of(300) || frame == 1501 || frame == 1502
+                }
+                Thermal => {
+                    let steps = ((time - 600.0) / 1800.0 * 8.0).floor().clamp(0.0, 8.0);
+                    load.unowned_factor = 1.0 / (1.0 - 0.05 * steps);
+                    load.scale([load.unowned_factor; 2]);
+                }
+                Neighbour => {
+                    if frame >= burst.end {
+                        let start = frame + exponential(random, 120.0);
+                        burst = start..start + 3 + exponential(random, 30.0);
+                    }
+                    load.extra_unowned_ms[0] = if burst.contains(&frame) { 4.0 } else { 0.0 };
+                }
+                Flip if is_early => load.scale([2.0, 1.0]),
+                Flip if is_late => load.scale([1.0, 1.8]),
+                Vram if is_mid => load.vram_cap_mb = 1500.0,
+                Liar if is_mid => load.scale([1.4; 2]),
+                Infeasible if is_mid => load.extra_unowned_ms[0] = 14.0,
+                Wander => {
+                    let keep = (-1.0_f64 / 180.0).exp();
+                    walks = walks.map(|walk| {
+                        keep * walk + 0.15 * (1.0 - keep * keep).sqrt() * normal(random)
+                    });
+                    load.factors = std::array::from_fn(|agent| {
+                        [1.15 * (walks[agent] + walks[AGENTS.len()]).exp(); 2]
+                    });
+                }
+                Square if frame / 60 % 2 == 1 => load.scale([1.0, 1.4]),
+                Mix if is_early => load.factors[2] = [4.0; 2],
+                Mix if is_late => load.factors[4] = [4.0; 2],
+                _ => {}
+            }
+            load
+        };
+        (0..FRAMES).map(load).collect()
+    }
+}
+
+/// Reads a row a frame, under a header of `AGENT.cpu`, `AGENT.gpu`, `unowned.cpu` and `unowned.gpu`.
+pub fn read_load(path: &str) -> Result<Vec<Load>, String> {
+    let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+    let mut lines = lines.filter(|(_, line)| !line.trim().is_empty());
+    let cells = |line: &str| {
+        line.split(',').map(|cell| cell.trim().trim_matches('"').to_lowercase()).collect::<Vec<_>>()
+    };
+    let header = cells(lines.next().ok_or("the file is empty")?.1);
+    let row = |(number, line): (usize, &str)| {
+        let (mut load, cells) = (Load::STEADY, cells(line));
+        if cells.len() != header.len() {
+            return Err(format!(
+                "line {number} has {} cells, and the header {}",
+                cells.len(),
+                header.len()
+            ));
+        }
+        for (column, cell) in
+            header.iter().zip(cells).filter(|(column, cell)| *column != "frame" && !cell.is_empty())
+        {
+            let unknown = || {
+                format!("there is no column `{column}`; write one like render.gpu or unowned.cpu")
+            };
+            let (owner, resource) = column.split_once('.').ok_or_else(unknown)?;
+            let resource =
+                ["cpu", "gpu"].iter().position(|it| *it == resource).ok_or_else(unknown)?;
+            let pair = match AGENTS.iter().position(|(name, _)| *name == owner) {
+                Some(agent) => &mut load.factors[agent],
+                None if owner == "unowned" => &mut load.extra_unowned_ms,
+                None => return Err(unknown()),
+            };
+            let value = cell.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+            pair[resource] = value.ok_or_else(|| {
+                format!("line {number}: {column} is `{cell}`, not a number from 0 up")
+            })?;
+        }
+        Ok(load)
+    };
+    let loads = lines.map(row).collect::<Result<Vec<_>, _>>()?;
+    if loads.len() <= crate::run::UNSCORED {
+        return Err(format!(
+            "there are {} rows, and the first {} are not scored",
+            loads.len(),
+            crate::run::UNSCORED
+        ));
+    }
+    Ok(loads)
+}

@@ -1,0 +1,236 @@
+//! Lays the offers out with their predicted costs, and picks a plan.
+
+use super::knapsack::{self, Choice, Load, add, fits};
+use super::model::{CostModel, Estimate};
+use super::roster::{Party, Roster};
+use super::{Controls, OfferRecord, Outlook, Shortage, rules};
+use crate::core::{Cost, ResourceKind};
+
+/// What a switch must gain, in utility points, or as a share of a small agent's whole range.
+const SWITCH_PRICE: (f64, f64) = (0.7, 0.1);
+/// The deviations of an untried strategy's cost that are set aside for it.
+const CAUTION: f32 = 0.4;
+/// When nothing fits, an agent is not cut for less than this share of the least load.
+const NOT_WORTH_CUTTING: f64 = 0.02;
+const MEGABYTE: f64 = (1 << 20) as f64;
+
+/// How many deviations of noise a plan must have room for. The gap keeps plans from bouncing.
+#[derive(Clone, Copy)]
+pub(super) enum Stance {
+    Stay,
+    Retreat,
+    Advance,
+}
+
+impl Stance {
+    fn deviations(self) -> f64 {
+        match self {
+            Self::Stay => 2.45,
+            Self::Retreat => 2.9,
+            Self::Advance => 3.0,
+        }
+    }
+}
+
+/// One agent's side of a round.
+pub(super) struct Stall {
+    pub offers: Vec<OfferRecord>,
+    pub weight: f32,
+    pub granted: Option<usize>,
+    /// Its strategies differ mainly on the GPU, so it is not cut to relieve the CPU.
+    is_gpu_bound: bool,
+}
+
+/// All that a plan is chosen from.
+pub(super) struct Market {
+    pub stalls: Vec<Stall>,
+    pub limits: Load,
+    software: bool,
+}
+
+pub(super) struct Verdict {
+    pub levels: Vec<usize>,
+    pub fits: bool,
+    pub is_exact: bool,
+}
+
+/// What the DCC knows, lent for laying out a market.
+#[derive(Clone, Copy)]
+pub(super) struct Knowledge<'a> {
+    pub roster: &'a Roster,
+    pub models: &'a [CostModel; 2],
+    pub controls: &'a Controls,
+    pub emergency_ceiling: Option<usize>,
+}
+
+impl Knowledge<'_> {
+    /// The previewed device's CPU and GPU speeds, against this machine's.
+    pub fn speeds(&self) -> [f32; 2] {
+        let speeds = self
+            .controls
+            .forced
+            .device
+            .as_ref()
+            .map_or([1.0; 2], |it| [it.cpu_speed, it.gpu_speed]);
+        speeds.map(|speed| if speed.is_nan() { 1.0 } else { speed.clamp(1e-3, 1e3) })
+    }
+
+    /// A strategy's predicted and reserved costs, or with no `source` those of unowned time.
+    pub fn price(&self, source: Option<(usize, usize)>, stance: Stance) -> OfferRecord {
+        let party = source.map(|(agent, _)| &self.roster.0[agent]);
+        let offer = party.zip(source).map(|(party, (_, level))| party.offers[level]);
+        let declared = offer.map(|offer| offer.cost).unwrap_or_default();
+        let [cpu, gpu] = [(0, declared.cpu_ms), (1, declared.gpu_ms)].map(|(at, declared_ms)| {
+            let estimate = self.models[at].estimate(
+                source,
+                party.and_then(|party| party.granted),
+                declared_ms,
+            );
+            let (Estimate { mean_ms, surge_ms, doubt, .. }, margin) =
+                (estimate, self.models[at].margin(stance.deviations()));
+            let reserved =
+                (mean_ms * margin.usual).max(surge_ms * margin.surge) * (1.0 + CAUTION * doubt);
+            let speed = self.speeds()[at];
+            (mean_ms / speed, reserved / speed, estimate)
+        });
+        let vram_bytes =
+            (declared.vram_bytes as f64 * party.map_or(1.0, |party| party.vram_factor)) as u64;
+        let main = if cpu.0 >= gpu.0 { cpu.2 } else { gpu.2 };
+        OfferRecord {
+            strategy: offer.map(|offer| offer.strategy_id).unwrap_or_default(),
+            utility: offer.map_or(0.0, |offer| offer.utility),
+            declared,
+            predicted: Cost { cpu_ms: cpu.0, gpu_ms: gpu.0, vram_bytes },
+            reserved: Cost { cpu_ms: cpu.1, gpu_ms: gpu.1, vram_bytes },
+            uncertainty: main.doubt,
+            measured: main.is_measured,
+            barred: None,
+        }
+    }
+
+    pub fn market(&self, outlook: &Outlook, stance: Stance) -> Market {
+        let stall = |(agent, party): (usize, &Party)| {
+            let levels = 0..party.offers.len();
+            let mut offers: Vec<_> =
+                levels.map(|level| self.price(Some((agent, level)), stance)).collect();
+            let is_over_cap = |level: usize| {
+                outlook.vram_cap_bytes.is_some_and(|cap| offers[level].predicted.vram_bytes > cap)
+            };
+            let rule = self.controls.rule(party.id);
+            let bars = rules::bars(party, rule, outlook, self.emergency_ceiling, is_over_cap);
+            offers.iter_mut().zip(bars).for_each(|(offer, bar)| offer.barred = bar);
+            let own = rule
+                .weight
+                .filter(|weight| weight.is_finite())
+                .map_or(1.0, |weight| weight.clamp(0.0, 1e4));
+            Stall::new(offers, own * rules::phase_weight(outlook.phase, party.id), party.granted)
+        };
+        let unowned = load_of(self.price(None, stance).reserved, outlook.software);
+        let limit = |taken: f64| {
+            (f64::from(outlook.target_ms()) - taken).max(0.0) * f64::from(outlook.multiplier)
+        };
+        let limit = |taken| self.controls.forced.budget_ms.map_or_else(|| limit(taken), f64::from);
+        Market::new(
+            self.roster.0.iter().enumerate().map(stall).collect(),
+            [limit(unowned[0]), limit(unowned[1])],
+            outlook,
+        )
+    }
+}
+
+impl Stall {
+    pub fn new(offers: Vec<OfferRecord>, weight: f32, granted: Option<usize>) -> Self {
+        let [low, high] =
+            [offers.first(), offers.last()].map(|it| it.map(|it| it.declared).unwrap_or_default());
+        let is_gpu_bound = high.gpu_ms - low.gpu_ms > 4.0 * (high.cpu_ms - low.cpu_ms).max(0.0);
+        Self { offers, weight, granted, is_gpu_bound }
+    }
+}
+
+pub(super) fn load_of(cost: Cost, software: bool) -> Load {
+    let (cpu, gpu, megabytes) =
+        (f64::from(cost.cpu_ms), f64::from(cost.gpu_ms), cost.vram_bytes as f64 / MEGABYTE);
+    if software { [cpu + gpu, 0.0, megabytes] } else { [cpu, gpu, megabytes] }
+}
+
+impl Market {
+    pub fn new(stalls: Vec<Stall>, [cpu_ms, gpu_ms]: [f64; 2], outlook: &Outlook) -> Self {
+        let megabytes = outlook.vram_cap_bytes.map_or(f64::MAX, |bytes| bytes as f64 / MEGABYTE);
+        Self { stalls, limits: [cpu_ms, gpu_ms, megabytes], software: outlook.software }
+    }
+
+    /// The plan in force, if every agent has a grant.
+    pub fn granted(&self) -> Option<Vec<usize>> {
+        self.stalls.iter().map(|stall| stall.granted).collect()
+    }
+
+    pub fn load(&self, levels: &[usize]) -> Load {
+        let loads =
+            self.stalls.iter().zip(levels).map(|(stall, level)| self.load_at(stall, *level));
+        loads.fold([0.0; 3], add)
+    }
+
+    fn load_at(&self, stall: &Stall, level: usize) -> Load {
+        let mut cost = stall.offers[level].reserved;
+        if let Some(granted) = stall.granted.filter(|_| stall.is_gpu_bound && !self.software) {
+            cost.cpu_ms = stall.offers[granted].reserved.cpu_ms;
+        }
+        load_of(cost, self.software)
+    }
+
+    /// The resource that the plan overruns by the greatest share.
+    pub fn shortage(&self, levels: &[usize]) -> Option<Shortage> {
+        let load = self.load(levels);
+        let share = |at: &usize| load[*at] / self.limits[*at].max(1e-9);
+        let worst = (0..3)
+            .max_by(|a, b| share(a).total_cmp(&share(b)))
+            .filter(|_| !fits(load, self.limits))?;
+        Some(Shortage {
+            resource: ResourceKind::ALL[worst],
+            amount: (load[worst] - self.limits[worst]) as f32,
+        })
+    }
+
+    /// The best plan within the limits. If there is none, the limits that cannot be met are raised
+    /// just enough, so that only what relieves them is cut.
+    pub fn arbitrate(&self) -> Verdict {
+        let groups: Vec<_> = self.stalls.iter().map(|stall| self.choices(stall)).collect();
+        if let Some(found) = knapsack::solve(&groups, self.limits) {
+            return Verdict { levels: found.levels, fits: true, is_exact: found.is_exact };
+        }
+        let lowest: Vec<_> =
+            groups.iter().map(|group| group.first().map_or(0, |it| it.level)).collect();
+        let raised = |to: Load| {
+            let raise = |at: usize| {
+                if to[at] > self.limits[at] {
+                    to[at] * (1.0 + NOT_WORTH_CUTTING)
+                } else {
+                    self.limits[at]
+                }
+            };
+            knapsack::solve(&groups, [0, 1, 2].map(raise))
+        };
+        match raised(knapsack::least(&groups)).or_else(|| raised(self.load(&lowest))) {
+            Some(found) => Verdict { levels: found.levels, fits: false, is_exact: found.is_exact },
+            None => Verdict { levels: lowest, fits: false, is_exact: false },
+        }
+    }
+
+    fn choices(&self, stall: &Stall) -> Vec<Choice> {
+        let range = stall
+            .offers
+            .iter()
+            .map(|offer| f64::from(offer.utility * stall.weight))
+            .fold(0.0, f64::max);
+        let price = SWITCH_PRICE.0.min(SWITCH_PRICE.1 * range);
+        let open = stall.offers.iter().enumerate().filter(|(_, offer)| offer.barred.is_none());
+        let choice = |(level, offer): (usize, &OfferRecord)| {
+            let is_switch = stall.granted.is_some_and(|granted| granted != level);
+            // An agent weighed at 0 still takes what nobody else wants.
+            let worth = f64::from(offer.utility * stall.weight.max(1e-4))
+                - if is_switch { price } else { 0.0 };
+            Choice { level, load: self.load_at(stall, level), worth }
+        };
+        open.map(choice).collect()
+    }
+}

@@ -1,0 +1,77 @@
+//! The agents, as the DCC knows them from their messages.
+
+use crate::core::{AgentId, Cost, NegotiationResponse, StrategyId, StrategyOption};
+
+pub(super) struct Party {
+    pub id: AgentId,
+    /// From the lowest quality to the highest, and never empty.
+    pub offers: Vec<StrategyOption>,
+    /// The index of the offer in force.
+    pub granted: Option<usize>,
+    /// What it was expected to cost when its contract was drawn.
+    pub contracted: Cost,
+    pub is_stalled: bool,
+    pub health: f32,
+    /// Video memory that it really held, over what it declared.
+    pub vram_factor: f64,
+}
+
+impl Party {
+    pub fn level_of(&self, strategy: StrategyId) -> Option<usize> {
+        self.offers.iter().position(|offer| offer.strategy_id == strategy)
+    }
+}
+
+/// What a response changed, besides costs.
+#[derive(PartialEq, Eq)]
+pub(super) enum News {
+    None,
+    Strategies,
+    Failures,
+}
+
+#[derive(Default)]
+pub(super) struct Roster(pub Vec<Party>);
+
+impl Roster {
+    pub fn find(&mut self, id: AgentId) -> Option<(usize, &mut Party)> {
+        self.0.iter_mut().enumerate().find(|(_, party)| party.id == id)
+    }
+
+    pub fn hear(
+        &mut self,
+        NegotiationResponse { agent_id: id, strategies: mut offers, .. }: NegotiationResponse,
+    ) -> News {
+        if offers.is_empty() {
+            return News::None;
+        }
+        let usable = |number: f32| if number.is_finite() { number.clamp(0.0, 1e6) } else { 0.0 };
+        for StrategyOption { cost, utility, .. } in &mut offers {
+            (cost.cpu_ms, cost.gpu_ms, *utility) =
+                (usable(cost.cpu_ms), usable(cost.gpu_ms), usable(*utility));
+        }
+        let Some((_, party)) = self.find(id) else {
+            let (granted, contracted) = (None, Cost::default());
+            self.0.push(Party {
+                id,
+                offers,
+                granted,
+                contracted,
+                is_stalled: false,
+                health: 1.0,
+                vram_factor: 1.0,
+            });
+            return News::Strategies;
+        };
+        let old = std::mem::replace(&mut party.offers, offers);
+        party.granted = party.granted.and_then(|level| party.level_of(old[level].strategy_id));
+        let pairs = || old.iter().zip(&party.offers);
+        if old.len() != party.offers.len() || pairs().any(|(a, b)| a.strategy_id != b.strategy_id) {
+            News::Strategies
+        } else if pairs().any(|(a, b)| a.failing != b.failing) {
+            News::Failures
+        } else {
+            News::None
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What keeps a strategy out of a round, and how much each agent counts.
+
+use super::roster::Party;
+use super::{AgentRule, Bar, Outlook};
+use crate::core::{AgentId, ExecutionPhase, ThermalState};
+
+/// So large that no gain elsewhere is worth a step of this agent's.
+const SERVED_FIRST: f32 = 100.0;
+
+/// Above 1 for the agents that the phase holds critical.
+pub(super) fn phase_weight(phase: ExecutionPhase, agent: AgentId) -> f32 {
+    match (phase, agent) {
+        (ExecutionPhase::Boot, AgentId::ASSET)
+        | (ExecutionPhase::Menu, AgentId::AUDIO | AgentId::ASSET) => 4.0,
+        (ExecutionPhase::Editing, AgentId::RENDER) => 1.5,
+        (ExecutionPhase::Simulation, AgentId::PHYSICS) => SERVED_FIRST,
+        _ => 1.0,
+    }
+}
+
+/// What bars each of the agent's offers. At least one is left open.
+pub(super) fn bars(
+    party: &Party,
+    rule: AgentRule,
+    outlook: &Outlook,
+    emergency_ceiling: Option<usize>,
+    is_over_cap: impl Fn(usize) -> bool,
+) -> Vec<Option<Bar>> {
+    let count = party.offers.len();
+    let (is_render, is_critical) =
+        (party.id == AgentId::RENDER, phase_weight(outlook.phase, party.id) > 1.0);
+    let heat_ceiling = match outlook.thermal {
+        Some(ThermalState::Critical) if is_render || !is_critical => 0,
+        Some(ThermalState::Throttling) if !is_critical => (count / 2).saturating_sub(1),
+        Some(ThermalState::Throttling) if is_render => count.saturating_sub(2),
+        _ => count,
+    };
+    let [pin, floor] = [rule.pin, rule.floor].map(|named| party.level_of(named?));
+    let mut bars = vec![None; count];
+    // The strongest rule goes first; one that would bar all that is left spares the nearest.
+    let mut apply = |bar: Bar, is_barred: &dyn Fn(usize) -> bool| {
+        let open: Vec<_> = (0..count).filter(|level| bars[*level].is_none()).collect();
+        let spared = match bar {
+            _ if !open.iter().all(|level| is_barred(*level)) => None,
+            Bar::Failing | Bar::Pin | Bar::Stalled => return,
+            Bar::Floor => open.last().copied(),
+            _ => open.first().copied(),
+        };
+        for level in open.into_iter().filter(|level| is_barred(*level) && Some(*level) != spared) {
+            bars[level] = Some(bar);
+        }
+    };
+    apply(Bar::Failing, &|level| party.offers[level].failing);
+    apply(Bar::Pin, &|level| pin.is_some_and(|pin| pin != level));
+    apply(Bar::Emergency, &|level| emergency_ceiling.is_some_and(|ceiling| level > ceiling));
+    apply(Bar::Background, &|level| outlook.phase == ExecutionPhase::Background && level > 0);
+    apply(Bar::Heat, &|level| level > heat_ceiling);
+    apply(Bar::Stalled, &|level| party.is_stalled && party.granted != Some(level));
+    apply(Bar::Floor, &|level| floor.is_some_and(|floor| level < floor));
+    apply(Bar::Vram, &is_over_cap);
+    bars
+}

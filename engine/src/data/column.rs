@@ -1,0 +1,229 @@
+//! One component type's pages.
+
+use std::alloc::{self, Layout};
+use std::any::TypeId;
+use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::bundle::Part;
+use super::{BLOCK_ROWS, Component, Domain, PAGE_BLOCKS, PAGE_ROWS, bit_of, set_bits};
+
+/// Where a row's bit is set, its page is allocated and holds a value of the column's type.
+pub struct Column {
+    pub(super) type_id: TypeId,
+    pub(super) path: &'static str,
+    pub(super) domain: Domain,
+    /// One word a block, for as many pages as `pages` has.
+    pub(super) present: Vec<u64>,
+    /// When each block was last written, added to or removed from.
+    pub(super) stamps: Vec<AtomicU64>,
+    /// The latest of `stamps`.
+    pub(super) latest: AtomicU64,
+    /// When a query first asked for the column, which is the order in which AGDF sorts by them.
+    pub(super) first_queried: AtomicU64,
+    /// Null where a page is not allocated.
+    pages: Vec<*mut u8>,
+    page_layout: Layout,
+    value_size: usize,
+    drop_value: Option<unsafe fn(*mut u8)>,
+    copy_value: unsafe fn(*const u8) -> Part,
+}
+
+// SAFETY: the pages are owned, and hold only components, which are `Send`.
+unsafe impl Send for Column {}
+// SAFETY: components are `Sync`, and values are written only while the world is borrowed mutably.
+unsafe impl Sync for Column {}
+
+impl Column {
+    pub(super) const NEVER_QUERIED: u64 = u64::MAX;
+
+    pub(super) fn new<T: Component>() -> Self {
+        // SAFETY: it is called only on a value of the column's type, which is then forgotten.
+        let drop_value = |value: *mut u8| unsafe { value.cast::<T>().drop_in_place() };
+        Self {
+            type_id: TypeId::of::<T>(),
+            path: T::PATH,
+            domain: T::DOMAIN,
+            present: Vec::new(),
+            stamps: Vec::new(),
+            latest: AtomicU64::new(0),
+            first_queried: AtomicU64::new(Self::NEVER_QUERIED),
+            pages: Vec::new(),
+            // The extra byte keeps the pages of a marker from being empty allocations.
+            page_layout: Layout::new::<([T; PAGE_ROWS], u8)>(),
+            value_size: size_of::<T>(),
+            drop_value: std::mem::needs_drop::<T>().then_some(drop_value),
+            // SAFETY: it is called only on a value of the column's type.
+            copy_value: |value| Part::new(unsafe { &*value.cast::<T>() }.clone()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn mask(&self, block: usize) -> u64 {
+        self.present.get(block).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(super) fn has(&self, row: usize) -> bool {
+        self.mask(row / BLOCK_ROWS) & bit_of(row) != 0
+    }
+
+    /// The start of a page, which is null unless it is allocated.
+    #[inline]
+    pub(super) fn page<T>(&self, page: usize) -> *mut T {
+        self.pages.get(page).map_or(ptr::null_mut(), |start| start.cast())
+    }
+
+    /// The value in `row`, if there is one. `T` is the column's type.
+    #[inline]
+    pub(super) fn find<T>(&self, row: usize) -> Option<*mut T> {
+        // SAFETY: a set bit means that the page is there, and the slot lies inside it.
+        let at = || unsafe {
+            self.pages.get_unchecked(row / PAGE_ROWS).cast::<T>().add(row % PAGE_ROWS)
+        };
+        self.has(row).then(at)
+    }
+
+    #[inline]
+    pub(super) fn stamp(&self, block: usize, now: u64) {
+        if let Some(stamp) = self.stamps.get(block) {
+            stamp.store(now, Ordering::Relaxed);
+        }
+    }
+
+    #[inline]
+    pub(super) fn touch(&self, row: usize, now: u64) {
+        self.stamp(row / BLOCK_ROWS, now);
+        self.latest.store(now, Ordering::Relaxed);
+    }
+
+    /// Puts `value` in `row`, and returns the one that was there.
+    ///
+    /// # Safety
+    /// `T` must be the column's type.
+    #[inline]
+    pub(super) unsafe fn put<T>(&mut self, row: usize, value: T, now: u64) -> Option<T> {
+        let slot = self.allocated(row / PAGE_ROWS).cast::<T>().wrapping_add(row % PAGE_ROWS);
+        self.touch(row, now);
+        let mask = &mut self.present[row / BLOCK_ROWS];
+        let was_present = *mask & bit_of(row) != 0;
+        *mask |= bit_of(row);
+        // SAFETY: the slot lies in an allocated page of `T`s, and is read only if it held one.
+        unsafe {
+            let old = was_present.then(|| slot.read());
+            slot.write(value);
+            old
+        }
+    }
+
+    /// Takes the value out of `row`.
+    ///
+    /// # Safety
+    /// `T` must be the column's type.
+    #[inline]
+    pub(super) unsafe fn take<T>(&mut self, row: usize, now: u64) -> Option<T> {
+        let slot = self.find::<T>(row)?;
+        self.present[row / BLOCK_ROWS] &= !bit_of(row);
+        self.touch(row, now);
+        // SAFETY: the slot held a `T`, and with its bit cleared nothing reads it again.
+        Some(unsafe { slot.read() })
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self, row: usize, now: u64) {
+        if !self.has(row) {
+            return;
+        }
+        self.present[row / BLOCK_ROWS] &= !bit_of(row);
+        self.touch(row, now);
+        if let Some(drop_value) = self.drop_value {
+            // SAFETY: the slot held a value, and with its bit cleared nothing reads it again.
+            unsafe { drop_value(self.slot(row)) };
+        }
+    }
+
+    pub(super) fn copy(&self, row: usize) -> Option<Part> {
+        // SAFETY: the row holds a value of the column's type.
+        self.has(row).then(|| unsafe { (self.copy_value)(self.slot(row)) })
+    }
+
+    /// Exchanges two different rows, either of which may be empty.
+    pub(super) fn swap(&mut self, a: usize, b: usize, now: u64) {
+        let (from, to) = match (self.has(a), self.has(b)) {
+            (false, false) => return,
+            (true, _) => (a, b),
+            (false, true) => (b, a),
+        };
+        if self.has(to) {
+            // SAFETY: both slots hold values, and different rows do not overlap.
+            unsafe { ptr::swap_nonoverlapping(self.slot(from), self.slot(to), self.value_size) };
+        } else {
+            self.allocated(to / PAGE_ROWS);
+            // SAFETY: both pages are allocated, and the bits move with the value.
+            unsafe { ptr::copy_nonoverlapping(self.slot(from), self.slot(to), self.value_size) };
+            self.present[from / BLOCK_ROWS] ^= bit_of(from);
+            self.present[to / BLOCK_ROWS] ^= bit_of(to);
+        }
+        self.touch(a, now);
+        self.touch(b, now);
+    }
+
+    /// Frees the pages that hold nothing, and counts them.
+    pub(super) fn free_empty_pages(&mut self) -> usize {
+        let mut freed = 0;
+        for (page, masks) in self.pages.iter_mut().zip(self.present.chunks(PAGE_BLOCKS)) {
+            if !page.is_null() && masks.iter().all(|mask| *mask == 0) {
+                // SAFETY: the page was allocated with this layout, and holds no value.
+                unsafe { alloc::dealloc(std::mem::take(page), self.page_layout) };
+                freed += 1;
+            }
+        }
+        freed
+    }
+
+    pub(super) fn page_count(&self) -> usize {
+        self.pages.iter().filter(|page| !page.is_null()).count()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.page_count() * self.page_layout.size() + 2 * size_of_val(self.present.as_slice())
+    }
+
+    fn slot(&self, row: usize) -> *mut u8 {
+        self.page::<u8>(row / PAGE_ROWS).wrapping_add(row % PAGE_ROWS * self.value_size)
+    }
+
+    #[inline]
+    fn allocated(&mut self, page: usize) -> *mut u8 {
+        let start = self.page::<u8>(page);
+        if start.is_null() { self.allocate(page) } else { start }
+    }
+
+    #[cold]
+    fn allocate(&mut self, page: usize) -> *mut u8 {
+        if page >= self.pages.len() {
+            self.pages.resize(page + 1, ptr::null_mut());
+            self.present.resize((page + 1) * PAGE_BLOCKS, 0);
+            self.stamps.resize_with((page + 1) * PAGE_BLOCKS, AtomicU64::default);
+        }
+        // SAFETY: the layout's size is never zero.
+        let start = unsafe { alloc::alloc(self.page_layout) };
+        if start.is_null() {
+            alloc::handle_alloc_error(self.page_layout);
+        }
+        self.pages[page] = start;
+        start
+    }
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        if self.drop_value.is_some() {
+            for block in 0..self.present.len() {
+                set_bits(self.mask(block)).for_each(|bit| self.clear(block * BLOCK_ROWS + bit, 0));
+            }
+        }
+        self.present.fill(0);
+        self.free_empty_pages();
+    }
+}

@@ -1,0 +1,226 @@
+//! Entities and their components.
+
+use std::any::TypeId;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::column::Column;
+use super::entity::Rows;
+use super::regroup::Regrouping;
+use super::{Blueprint, Bundle, Component, Entity, Fetch, Query, ReadOnly};
+
+/// Holds entities and their components.
+///
+/// ```
+/// use khora_engine::data::{Component, World};
+///
+/// #[derive(Clone, Default, Component)]
+/// struct Fuel {
+///     litres: f32,
+/// }
+///
+/// let mut world = World::new();
+/// let van = world.spawn((Fuel { litres: 40.0 },));
+/// world.query_mut::<&mut Fuel>().for_each(|fuel| fuel.litres -= 1.0);
+/// assert_eq!(world.get::<Fuel>(van).map(|fuel| fuel.litres), Some(39.0));
+/// ```
+pub struct World {
+    pub(super) id: u64,
+    pub(super) rows: Rows,
+    /// By component key.
+    columns: Vec<Option<Column>>,
+    /// The keys of the columns that there are.
+    keys: Vec<usize>,
+    /// What a change is stamped with. Each checkpoint raises it.
+    pub(super) clock: AtomicU64,
+    /// Whether rows or masks have changed since AGDF last began a pass.
+    pub(super) is_reshaped: bool,
+    pub(super) regrouping: Regrouping,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl World {
+    /// An empty world.
+    pub fn new() -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            rows: Rows::default(),
+            columns: Vec::new(),
+            keys: Vec::new(),
+            clock: AtomicU64::new(1),
+            is_reshaped: false,
+            regrouping: Regrouping::default(),
+        }
+    }
+
+    /// How many entities there are.
+    pub fn len(&self) -> usize {
+        self.rows.len
+    }
+
+    /// Whether there is no entity.
+    pub fn is_empty(&self) -> bool {
+        self.rows.len == 0
+    }
+
+    /// Whether `entity` has not been despawned.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.rows.find(entity).is_some()
+    }
+
+    /// A new entity that holds a tuple of components.
+    #[inline]
+    pub fn spawn(&mut self, components: impl Bundle) -> Entity {
+        let (entity, row) = self.rows.admit();
+        self.is_reshaped = true;
+        components.place(&mut super::bundle::Placement { world: self, row });
+        entity
+    }
+
+    /// A new entity for each tuple of components.
+    pub fn spawn_batch(&mut self, batch: impl IntoIterator<Item: Bundle>) -> Vec<Entity> {
+        let batch = batch.into_iter();
+        self.rows.reserve(batch.size_hint().0);
+        batch.map(|components| self.spawn(components)).collect()
+    }
+
+    /// Removes `entity` alone, and says whether it was there.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        let Some(row) = self.rows.dismiss(entity) else { return false };
+        let now = self.now();
+        self.each_column_mut(|column| column.clear(row, now));
+        self.is_reshaped = true;
+        true
+    }
+
+    /// Adds or replaces a component, and says whether the entity was there to take it.
+    #[inline]
+    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> bool {
+        self.rows.find(entity).map(|row| self.put(row, component)).is_some()
+    }
+
+    /// Takes a component off `entity`.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let (row, now) = (self.rows.find(entity)?, self.now());
+        // SAFETY: `column_mut` has checked the column's type.
+        let taken = unsafe { self.column_mut::<T>()?.take(row, now) }?;
+        self.is_reshaped = true;
+        Some(taken)
+    }
+
+    /// Whether `entity` has a `T`.
+    #[inline]
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.get::<T>(entity).is_some()
+    }
+
+    /// The entity's `T`.
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        let value = self.column::<T>()?.find::<T>(self.rows.find(entity)?)?;
+        // SAFETY: the slot holds a `T`, which cannot change while the world is borrowed.
+        Some(unsafe { &*value })
+    }
+
+    /// The entity's `T`, which counts as changed from now.
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        let (column, row) = (self.column::<T>()?, self.rows.find(entity)?);
+        let value = column.find::<T>(row)?;
+        column.touch(row, self.now());
+        // SAFETY: the slot holds a `T`, and the world is borrowed mutably for as long.
+        Some(unsafe { &mut *value })
+    }
+
+    /// Reads each entity that matches `F`, such as `(Entity, &Light, Without<Parent>)`.
+    #[inline]
+    pub fn query<F: ReadOnly>(&self) -> Query<'_, F> {
+        // SAFETY: `F` writes nothing.
+        unsafe { Query::new(self) }
+    }
+
+    /// Reads and changes each entity that matches `F`. One that aliases does not compile:
+    ///
+    /// ```compile_fail,E0080
+    /// use khora_engine::{components::Light, data::World};
+    ///
+    /// World::new().query_mut::<(&mut Light, Option<&Light>)>();
+    /// ```
+    #[inline]
+    pub fn query_mut<F: Fetch>(&mut self) -> Query<'_, F> {
+        // SAFETY: the world is borrowed mutably for as long as the query lives.
+        unsafe { Query::new(self) }
+    }
+
+    /// A copy of all that `entity` holds, to spawn as often as wanted.
+    pub fn blueprint(&self, entity: Entity) -> Option<Blueprint> {
+        let row = self.rows.find(entity)?;
+        Some(Blueprint(self.columns().filter_map(|column| column.copy(row)).collect()))
+    }
+
+    #[inline]
+    pub(super) fn now(&self) -> u64 {
+        self.clock.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn put<T: Component>(&mut self, row: usize, component: T) {
+        let now = *self.clock.get_mut();
+        if self.column::<T>().is_none() {
+            self.add_column::<T>();
+        }
+        // SAFETY: `column_mut` has checked the column's type.
+        let old = self.column_mut::<T>().and_then(|it| unsafe { it.put(row, component, now) });
+        self.is_reshaped |= old.is_none();
+    }
+
+    #[inline]
+    pub(super) fn column<T: Component>(&self) -> Option<&Column> {
+        self.column_at(T::key().index()).filter(|column| column.type_id == TypeId::of::<T>())
+    }
+
+    #[inline]
+    fn column_mut<T: Component>(&mut self) -> Option<&mut Column> {
+        let column = self.columns.get_mut(T::key().index())?.as_mut();
+        column.filter(|column| column.type_id == TypeId::of::<T>())
+    }
+
+    #[inline]
+    pub(super) fn column_at(&self, key: usize) -> Option<&Column> {
+        self.columns.get(key)?.as_ref()
+    }
+
+    pub(super) fn keyed_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
+        self.keys.iter().filter_map(|&key| Some((key, self.column_at(key)?)))
+    }
+
+    pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.keyed_columns().map(|(_, column)| column)
+    }
+
+    #[inline]
+    pub(super) fn each_column_mut(&mut self, mut visit: impl FnMut(&mut Column)) {
+        for &key in &self.keys {
+            self.columns[key].iter_mut().for_each(&mut visit);
+        }
+    }
+
+    #[cold]
+    fn add_column<T: Component>(&mut self) {
+        let key = T::key().assign();
+        if key >= self.columns.len() {
+            self.columns.resize_with(key + 1, || None);
+        }
+        if self.columns[key].is_none() {
+            self.columns[key] = Some(Column::new::<T>());
+            self.keys.push(key);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Materials and their textures.
+
+use std::io::Cursor;
+
+use glam::{Vec3, Vec4};
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::File;
+use crate::assets::{
+    AlphaMode, DataId, Filter, MaterialData, MeshData, Sampler, TextureData, TextureSlot,
+    UvTransform, Wrap,
+};
+use crate::components::Material;
+
+#[derive(Default)]
+pub(super) struct Materials {
+    by_json: FxHashMap<String, usize>,
+    textures: FxHashMap<(DataId, Sampler), usize>,
+    images: FxHashMap<DataId, usize>,
+}
+
+impl Materials {
+    /// The index of `base` as the entity's `own` material changes it.
+    pub fn add(
+        &mut self,
+        file: &mut File,
+        base: &MaterialData,
+        own: Option<&Material>,
+        mesh: &MeshData,
+    ) -> usize {
+        let unit = |number: f32| number.clamp(0.0, 1.0);
+        let tint = own.map_or(Vec4::ONE, |own| own.color.to_linear().extend(own.opacity));
+        let glow = base.emissive
+            + own.map_or(Vec3::ZERO, |own| {
+                own.emissive.to_linear() * own.emissive_strength.max(0.0)
+            });
+        let strength = glow.max_element().clamp(1.0, 1e9);
+        let mut material = json!({
+            "pbrMetallicRoughness": {
+                "baseColorFactor": (base.base_color * tint).to_array().map(unit),
+                "metallicFactor": unit(own.map_or(base.metallic, |own| own.metallic)),
+                "roughnessFactor": unit(own.map_or(base.roughness, |own| own.roughness)),
+            },
+            "emissiveFactor": (glow / strength).to_array().map(unit),
+            "doubleSided": base.double_sided || own.is_some_and(|own| own.double_sided),
+        });
+        if !base.name.is_empty() {
+            material["name"] = base.name.as_str().into();
+        }
+        match if tint.w < 1.0 { AlphaMode::Blend } else { base.alpha } {
+            AlphaMode::Opaque => {}
+            AlphaMode::Blend => material["alphaMode"] = "BLEND".into(),
+            AlphaMode::Mask(cutoff) => {
+                (material["alphaMode"], material["alphaCutoff"]) =
+                    ("MASK".into(), cutoff.max(0.0).into())
+            }
+        }
+        if base.unlit || own.is_some_and(|own| own.unlit) {
+            file.extend(&mut material, "KHR_materials_unlit", json!({}));
+        } else if strength > 1.0 {
+            file.extend(
+                &mut material,
+                "KHR_materials_emissive_strength",
+                json!({ "emissiveStrength": strength }),
+            );
+        }
+        let names = [
+            "baseColorTexture",
+            "metallicRoughnessTexture",
+            "normalTexture",
+            "occlusionTexture",
+            "emissiveTexture",
+        ];
+        for (at, slot) in
+            base.slots().into_iter().enumerate().filter_map(|(at, slot)| Some((at, slot?)))
+        {
+            let mut reference = self.reference(file, slot, mesh);
+            match at {
+                2 => reference["scale"] = base.normal_scale.into(),
+                3 => reference["strength"] = unit(base.occlusion_strength).into(),
+                _ => {}
+            }
+            (if at < 2 { &mut material["pbrMetallicRoughness"] } else { &mut material })
+                [names[at]] = reference;
+        }
+        *self
+            .by_json
+            .entry(material.to_string())
+            .or_insert_with(|| file.push("materials", material))
+    }
+
+    fn reference(&mut self, file: &mut File, slot: &TextureSlot, mesh: &MeshData) -> Value {
+        let source =
+            *self.images.entry(slot.texture.id).or_insert_with(|| image(file, &slot.texture));
+        let index = *self.textures.entry((slot.texture.id, slot.sampler)).or_insert_with(|| {
+            let sampler = file.push("samplers", sampler(slot.sampler));
+            file.push("textures", json!({ "source": source, "sampler": sampler }))
+        });
+        let mut reference = json!({ "index": index, "texCoord": if mesh.uvs[1].is_empty() { 0 } else { slot.uv_set } });
+        if slot.transform != UvTransform::IDENTITY {
+            let UvTransform { offset, rotation, scale } = slot.transform;
+            file.extend(
+                &mut reference,
+                "KHR_texture_transform",
+                json!({ "offset": offset, "rotation": rotation, "scale": scale }),
+            );
+        }
+        reference
+    }
+}
+
+impl File {
+    fn extend(&mut self, object: &mut Value, extension: &'static str, settings: Value) {
+        object["extensions"][extension] = settings;
+        self.extensions.insert(extension);
+    }
+}
+
+fn image(file: &mut File, texture: &TextureData) -> usize {
+    let encode = || {
+        let (mut png, (width, height)) = (Cursor::new(Vec::new()), texture.size());
+        let texels = texture.mips.first().map_or(&[][..], |mip| &mip.rgba);
+        image::write_buffer_with_format(
+            &mut png,
+            texels,
+            width,
+            height,
+            image::ColorType::Rgba8,
+            image::ImageFormat::Png,
+        )
+        .ok();
+        png.into_inner().into()
+    };
+    let bytes = texture.encoded.clone().unwrap_or_else(encode);
+    let (view, kind) = (
+        file.view(&bytes, None),
+        if bytes.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" },
+    );
+    file.push("images", json!({ "bufferView": view, "mimeType": kind, "name": texture.name }))
+}
+
+/// The numbers are OpenGL's.
+fn sampler(Sampler { wrap, magnify, minify, mipmap }: Sampler) -> Value {
+    let [s, t] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => 10497,
+        Wrap::Mirror => 33648,
+        Wrap::Clamp => 33071,
+    });
+    let smooth = |filter| u32::from(filter == Filter::Linear);
+    let minify = mipmap.map_or(9728, |between| 9984 + 2 * smooth(between)) + smooth(minify);
+    json!({ "wrapS": s, "wrapT": t, "magFilter": 9728 + smooth(magnify), "minFilter": minify })
+}

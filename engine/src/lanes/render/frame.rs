@@ -1,0 +1,176 @@
+//! What every shader knows about the picture being drawn.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
+
+use super::sky::Sky;
+use super::{RenderSettings, RenderView, ViewMode};
+use crate::components::LightKind;
+use crate::lanes::drawing::{Lamp, Lights, MOST_TILES, ShadowAtlas};
+
+/// It matches `CELLS` in `frame.wgsl`.
+pub(super) const CELLS: UVec3 = UVec3::new(32, 18, 24);
+/// With no more lamps than this, trying each is quicker than finding the near ones.
+const FEW_LAMPS: usize = 6;
+
+/// It matches `Lamp` in `frame.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct LampRow {
+    position: Vec3,
+    range: f32,
+    color: Vec3,
+    pub first_tile: i32,
+    direction: Vec3,
+    is_point: u32,
+    cone: Vec2,
+    padding: Vec2,
+}
+
+impl From<&Lamp> for LampRow {
+    fn from(lamp: &Lamp) -> Self {
+        let (inner, outer) = (lamp.cone.0.cos(), lamp.cone.1.cos());
+        let (is_point, scale) = (lamp.kind == LightKind::Point, 1.0 / (inner - outer).max(1e-4));
+        Self {
+            position: lamp.position,
+            range: lamp.range,
+            color: lamp.color,
+            first_tile: -1,
+            direction: lamp.direction,
+            is_point: is_point.into(),
+            cone: if is_point { Vec2::Y } else { Vec2::new(scale, -outer * scale) },
+            padding: Vec2::ZERO,
+        }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct TileRow {
+    to_atlas: Mat4,
+    texel: Vec4,
+}
+
+/// It matches `Frame` in `frame.wgsl`, where the fields are described.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Frame {
+    view_projection: Mat4,
+    view: Mat4,
+    eye: Vec3,
+    is_perspective: f32,
+    forward: Vec3,
+    exposure: f32,
+    fog: Vec3,
+    fog_density: f32,
+    sky: Vec3,
+    panorama_levels: f32,
+    horizon: Vec3,
+    sky_intensity: f32,
+    ground: Vec3,
+    bloom: f32,
+    outline: Vec4,
+    cascade_ends: Vec4,
+    depth_terms: Vec4,
+    shaded: Vec2,
+    shown: Vec2,
+    half_extent: Vec2,
+    sky_turn: Vec2,
+    slices: Vec2,
+    atlas_texel: Vec2,
+    suns: u32,
+    lamps: u32,
+    pub cell_words: u32,
+    cascades: u32,
+    mode: u32,
+    soft_shadows: u32,
+    occlusion_samples: u32,
+    pixels_per_point: f32,
+    sharpening: f32,
+    padding: Vec3,
+    diffuse: [Vec4; 9],
+    sun_lights: [[Vec4; 2]; 4],
+    tiles: [TileRow; MOST_TILES],
+}
+
+impl Frame {
+    pub fn new(
+        view: &RenderView,
+        settings: &RenderSettings,
+        lights: &Lights,
+        atlas: &ShadowAtlas,
+        sky: &Sky,
+    ) -> Self {
+        let (environment, (near, far)) = (&lights.environment, view.depth_range());
+        let (projection, shaded) = (view.projection_matrix(), settings.shaded_size(view.size));
+        let atlas_size =
+            atlas.texture.as_ref().map_or(UVec2::ONE, |texture| texture.extent()).as_vec2();
+        let tile = |at: usize| {
+            let Some(tile) = atlas.tiles.get(at) else { return TileRow::zeroed() };
+            let half = tile.side as f32 / 2.0 / atlas_size;
+            let middle =
+                Mat4::from_translation((tile.corner.as_vec2() / atlas_size + half).extend(0.0));
+            let to_atlas =
+                middle * Mat4::from_scale(Vec3::new(half.x, -half.y, 1.0)) * tile.view_projection;
+            TileRow { to_atlas, texel: Vec4::splat(tile.texel) }
+        };
+        let sun = |at: usize| {
+            lights
+                .suns
+                .get(at)
+                .map_or([Vec4::ZERO; 2], |sun| [-sun.direction, sun.color].map(|it| it.extend(0.0)))
+        };
+        // Slices are even in the logarithm of depth, out to the farthest lamp.
+        let reach = lights
+            .lamps
+            .iter()
+            .map(|lamp| (lamp.position - view.position).dot(view.forward()) + lamp.range);
+        let reach = reach.fold(near + 1e-3, f32::max).min(far) - near;
+        let is_clustered = settings.culling && lights.lamps.len() > FEW_LAMPS;
+        let is_lit = view.mode == ViewMode::Lit;
+        Self {
+            view_projection: view.view_projection(),
+            view: view.view_matrix(),
+            eye: view.position,
+            is_perspective: view.is_perspective().into(),
+            forward: view.forward(),
+            exposure: environment.exposure.clamp(-20.0, 20.0).exp2(),
+            fog: environment.fog_color.to_linear(),
+            fog_density: environment.fog_density.max(0.0),
+            sky: environment.sky.to_linear(),
+            panorama_levels: sky
+                .panorama
+                .as_ref()
+                .map_or(0.0, |texture| texture.mip_level_count() as f32),
+            horizon: environment.horizon.to_linear(),
+            sky_intensity: environment.intensity.clamp(0.0, 1e4),
+            ground: environment.ground.to_linear(),
+            bloom: if settings.bloom && is_lit { environment.bloom.clamp(0.0, 4.0) } else { 0.0 },
+            outline: Vec4::from(view.outline_color.map(f32::from)) / 255.0,
+            cascade_ends: std::array::from_fn(|at| {
+                atlas.cascade_ends.get(at).copied().unwrap_or(f32::MAX)
+            })
+            .into(),
+            depth_terms: Vec4::new(projection.z_axis.z, projection.w_axis.z, near, far),
+            shaded: shaded.as_vec2(),
+            shown: view.size.as_vec2(),
+            half_extent: view.half_extent_at(1.0),
+            sky_turn: Vec2::from_angle(environment.rotation.to_radians()),
+            slices: Vec2::new(31.0 / reach, CELLS.z as f32 / 5.0),
+            atlas_texel: atlas_size.recip(),
+            suns: lights.suns.len() as u32,
+            lamps: lights.lamps.len() as u32,
+            cell_words: if is_clustered { lights.lamps.len().div_ceil(32) as u32 } else { 0 },
+            cascades: atlas.cascade_ends.len() as u32,
+            mode: view.mode as u32,
+            soft_shadows: atlas.is_soft.into(),
+            occlusion_samples: settings.occlusion_samples.min(64),
+            pixels_per_point: view.pixels_per_point,
+            sharpening: if shaded.x < view.size.x { 0.35 } else { 0.0 },
+            padding: Vec3::ZERO,
+            diffuse: sky.diffuse.map(|term| term.extend(0.0)),
+            sun_lights: std::array::from_fn(sun),
+            tiles: std::array::from_fn(tile),
+        }
+    }
+}

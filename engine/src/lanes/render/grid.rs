@@ -1,0 +1,55 @@
+//! The editor's grid, as lines.
+
+use glam::Vec3;
+
+use super::overlay::LineRow;
+use super::{Grid, RenderView};
+
+/// Lines on each side of the camera, at each spacing.
+const LINES: i32 = 60;
+const GREY: [u8; 3] = [128, 130, 136];
+
+pub(super) fn add_lines(grid: &Grid, view: &RenderView, lines: &mut Vec<LineRow>) {
+    let normal = grid.normal.abs().max_position();
+    let mut foot = view.position;
+    foot[normal] = 0.0;
+    let scale = match view.is_perspective() {
+        true => view.position[normal].abs().max(0.05),
+        false => view.half_extent_at(1.0).y,
+    };
+    // The finest lines fade as the camera rises, just in time for the next to take their place.
+    let level = (scale / 2.0).log10();
+    let fading = 1.0 - (level - level.floor());
+    for (power, strength) in [(0.0, 0.3 * fading), (1.0, 0.3)] {
+        let spacing = 10_f32.powf(level.floor() + power);
+        let reach = (spacing * LINES as f32).min(scale * 16.0);
+        for (along, across) in
+            [((normal + 1) % 3, (normal + 2) % 3), ((normal + 2) % 3, (normal + 1) % 3)]
+        {
+            let (middle, count) = ((foot[across] / spacing).round(), (reach / spacing) as i32);
+            for number in (-count..=count).map(|offset| middle + offset as f32) {
+                let is_axis = number == 0.0;
+                if power == 0.0 && number % 10.0 == 0.0 {
+                    continue;
+                }
+                let mut through = foot;
+                through[across] = number * spacing;
+                let half = Vec3::AXES[along] * if is_axis { scale * 16.0 } else { reach };
+                let [r, g, b] = GREY;
+                let color = if is_axis {
+                    grid.axis_colors[along]
+                } else {
+                    [r, g, b, (strength * 400.0) as u8]
+                };
+                let fade = if is_axis { scale * 16.0 } else { reach };
+                lines.push(LineRow {
+                    from: through - half,
+                    to: through + half,
+                    color,
+                    width: 1.0,
+                    fade,
+                });
+            }
+        }
+    }
+}

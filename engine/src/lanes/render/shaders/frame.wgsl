@@ -1,0 +1,91 @@
+// The picture being drawn. Each shader binds a `Frame` as `frame`.
+
+struct Tile {
+    to_atlas: mat4x4f,
+    // Metres across a texel; for a lamp, at 1 m.
+    texel: f32,
+}
+
+struct Sun {
+    toward: vec3f,
+    color: vec3f,
+}
+
+struct Lamp {
+    position: vec3f,
+    range: f32,
+    color: vec3f,
+    // Below zero if it has no shadow map.
+    first_tile: i32,
+    direction: vec3f,
+    is_point: u32,
+    // Scales and shifts the cosine from its axis into a fade.
+    cone: vec2f,
+}
+
+struct Frame {
+    view_projection: mat4x4f,
+    view: mat4x4f,
+    eye: vec3f,
+    is_perspective: f32,
+    forward: vec3f,
+    exposure: f32,
+    fog: vec3f,
+    fog_density: f32,
+    sky: vec3f,
+    // Zero when the sky is three colours.
+    panorama_levels: f32,
+    horizon: vec3f,
+    sky_intensity: f32,
+    ground: vec3f,
+    bloom: f32,
+    outline: vec4f,
+    cascade_ends: vec4f,
+    // The projection's two terms for depth, then the near and far distances.
+    depth_terms: vec4f,
+    // In pixels, before and after scaling.
+    shaded: vec2f,
+    shown: vec2f,
+    // Half of what is seen at 1 m.
+    half_extent: vec2f,
+    sky_turn: vec2f,
+    // A distance past the near plane lies in slice log2(1 + distance * x) * y.
+    slices: vec2f,
+    atlas_texel: vec2f,
+    suns: u32,
+    lamps: u32,
+    // Words of lamps' bits in each cell, or zero when every lamp is tried.
+    cell_words: u32,
+    cascades: u32,
+    mode: u32,
+    soft_shadows: u32,
+    occlusion_samples: u32,
+    pixels_per_point: f32,
+    sharpening: f32,
+    diffuse: array<vec4f, 9>,
+    sun_lights: array<Sun, 4>,
+    tiles: array<Tile, 64>,
+}
+
+const CELLS = vec3u(32u, 18u, 24u);
+const PI = 3.14159265;
+
+const LIT = 0u;
+const WIREFRAME = 2u;
+const NORMALS = 3u;
+
+// Metres in front of the camera, from a value of the depth buffer.
+fn distance_at(depth: f32) -> f32 {
+    let terms = frame.depth_terms;
+    return select((terms.y - depth) / terms.x, terms.y / (depth + terms.x), frame.is_perspective > 0.0);
+}
+
+// The point in the camera's space that is seen at `uv`, so far in front.
+fn view_point(uv: vec2f, ahead: f32) -> vec3f {
+    let across = (uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0)) * frame.half_extent;
+    return vec3f(across * mix(1.0, ahead, frame.is_perspective), -ahead);
+}
+
+fn luminance(color: vec3f) -> f32 {
+    return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}

@@ -1,0 +1,160 @@
+// Metallic-roughness shading: GGX with height-correlated masking, over a Lambert base.
+
+@group(2) @binding(0) var<uniform> frame: Frame;
+@group(2) @binding(1) var<storage> lamps: array<Lamp>;
+@group(2) @binding(2) var<storage> cells: array<u32>;
+@group(2) @binding(3) var shadow_maps: texture_depth_2d;
+@group(2) @binding(4) var shadow_sampler: sampler_comparison;
+@group(2) @binding(5) var panorama: texture_2d<f32>;
+@group(2) @binding(6) var panorama_sampler: sampler;
+@group(2) @binding(7) var screen_occlusion: texture_2d<f32>;
+@group(2) @binding(8) var screen_sampler: sampler;
+
+override DETAILED: bool = true;
+
+struct Surface {
+    position: vec3f,
+    normal: vec3f,
+    // Before any normal map.
+    face: vec3f,
+    to_eye: vec3f,
+    diffuse: vec3f,
+    specular: vec3f,
+    // Restores the energy that one bounce off rough microfacets loses.
+    boost: vec3f,
+    roughness: f32,
+}
+
+fn gradient(up: f32) -> vec3f {
+    let fade = select(max(1.0 + 6.0 * up, 0.0), 1.0 - up, up > 0.0);
+    return mix(select(frame.ground, frame.sky, up > 0.0), frame.horizon, fade * fade * fade * fade);
+}
+
+fn in_sky(way: vec3f) -> vec3f {
+    let turn = frame.sky_turn;
+    return vec3f(way.x * turn.x - way.z * turn.y, way.y, way.x * turn.y + way.z * turn.x);
+}
+
+// What a white, matt surface that faces this way reflects.
+fn ambient(way: vec3f) -> vec3f {
+    var sum = frame.diffuse[0] + frame.diffuse[2] * way.y + frame.diffuse[7] * (3.0 * way.y * way.y - 1.0);
+    if frame.panorama_levels > 0.0 {
+        let n = in_sky(way);
+        sum += frame.diffuse[1] * n.x + frame.diffuse[3] * n.z + frame.diffuse[4] * n.x * n.y
+            + frame.diffuse[5] * n.y * n.z + frame.diffuse[6] * n.z * n.x
+            + frame.diffuse[8] * (n.x * n.x - n.z * n.z);
+    }
+    return max(sum.rgb, vec3f(0.0));
+}
+
+fn sky_light(way: vec3f, roughness: f32) -> vec3f {
+    if frame.panorama_levels == 0.0 {
+        return mix(gradient(way.y), ambient(way), smoothstep(0.1, 0.7, roughness));
+    }
+    let n = in_sky(way);
+    let uv = vec2f(atan2(n.x, -n.z) / (2.0 * PI) + 0.5, acos(clamp(n.y, -1.0, 1.0)) / PI);
+    // The level whose texels are as wide as the lobe. The last is 8 texels round.
+    let level = frame.panorama_levels + log2(max(roughness * roughness, 1e-5)) - 0.3;
+    let blurred = textureSampleLevel(panorama, panorama_sampler, uv, level).rgb;
+    return mix(blurred, ambient(way), smoothstep(0.7, 1.0, roughness));
+}
+
+// The share of even light that a surface reflects is its specular colour times x, plus y. This
+// is Brian Karis's fit to the integral.
+fn reflectance(roughness: f32, facing: f32) -> vec2f {
+    let r = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let grazing = min(r.x * r.x, exp2(-9.28 * facing)) * r.x + r.y;
+    return vec2f(-1.04, 1.04) * grazing + r.zw;
+}
+
+fn shade(surface: Surface, to_light: vec3f) -> vec3f {
+    let halfway = normalize(to_light + surface.to_eye);
+    let lit = saturate(dot(surface.normal, to_light));
+    let seen = max(dot(surface.normal, surface.to_eye), 1e-3);
+    let aligned = saturate(dot(surface.normal, halfway));
+    let alpha = surface.roughness * surface.roughness;
+    let spread = alpha / (aligned * aligned * (alpha * alpha - 1.0) + 1.0);
+    let masking = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+    let edge = 1.0 - saturate(dot(to_light, halfway));
+    let fresnel = mix(surface.specular, vec3f(1.0), edge * edge * edge * edge * edge);
+    return (surface.diffuse + fresnel * surface.boost * spread * spread * masking) * lit / PI;
+}
+
+fn unshadowed(tile: u32, surface: Surface, to_light: vec3f, texel_scale: f32) -> f32 {
+    // Lifting the point off its face by a texel or two prevents acne, and leaks less than depth
+    // bias would.
+    let texel = frame.tiles[tile].texel * texel_scale;
+    let slant = 1.0 - saturate(dot(surface.face, to_light));
+    let lifted = surface.position + (surface.face * (0.7 + 1.1 * slant) + to_light * 0.3) * texel;
+    let clip = frame.tiles[tile].to_atlas * vec4f(lifted, 1.0);
+    let at = clip.xyz / clip.w;
+    if !DETAILED || frame.soft_shadows == 0u {
+        return textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy, at.z);
+    }
+    let step = frame.atlas_texel * 0.6;
+    let other = vec2f(step.x, -step.y);
+    return 0.25 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + step, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - step, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + other, at.z)
+        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - other, at.z));
+}
+
+fn sunlight(surface: Surface, ahead: f32) -> vec3f {
+    var sum = vec3f(0.0);
+    for (var index = 0u; index < frame.suns; index++) {
+        let sun = frame.sun_lights[index];
+        var light = sun.color * shade(surface, sun.toward);
+        let cascade = u32(dot(step(frame.cascade_ends, vec4f(ahead)), vec4f(1.0)));
+        if index == 0u && cascade < frame.cascades && dot(surface.normal, sun.toward) > 0.0 {
+            let end = frame.cascade_ends[frame.cascades - 1u];
+            let fading = saturate((ahead - end) / (0.1 * abs(end)) + 1.0);
+            light *= max(unshadowed(cascade, surface, sun.toward, 1.0), fading);
+        }
+        sum += light;
+    }
+    return sum;
+}
+
+fn lamplight(surface: Surface, index: u32) -> vec3f {
+    let offset = lamps[index].position - surface.position;
+    let squared = max(dot(offset, offset), 1e-4);
+    let part = squared / (lamps[index].range * lamps[index].range);
+    if part >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+        return vec3f(0.0);
+    }
+    let lamp = lamps[index];
+    let to_light = offset * inverseSqrt(squared);
+    let cone = saturate(dot(-to_light, lamp.direction) * lamp.cone.x + lamp.cone.y);
+    // The inverse square, brought smoothly to zero at the range as glTF advises.
+    var strength = cone * cone * (1.0 - part * part) / squared;
+    if lamp.first_tile >= 0 && strength > 0.0 {
+        var tile = u32(lamp.first_tile);
+        var along = dot(-offset, lamp.direction);
+        if lamp.is_point != 0u {
+            let size = abs(offset);
+            along = max(size.x, max(size.y, size.z));
+            let faces = vec3u(0u, 2u, 4u) + vec3u(offset > vec3f(0.0));
+            tile += select(select(faces.z, faces.y, size.y == along), faces.x, size.x == along);
+        }
+        strength *= unshadowed(tile, surface, to_light, along);
+    }
+    return lamp.color * strength * shade(surface, to_light);
+}
+
+fn all_lamplight(surface: Surface, uv: vec2f, ahead: f32) -> vec3f {
+    let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
+    let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
+    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * frame.cell_words;
+    var sum = vec3f(0.0);
+    if frame.cell_words == 0u {
+        for (var index = 0u; index < frame.lamps; index++) {
+            sum += lamplight(surface, index);
+        }
+    }
+    for (var word = 0u; word < frame.cell_words; word++) {
+        for (var bits = cells[first + word]; bits != 0u; bits &= bits - 1u) {
+            sum += lamplight(surface, word * 32u + firstTrailingBit(bits));
+        }
+    }
+    return sum;
+}

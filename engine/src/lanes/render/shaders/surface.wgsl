@@ -1,0 +1,150 @@
+// Surfaces and the sky behind them.
+
+@group(1) @binding(3) var metal_map: texture_2d<f32>;
+@group(1) @binding(4) var metal_sampler: sampler;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var normal_sampler: sampler;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var occlusion_sampler: sampler;
+@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(10) var emissive_sampler: sampler;
+
+// None, the colour alone, or all.
+override MAPS: u32 = 0u;
+// Opaque, mask or blend.
+override ALPHA: u32 = 0u;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec4f,
+    @location(2) uvs: vec4f,
+    @location(3) color: vec4f,
+    @location(4) tangent: vec4f,
+    @location(5) slot: u32,
+}
+
+struct Fragment {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) tangent: vec4f,
+    @location(3) uvs: vec4f,
+    @location(4) color: vec4f,
+    @location(5) @interpolate(flat, either) emissive: vec3f,
+    // Roughness, metalness, whether it is unlit, and whether it ignores its texture's alpha.
+    @location(6) @interpolate(flat, either) finish: vec4f,
+}
+
+@vertex
+fn place(in: Vertex) -> Fragment {
+    let pose = poses[in.slot];
+    let look = looks[in.slot];
+    let position = vec4f(in.position, 1.0) * pose;
+    // The cofactors keep normals square to the surface under any scale, even a flat one.
+    let cofactors = mat3x3f(
+        cross(pose[1].xyz, pose[2].xyz),
+        cross(pose[2].xyz, pose[0].xyz),
+        cross(pose[0].xyz, pose[1].xyz),
+    );
+    let handedness = select(1.0, -1.0, dot(pose[0].xyz, cofactors[0]) < 0.0);
+    let normal = in.normal.xyz * cofactors * handedness;
+    let size = max(abs(normal.x), max(abs(normal.y), abs(normal.z)));
+    let flags = vec2f((vec2u(look.flags) & vec2u(UNLIT, IGNORES_ALPHA)) != vec2u(0u));
+    return Fragment(
+        viewpoint.view_projection * vec4f(position, 1.0),
+        position,
+        normalize(select(vec3f(0.0, 1.0, 0.0), normal / size, size > 0.0)),
+        vec4f(vec4f(in.tangent.xyz, 0.0) * pose, in.tangent.w * handedness),
+        in.uvs,
+        look.color * vec4f(in.color.rgb, max(in.color.a, flags.y)),
+        look.emissive,
+        vec4f(look.roughness, look.metallic, flags),
+    );
+}
+
+fn bumped(in: Fragment, normal: vec3f) -> vec3f {
+    let stored = textureSample(normal_map, normal_sampler, uv_for(2u, in.uvs)).xyz * 2.0 - 1.0;
+    let along = in.tangent.xyz - normal * dot(normal, in.tangent.xyz);
+    let tangent = along * inverseSqrt(max(dot(along, along), 1e-30));
+    let across = stored.xy * material.normal_scale;
+    let tilt = tangent * across.x + cross(normal, tangent) * in.tangent.w * across.y;
+    return normalize(tilt + normal * max(stored.z, 1e-3));
+}
+
+// Alpha is opacity where the surface blends, and elsewhere 1 if the colour is to be shown exactly.
+@fragment
+fn paint(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    var color = in.color;
+    var finish = in.finish.xy;
+    var emissive = in.emissive;
+    var open = 1.0;
+    var surface: Surface;
+    surface.face = normalize(in.normal);
+    surface.normal = surface.face;
+    if MAPS > 0u {
+        let texel = textureSample(color_map, color_sampler, uv_for(0u, in.uvs));
+        color *= vec4f(texel.rgb, max(texel.a, in.finish.w));
+    }
+    if MAPS > 1u {
+        finish *= textureSample(metal_map, metal_sampler, uv_for(1u, in.uvs)).gb;
+        emissive *= textureSample(emissive_map, emissive_sampler, uv_for(4u, in.uvs)).rgb;
+        if DETAILED {
+            let baked = textureSample(occlusion_map, occlusion_sampler, uv_for(3u, in.uvs)).r;
+            open = mix(1.0, baked, material.occlusion_strength);
+            surface.normal = bumped(in, surface.face);
+        }
+    }
+    if ALPHA > 0u && color.a < material.alpha_cutoff {
+        discard;
+    }
+    surface.face *= select(-1.0, 1.0, is_front);
+    surface.normal *= select(-1.0, 1.0, is_front);
+    if frame.mode != LIT || in.finish.z > 0.5 {
+        let shown = select(color.rgb, color.rgb * 0.5 + 0.25, frame.mode == WIREFRAME);
+        let coded = pow(surface.normal * 0.5 + 0.5, vec3f(2.2));
+        return vec4f(select(shown, coded, frame.mode == NORMALS), select(1.0, color.a, ALPHA == 2u));
+    }
+
+    let offset = frame.eye - in.position;
+    let ahead = -dot(offset, frame.forward);
+    let uv = in.clip.xy / frame.shaded;
+    let metallic = saturate(finish.y);
+    surface.position = in.position;
+    surface.to_eye = select(-frame.forward, normalize(offset), frame.is_perspective > 0.0);
+    surface.roughness = clamp(finish.x, 0.05, 1.0);
+    surface.specular = mix(vec3f(0.04), color.rgb, metallic);
+    let shares = reflectance(surface.roughness, saturate(dot(surface.normal, surface.to_eye)));
+    surface.boost = 1.0 + surface.specular * (1.0 / (shares.x + shares.y) - 1.0);
+    let mirrored = (surface.specular * shares.x + shares.y) * surface.boost;
+    surface.diffuse = color.rgb * (1.0 - metallic) * (1.0 - mirrored);
+
+    if ALPHA < 2u && frame.occlusion_samples > 0u {
+        open *= textureSampleLevel(screen_occlusion, screen_sampler, uv, 0.0).r;
+    }
+    let reflection = sky_light(reflect(-surface.to_eye, surface.normal), surface.roughness);
+    let around = surface.diffuse * ambient(surface.normal) + mirrored * reflection;
+    let light = around * open * frame.sky_intensity + emissive + sunlight(surface, ahead)
+        + all_lamplight(surface, uv, ahead);
+    let clear = exp(-frame.fog_density * length(offset) * frame.is_perspective);
+    let seen = clamp(mix(frame.fog, light, clear) * frame.exposure, vec3f(0.0), vec3f(6e4));
+    return vec4f(seen, select(0.0, color.a, ALPHA == 2u));
+}
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return covering(index);
+}
+
+@fragment
+fn paint_sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    if frame.mode != LIT {
+        return vec4f(0.025, 0.027, 0.032, 1.0);
+    }
+    // An orthographic view has no directions of its own, so it borrows a lens.
+    let lens = select(0.5 / frame.half_extent.y, 1.0, frame.is_perspective > 0.0);
+    let seen = view_point(pixel.xy / frame.shaded, 1.0) * vec3f(lens, lens, 1.0);
+    let way = normalize((vec4f(seen, 0.0) * frame.view).xyz);
+    let haze = (1.0 - exp(-frame.fog_density * 200.0)) * (1.0 - smoothstep(0.0, 0.4, way.y));
+    let light = mix(sky_light(way, 0.0) * frame.sky_intensity, frame.fog, haze);
+    return vec4f(min(light * frame.exposure, vec3f(6e4)), 0.0);
+}

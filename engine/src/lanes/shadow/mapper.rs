@@ -1,0 +1,124 @@
+//! Draws the tiles of the atlas that are out of date.
+
+use super::{ShadowSettings, fit};
+use crate::assets::gpu::GpuAssets;
+use crate::core::{LaneContext, LaneError};
+use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse, TextureSpec, depth_target};
+use crate::lanes::drawing::{
+    Culler, DEPTH_FORMAT, DepthPass, DepthUse, Frustum, Instances, Lights, ShadowAtlas, Tile,
+    Viewpoint,
+};
+use crate::lanes::render::RenderView;
+
+/// What the shadow lanes share. It is a resource.
+#[derive(Default)]
+pub(crate) struct ShadowMapper {
+    tools: Option<(Culler, DepthPass)>,
+    /// The tiles that the texture holds, and how many uploads there had been when they were drawn.
+    drawn: Vec<Tile>,
+    uploads: u64,
+    stale: Vec<Tile>,
+    viewpoints: Vec<Viewpoint>,
+    /// Whether the last frame did about the work that the lanes' offers describe.
+    pub was_typical: bool,
+}
+
+impl ShadowMapper {
+    /// Makes the next frame draw every map anew.
+    pub fn forget(&mut self) {
+        self.drawn.clear();
+    }
+
+    pub(super) fn draw(
+        &mut self,
+        settings: &ShadowSettings,
+        ctx: &LaneContext<'_>,
+    ) -> Result<(), LaneError> {
+        let (gpu, view, lights, assets) = (
+            ctx.get::<Gpu>()?,
+            ctx.get::<RenderView>()?,
+            ctx.get::<Lights>()?,
+            ctx.get::<GpuAssets>()?,
+        );
+        let (mut instances, mut atlas, mut timer) = (
+            ctx.get_mut::<Instances>()?,
+            ctx.get_mut::<ShadowAtlas>()?,
+            ctx.get_mut::<GpuTimer>()?,
+        );
+        atlas.tiles.clear();
+        atlas.cascade_ends.clear();
+        atlas.lamps.clear();
+        let size = settings.atlas_size(settings.lamp_tiles_for(&lights));
+        if atlas.texture.take_if(|texture| texture.extent() != size).is_some()
+            || self.uploads != assets.generation()
+        {
+            self.uploads = assets.generation();
+            self.forget();
+        }
+        if atlas.texture.is_none() {
+            atlas.texture = Some(gpu.texture(
+                MemoryUse::Shadow,
+                TextureSpec::target("shadow maps", size, DEPTH_FORMAT),
+            )?);
+        }
+        atlas.is_soft = settings.soft;
+        if !instances.bounds.is_empty() {
+            if let Some(sun) = lights.suns.first().filter(|sun| sun.casts_shadows) {
+                fit::cascades(sun, &view, instances.bounds, settings, &mut atlas);
+            }
+            fit::lamps(&lights.lamps, &view, settings, &mut atlas);
+        }
+
+        let disturbed = std::mem::take(&mut instances.disturbed);
+        let is_fresh = |tile: &Tile| {
+            self.drawn.contains(tile) && !Frustum::of(&tile.view_projection).touches(disturbed)
+        };
+        self.stale.clear();
+        self.stale.extend(atlas.tiles.iter().filter(|tile| !is_fresh(tile)));
+        self.drawn.clear();
+        let (cascades, redrawn) =
+            (atlas.cascade_ends.len(), self.stale.iter().filter(|tile| tile.corner.y == 0).count());
+        self.was_typical = !self.stale.is_empty() && 2 * redrawn >= cascades;
+        if let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) {
+            self.viewpoints.clear();
+            self.viewpoints.extend(
+                self.stale.iter().map(|tile| Viewpoint::new(tile.view_projection, &instances)),
+            );
+            let (culler, depth) =
+                self.tools.get_or_insert_with(|| (Culler::new(&gpu), DepthPass::new(&gpu)));
+            let group =
+                depth.bindings.group(&gpu, &culler.prepare(&gpu, &instances, &self.viewpoints)?);
+            let mut encoder = gpu.encoder("shadows");
+            for (index, tile) in self.stale.iter().enumerate() {
+                let name = if tile.corner.y == 0 { "sun" } else { "lamps" };
+                culler.cull(&gpu, &mut encoder, &instances, index, (&mut timer, name))?;
+                let clears = index == 0 && self.stale.len() == atlas.tiles.len();
+                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    depth_stencil_attachment: Some(depth_target(&texture.view, clears)),
+                    timestamp_writes: timer.render_pass(name),
+                    ..Default::default()
+                });
+                pass.set_viewport(
+                    tile.corner.x as f32,
+                    tile.corner.y as f32,
+                    tile.side as f32,
+                    tile.side as f32,
+                    0.0,
+                    1.0,
+                );
+                pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
+                if self.stale.len() < atlas.tiles.len() {
+                    pass.set_pipeline(&depth.eraser);
+                    pass.draw(0..3, 0..1);
+                }
+                pass.set_bind_group(0, &group, &[index as u32 * Viewpoint::SIZE as u32]);
+                timer.count_draws(culler.draw(&mut pass, &instances, &assets, |class| {
+                    depth.pipeline(&gpu, class, DepthUse::Shadow)
+                }));
+            }
+            gpu.queue().submit([encoder.finish()]);
+        }
+        self.drawn.extend(&atlas.tiles);
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! The window and its surface.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{CursorGrabMode, Window};
+
+use crate::core::Diagnostic;
+use crate::infra::gpu::{Gpu, GpuError, color_target};
+use crate::lanes::render::{Blitter, ColorTarget};
+
+pub(super) struct Screen {
+    pub window: Arc<Window>,
+    pub gpu: Gpu,
+    pub has_mouse: bool,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    blitter: Blitter,
+}
+
+fn problem(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(cause.to_string())
+}
+
+impl Screen {
+    pub fn open(events: &ActiveEventLoop, title: &str, size: UVec2) -> Result<Self, Diagnostic> {
+        let attributes = Window::default_attributes()
+            .with_title(title)
+            .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
+        let window = Arc::new(events.create_window(attributes).map_err(problem)?);
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(
+                Box::new(events.owned_display_handle()),
+            ));
+        let surface = instance
+            .create_surface(Arc::clone(&window))
+            .map_err(|_| problem(GpuError::NoAdapter))?;
+        let gpu = Gpu::open(&instance, Some(&surface)).map_err(problem)?;
+        let mut config = surface
+            .get_default_config(gpu.adapter(), size.x, size.y)
+            .ok_or_else(|| problem(GpuError::NoAdapter))?;
+        let formats = surface.get_capabilities(gpu.adapter()).formats;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        config.format =
+            plain.into_iter().find(|format| formats.contains(format)).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        Ok(Self {
+            blitter: Blitter::new(&gpu, config.format),
+            window,
+            gpu,
+            has_mouse: false,
+            surface,
+            config,
+            is_configured: false,
+        })
+    }
+
+    pub fn size(&self) -> UVec2 {
+        UVec2::from(<[u32; 2]>::from(self.window.inner_size()))
+            .min(UVec2::splat(self.gpu.max_texture_side()))
+    }
+
+    pub fn display_rate(&self) -> Option<f32> {
+        Some(self.window.current_monitor()?.refresh_rate_millihertz()? as f32 / 1000.0)
+    }
+
+    pub fn capture(&mut self, wanted: bool) {
+        // Each system has one of the two ways to hold the pointer.
+        let modes = if wanted {
+            [CursorGrabMode::Locked, CursorGrabMode::Confined]
+        } else {
+            [CursorGrabMode::None; 2]
+        };
+        self.has_mouse =
+            modes.into_iter().any(|mode| self.window.set_cursor_grab(mode).is_ok()) && wanted;
+        self.window.set_cursor_visible(!self.has_mouse);
+    }
+
+    pub fn show(&mut self, picture: &ColorTarget) -> Result<(), Diagnostic> {
+        self.gpu.check().map_err(problem)?;
+        let size = self.size();
+        if size.min_element() == 0 {
+            return Ok(());
+        }
+        if !self.is_configured || size != UVec2::new(self.config.width, self.config.height) {
+            (self.config.width, self.config.height, self.is_configured) = (size.x, size.y, true);
+            self.surface.configure(self.gpu.device(), &self.config);
+        }
+        let frame = match self.surface.get_current_texture() {
+            wgpu::CurrentSurfaceTexture::Success(frame)
+            | wgpu::CurrentSurfaceTexture::Suboptimal(frame) => frame,
+            _ => {
+                self.is_configured = false;
+                return Ok(());
+            }
+        };
+        self.blitter.set_picture(&self.gpu, picture);
+        let (view, mut encoder) =
+            (frame.texture.create_view(&Default::default()), self.gpu.encoder("window"));
+        let color_attachments = &[Some(color_target(&view, true))];
+        self.blitter.draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            ..Default::default()
+        }));
+        self.gpu.queue().submit([encoder.finish()]);
+        self.gpu.queue().present(frame);
+        if self.gpu.is_software() { self.gpu.wait().map_err(problem) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,141 @@
+//! Making copies while the scene plays.
+
+use std::collections::VecDeque;
+
+use crate::sdk::prelude::*;
+
+/// No frame makes more copies than this for one spawner.
+const MOST_AT_ONCE: f32 = 1000.0;
+
+/// While the scene plays, makes copies of its children, one after another, in their place.
+#[derive(Clone, Debug, PartialEq, Component)]
+pub struct Spawner {
+    /// Copies a second.
+    #[field(min = 0.0, unit = "/s", step = 0.1)]
+    pub rate: f32,
+    /// How long each lasts; 0 for ever.
+    #[field(min = 0.0, unit = "s", step = 0.1)]
+    pub lifetime: f32,
+    /// Past this many, the oldest goes.
+    #[field(min = 1.0)]
+    pub limit: u32,
+    /// How far from its child's place a copy may appear, along each axis.
+    #[field(min = 0.0, unit = "m", step = 0.05)]
+    pub spread: Vec3,
+    /// Above 0, it works for half of each such period and rests for the other half.
+    #[field(min = 0.0, unit = "s", step = 0.1)]
+    pub period: f32,
+}
+
+impl Default for Spawner {
+    fn default() -> Self {
+        Self { rate: 2.0, lifetime: 10.0, limit: 200, spread: Vec3::splat(0.25), period: 0.0 }
+    }
+}
+
+/// A subtree, parents first, each with the place of its parent.
+type Template = Vec<(Blueprint, Option<usize>)>;
+
+#[derive(Clone, Component)]
+#[component(runtime)]
+struct Brood {
+    templates: Vec<Template>,
+    owed: f32,
+    made: usize,
+    /// Each copy, and when it was made.
+    alive: VecDeque<(Entity, f32)>,
+    random: fastrand::Rng,
+}
+
+/// The entities with a `T`, in an order that does not depend on the world's layout.
+fn all_with<T: Component>(game: &GameWorld<'_>) -> Vec<Entity> {
+    let mut found: Vec<_> = game.query::<(Entity, With<T>)>().map(|(entity, ())| entity).collect();
+    found.sort();
+    found
+}
+
+pub(super) fn take_templates(game: &mut GameWorld<'_>) {
+    // Inner spawners go first, so that a copy of one brings its templates along.
+    for spawner in all_with::<Spawner>(game).into_iter().rev() {
+        let mut children: Vec<_> =
+            game.get::<Children>(spawner).into_iter().flat_map(Children::iter).collect();
+        children.sort();
+        let templates = children.into_iter().map(|child| take(game, child)).collect();
+        let random = fastrand::Rng::with_seed(spawner.to_bits());
+        game.insert(
+            spawner,
+            Brood { templates, owed: 1.0, made: 0, alive: VecDeque::new(), random },
+        );
+    }
+}
+
+fn take(world: &mut World, root: Entity) -> Template {
+    let subtree = world.subtree(root);
+    let parents: Vec<_> = subtree
+        .iter()
+        .map(|entity| subtree.iter().position(|it| Some(*it) == world.parent(*entity)))
+        .collect();
+    subtree.iter().for_each(|entity| drop(world.set_parent(*entity, None)));
+    let take = |(entity, parent): (&Entity, _)| {
+        world.remove::<Children>(*entity);
+        world
+            .blueprint(*entity)
+            .map(|blueprint| (blueprint, parent))
+            .inspect(|_| drop(world.despawn(*entity)))
+    };
+    subtree.iter().zip(parents).filter_map(take).collect()
+}
+
+pub(super) fn spawn(game: &mut GameWorld<'_>) {
+    let (now, delta) = (game.elapsed(), game.delta());
+    let mut after = None;
+    while let Some(entity) =
+        game.query::<(Entity, With<Brood>)>().map(|it| it.0).filter(|it| Some(*it) > after).min()
+    {
+        after = Some(entity);
+        let (Some(settings), Some(held)) =
+            (game.get::<Spawner>(entity).cloned(), game.get_mut::<Brood>(entity))
+        else {
+            continue;
+        };
+        let empty = Brood {
+            templates: Vec::new(),
+            alive: VecDeque::new(),
+            random: held.random.clone(),
+            ..*held
+        };
+        let mut brood = std::mem::replace(held, empty);
+        if settings.period <= 0.0 || now % settings.period < settings.period / 2.0 {
+            brood.owed = (brood.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
+        }
+        while brood.owed >= 1.0 && settings.rate > 0.0 && !brood.templates.is_empty() {
+            let copy = brood.make(game, entity, settings.spread);
+            brood.alive.extend(copy.map(|copy| (copy, now)));
+        }
+        while let Some(&(oldest, born)) = brood.alive.front()
+            && (brood.alive.len() > settings.limit as usize
+                || settings.lifetime > 0.0 && now - born > settings.lifetime)
+        {
+            game.despawn_subtree(oldest);
+            brood.alive.pop_front();
+        }
+        game.insert(entity, brood);
+    }
+}
+
+impl Brood {
+    fn make(&mut self, world: &mut World, spawner: Entity, spread: Vec3) -> Option<Entity> {
+        let mut made = Vec::new();
+        for (blueprint, parent) in &self.templates[self.made % self.templates.len()] {
+            let entity = world.spawn(blueprint);
+            world.set_parent(entity, parent.and_then(|parent| made.get(parent).copied()));
+            made.push(entity);
+        }
+        (self.owed, self.made) = (self.owed - 1.0, self.made + 1);
+        let (root, above) = (*made.first()?, world.get::<GlobalTransform>(spawner)?.pose);
+        let local = world.get_mut::<Transform>(root)?;
+        local.translation += Vec3::from([(); 3].map(|()| self.random.f32() * 2.0 - 1.0)) * spread;
+        *local = local.moved_to(&(above * local.to_affine()));
+        Some(root)
+    }
+}

@@ -1,0 +1,77 @@
+//! Walking in the first person.
+
+use crate::sdk::prelude::*;
+
+const GRAVITY: f32 = 9.81;
+const DEGREES_A_PIXEL: f32 = 0.12;
+const TURN_DEGREES_A_SECOND: f32 = 110.0;
+
+/// Walks with WASD, looks with the mouse or turns with Q and E, jumps with Space and runs with
+/// Shift. The entity's origin is the middle of its body; give it a Camera as a child for eyes.
+#[derive(Clone, Debug, PartialEq, Component)]
+pub struct Walker {
+    /// How fast it walks.
+    #[field(min = 0.0, unit = "m/s", step = 0.1)]
+    pub speed: f32,
+    /// How high it jumps.
+    #[field(min = 0.0, unit = "m", step = 0.05)]
+    pub jump: f32,
+    /// How fast it is rising.
+    #[field(skip)]
+    rising: f32,
+}
+
+impl Default for Walker {
+    fn default() -> Self {
+        Self { speed: 4.0, jump: 1.0, rising: 0.0 }
+    }
+}
+
+pub(super) fn give_bodies(game: &mut GameWorld<'_>) {
+    let walkers: Vec<_> = game.query::<(Entity, With<Walker>)>().map(|it| it.0).collect();
+    for walker in walkers {
+        game.insert(walker, RigidBody { kind: BodyKind::Kinematic, ..RigidBody::default() });
+        if !game.has::<Collider>(walker) {
+            let scale =
+                if game.has::<Geometry>(walker) { Vec3::ONE } else { Vec3::new(0.6, 1.8, 0.6) };
+            game.insert(
+                walker,
+                Collider { shape: ColliderShape::Capsule, scale, ..Collider::default() },
+            );
+        }
+    }
+}
+
+pub(super) fn walk(game: &mut GameWorld<'_>) {
+    let (input, delta) = (game.input(), game.delta());
+    let Some(entity) = game.query::<(Entity, With<Walker>)>().map(|it| it.0).min() else { return };
+    let (Some(mut walker), Some(transform)) =
+        (game.get::<Walker>(entity).cloned(), game.get_mut::<Transform>(entity))
+    else {
+        return;
+    };
+    let turn = f32::from(input.held(Button::Q)) - f32::from(input.held(Button::E));
+    transform.rotation.y += turn * TURN_DEGREES_A_SECOND * delta - input.look().x * DEGREES_A_PIXEL;
+    let speed = walker.speed * if input.held(Button::Shift) { 2.0 } else { 1.0 };
+    let along = Quat::from_rotation_y(transform.rotation.y.to_radians())
+        * Vec3::new(input.walk().x, 0.0, -input.walk().y)
+        * speed;
+
+    let falling = GRAVITY * delta;
+    let outcome =
+        game.move_character(entity, (along + Vec3::Y * (walker.rising - falling / 2.0)) * delta);
+    walker.rising = match outcome.is_grounded && walker.rising <= falling {
+        true if input.held(Button::Space) => (2.0 * GRAVITY * walker.jump.max(0.0)).sqrt(),
+        true => 0.0,
+        false => walker.rising - falling,
+    };
+    game.insert(entity, walker);
+
+    let children = game.get::<Children>(entity).into_iter().flat_map(Children::iter);
+    let eyes = children.chain([entity]).find(|it| game.has::<Camera>(*it));
+    if let Some(eyes) =
+        eyes.filter(|_| input.look().y != 0.0).and_then(|eyes| game.get_mut::<Transform>(eyes))
+    {
+        eyes.rotation.x = (eyes.rotation.x - input.look().y * DEGREES_A_PIXEL).clamp(-89.0, 89.0);
+    }
+}

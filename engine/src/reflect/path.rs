@@ -1,0 +1,57 @@
+//! The address of a part of a component.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// One move inward from a value to a part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Step {
+    /// A struct's field, spelt as in its schema.
+    Field(&'static str),
+    /// A list's item, counted from 0.
+    Index(usize),
+    /// One of the three numbers of a vector or a colour, counted from 0.
+    Axis(usize),
+}
+
+/// Leads from a component to a part of it. The default, with no steps, is the whole component.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldPath(SmallVec<[Step; 2]>);
+
+impl FieldPath {
+    /// The path to one of the component's own fields.
+    pub fn field(name: &'static str) -> Self {
+        Self::default().then(Step::Field(name))
+    }
+
+    /// This path, one step further.
+    #[must_use]
+    pub fn then(&self, step: Step) -> Self {
+        self.0.iter().copied().chain([step]).collect()
+    }
+
+    /// The steps, outermost first.
+    pub fn steps(&self) -> &[Step] {
+        &self.0
+    }
+}
+
+impl FromIterator<Step> for FieldPath {
+    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+        Self(steps.into_iter().collect())
+    }
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(depth, step)| match step {
+            Step::Field(name) if depth == 0 => f.write_str(name),
+            Step::Field(name) => write!(f, ".{name}"),
+            Step::Index(index) => write!(f, "[{index}]"),
+            Step::Axis(axis) => write!(f, ".{}", AXES.get(*axis).unwrap_or(&"?")),
+        })
+    }
+}

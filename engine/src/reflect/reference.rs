@@ -1,0 +1,89 @@
+//! Fields that point at something else: a file or an entity.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// What sort of file a path field takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AssetKind {
+    /// A glTF model.
+    Model,
+    /// An image for a surface.
+    Texture,
+    /// A panorama of the surroundings.
+    Environment,
+    /// A recording.
+    Sound,
+    /// Another scene.
+    Scene,
+    /// Any file.
+    Any,
+}
+
+impl AssetKind {
+    /// The sort of file that `path` names, going by its ending.
+    pub fn of(path: &std::path::Path) -> Option<Self> {
+        let ending = path.extension()?.to_str()?.to_ascii_lowercase();
+        let kinds = [Self::Model, Self::Texture, Self::Environment, Self::Sound, Self::Scene];
+        kinds.into_iter().find(|kind| kind.extensions().contains(&ending.as_str()))
+    }
+    /// The usual endings of such files, in lower case; none for [`AssetKind::Any`].
+    pub const fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Model => &["glb", "gltf"],
+            Self::Texture => &["png", "jpg", "jpeg"],
+            Self::Environment => &["hdr"],
+            Self::Sound => &["wav", "ogg", "flac", "mp3"],
+            Self::Scene => &["ron"],
+            Self::Any => &[],
+        }
+    }
+}
+
+macro_rules! reference_type {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            /// Refers to `text`, or to nothing when that is empty.
+            pub fn new(text: impl Into<Arc<str>>) -> Self {
+                Self(text.into())
+            }
+
+            /// The reference as written.
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+
+            /// Whether it refers to nothing.
+            pub fn is_empty(&self) -> bool {
+                self.0.is_empty()
+            }
+        }
+
+        impl From<&str> for $name {
+            fn from(text: &str) -> Self {
+                Self::new(text)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+    };
+}
+
+reference_type! {
+    /// A file's path: relative to the scene in a document, and resolved in a world.
+    AssetPath
+}
+
+reference_type! {
+    /// Another entity of the scene, by its stable id.
+    EntityRef
+}

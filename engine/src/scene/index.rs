@@ -1,0 +1,136 @@
+//! Keeps the tree, the instances and the change log in step with the text.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::format::Entry;
+use super::outline::{Rank, Seat};
+use super::{Document, EntityId};
+
+/// Whoever falls further behind than this rebuilds.
+const LOGGED_CHANGES: usize = 1 << 18;
+
+/// A moment in one document's life. The default is before any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    document: u64,
+    changes: usize,
+}
+
+/// Something about one entity has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// Which one.
+    pub id: EntityId,
+    /// It was added, removed, reparented or reordered.
+    pub is_structural: bool,
+}
+
+pub(super) struct ChangeLog {
+    first: Revision,
+    changes: Vec<Change>,
+}
+
+impl ChangeLog {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let document = NEXT.fetch_add(1, Ordering::Relaxed);
+        Self { first: Revision { document, changes: 0 }, changes: Vec::new() }
+    }
+
+    fn push(&mut self, change: Change) {
+        if self.changes.len() == 2 * LOGGED_CHANGES {
+            self.changes.drain(..LOGGED_CHANGES);
+            self.first.changes += LOGGED_CHANGES;
+        }
+        self.changes.push(change);
+    }
+}
+
+impl Document {
+    /// This moment.
+    pub fn revision(&self) -> Revision {
+        Revision { changes: self.log.first.changes + self.log.changes.len(), ..self.log.first }
+    }
+
+    /// What has changed after `since`, or `None` if that is too old or of another document.
+    pub fn changes_since(&self, since: Revision) -> Option<&[Change]> {
+        let first = Some(self.log.first).filter(|first| first.document == since.document)?;
+        self.log.changes.get(since.changes.checked_sub(first.changes)?..)
+    }
+
+    /// Adds, replaces or removes one entry, and returns the one that was there.
+    pub(super) fn put(&mut self, id: EntityId, new: Option<Arc<Entry>>) -> Option<Arc<Entry>> {
+        let old = self.sheet.put(id, new.clone());
+        let saved = self.unsaved.entry(id).or_insert_with(|| old.clone());
+        if Entry::same(saved.as_ref(), new.as_ref()) {
+            self.unsaved.remove(&id);
+        }
+        let Some(entry) = new.as_ref().or(old.as_ref()) else { return old };
+        if entry.spelling.contains('/') {
+            match new {
+                Some(_) => self.slashed.insert(entry.spelling.clone(), id),
+                None => self.slashed.remove(&entry.spelling),
+            };
+        }
+        self.reseat(id);
+        if old.as_ref().and_then(|it| it.prefab.as_ref())
+            != new.as_ref().and_then(|it| it.prefab.as_ref())
+        {
+            self.expand(id, &entry.spelling);
+        }
+        old
+    }
+
+    /// Builds the tree of a sheet that was just read.
+    pub(super) fn index(&mut self) {
+        let entries: Vec<_> = self.sheet.iter().cloned().collect();
+        let slashed = entries.iter().filter(|entry| entry.spelling.contains('/'));
+        self.slashed = slashed.map(|entry| (entry.spelling.clone(), entry.id)).collect();
+        for entry in &entries {
+            self.outline.seat(entry.id, self.seat_of(entry));
+        }
+        for instance in entries.iter().filter(|entry| entry.prefab.is_some()) {
+            self.expand(instance.id, &instance.spelling);
+        }
+        self.log = ChangeLog::new();
+    }
+
+    pub(super) fn reseat(&mut self, id: EntityId) {
+        let seat = match self.prefabs.member(id) {
+            Some(member) => Some(member.seat),
+            None => self.sheet.get(id).and_then(|entry| self.seat_of(entry)),
+        };
+        let existed = self.contains(id);
+        let is_structural = self.outline.seat(id, seat);
+        self.log.push(Change { id, is_structural });
+        if existed != seat.is_some() {
+            for child in self.outline.children(Some(id)) {
+                self.log.push(Change { id: child, is_structural: true });
+            }
+        }
+    }
+
+    fn seat_of(&self, entry: &Entry) -> Option<Seat> {
+        let seat = Seat { parent: entry.parent, rank: Rank::new(entry.order, entry.place) };
+        (!self.is_override(entry)).then_some(seat)
+    }
+
+    /// Whether the entry is no entity of its own: `instance/inner`, with no parent. It is kept even
+    /// while the prefab lacks `inner`.
+    pub(super) fn is_override(&self, entry: &Entry) -> bool {
+        let is_instance = |(at, _)| {
+            let owner = self.sheet.get(EntityId::new(&entry.spelling[..at]));
+            owner.is_some_and(|owner| owner.prefab.is_some())
+        };
+        entry.parent.is_none() && entry.spelling.match_indices('/').any(is_instance)
+    }
+
+    /// The entries whose ids begin with `spelling/`.
+    pub(super) fn entries_under(&self, spelling: &str) -> Vec<EntityId> {
+        let (first, past): (Box<str>, Box<str>) =
+            (format!("{spelling}/").into(), format!("{spelling}0").into());
+        self.slashed.range(first..past).map(|(_, id)| *id).collect()
+    }
+}

@@ -1,0 +1,214 @@
+//! Reads prefabs, and places their entities under each instance.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::outline::{Rank, Seat};
+use super::{Document, EntityId, limits};
+use crate::assets::locate;
+use crate::core::{Diagnostic, Severity};
+use crate::infra::files::real_path;
+use crate::reflect::{AssetPath, ComponentType, EntityRef, Value};
+
+/// One entity of a prefab, with whole paths.
+pub(super) struct Template {
+    pub spelling: Box<str>,
+    pub name: Option<Arc<str>>,
+    /// The name and text of each component that this program does not know.
+    pub unknown: Vec<(String, String)>,
+    parent: Option<Box<str>>,
+    components: Vec<(ComponentType, Value)>,
+}
+
+/// A prefab's entities in the order of its tree. A warning leaves its instances empty, and an
+/// error refuses the scene.
+type Source = Result<Arc<[Arc<Template>]>, Diagnostic>;
+
+/// One entity of an instance.
+pub(super) struct Member {
+    pub instance: EntityId,
+    pub spelling: Box<str>,
+    pub seat: Seat,
+    pub template: Arc<Template>,
+}
+
+impl Member {
+    /// What the prefab gives it, with references leading to the same instance's entities.
+    pub fn components(&self, only: Option<&str>) -> Vec<(ComponentType, Value)> {
+        let prefix = self.spelling.strip_suffix(&*self.template.spelling).unwrap_or_default();
+        let is_wanted = |name: &str| only.is_none_or(|only| only.eq_ignore_ascii_case(name));
+        let wanted = self.template.components.iter().filter(|it| is_wanted(it.0.schema().name));
+        let mut components: Vec<_> = wanted.cloned().collect();
+        for (_, value) in &mut components {
+            value.visit_mut(&mut |leaf| match leaf {
+                Value::Entity(to) if !to.is_empty() => {
+                    *to = EntityRef::new(format!("{prefix}{to}"))
+                }
+                _ => {}
+            });
+        }
+        components
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Prefabs {
+    sources: FxHashMap<PathBuf, Source>,
+    /// The files that are being read, outermost first.
+    pub including: Vec<PathBuf>,
+    members: FxHashMap<EntityId, Member>,
+    by_instance: FxHashMap<EntityId, Vec<EntityId>>,
+    /// Why each of these instances is empty.
+    pub problems: FxHashMap<EntityId, Diagnostic>,
+}
+
+impl Prefabs {
+    pub fn member(&self, id: EntityId) -> Option<&Member> {
+        self.members.get(&id)
+    }
+
+    pub fn members_of(&self, instance: EntityId) -> &[EntityId] {
+        self.by_instance.get(&instance).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Document {
+    /// Every prefab file that the scene depends on, however deep.
+    pub fn prefab_files(&self) -> impl Iterator<Item = &Path> {
+        self.prefabs.sources.keys().map(PathBuf::as_path)
+    }
+
+    /// Reads the prefabs again, and updates every instance. One whose file no longer reads stays as
+    /// it was, and is reported.
+    pub fn reload_prefabs(&mut self) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
+        for (file, old) in std::mem::take(&mut self.prefabs.sources) {
+            if let (Err(problem), Ok(_)) = (self.source(&file), &old) {
+                problems.push(problem);
+                self.prefabs.sources.insert(file, old);
+            }
+        }
+        let instances: Vec<_> =
+            self.sheet.iter().filter(|it| it.prefab.is_some()).cloned().collect();
+        instances.iter().for_each(|instance| self.expand(instance.id, &instance.spelling));
+        problems
+    }
+
+    /// Gives the entity the members of its prefab, or none if it has no prefab.
+    pub(super) fn expand(&mut self, instance: EntityId, spelling: &str) {
+        let mut touched = self.prefabs.by_instance.remove(&instance).unwrap_or_default();
+        touched.iter().for_each(|id| drop(self.prefabs.members.remove(id)));
+        self.prefabs.problems.remove(&instance);
+        let entry = self.sheet.get(instance).filter(|entry| !self.is_override(entry));
+        let file = entry.and_then(|entry| entry.prefab.as_ref()).map(|path| self.resolve(path));
+        let most = if self.prefabs.including.len() > 1 {
+            limits::PREFAB_ENTITIES
+        } else {
+            limits::ENTITIES
+        };
+        match file.map(|file| self.source(&file)) {
+            Some(Ok(templates)) if self.len() - touched.len() + templates.len() > most => {
+                let cause =
+                    format!("with its prefabs it has more entities than the limit of {most}");
+                self.prefabs.problems.insert(instance, Diagnostic::error(cause));
+            }
+            Some(Ok(templates)) => touched.extend(self.admit(instance, spelling, &templates)),
+            Some(Err(problem)) => drop(self.prefabs.problems.insert(instance, problem)),
+            None => {}
+        }
+        touched.extend(self.entries_under(spelling));
+        touched.into_iter().for_each(|id| self.reseat(id));
+    }
+
+    fn admit(
+        &mut self,
+        instance: EntityId,
+        outer: &str,
+        templates: &[Arc<Template>],
+    ) -> Vec<EntityId> {
+        let spell = |inner: &str| format!("{outer}/{inner}");
+        let admit = |(place, template): (_, &Arc<Template>)| {
+            let spelling: Box<str> = spell(&template.spelling).into();
+            let id = EntityId::new(&spelling);
+            let parent = template.parent.as_ref().map_or(instance, |it| EntityId::new(&spell(it)));
+            // The prefab's own entities come before any that the scene adds among them.
+            let seat = Seat { parent: Some(parent), rank: Rank::new(f32::NEG_INFINITY, place) };
+            let template = Arc::clone(template);
+            self.prefabs.members.insert(id, Member { instance, spelling, seat, template });
+            id
+        };
+        let ids: Vec<_> = (0..).zip(templates).map(admit).collect();
+        self.prefabs.by_instance.insert(instance, ids.clone());
+        ids
+    }
+
+    fn source(&mut self, file: &Path) -> Source {
+        let file = real_path(&locate(file).unwrap_or_else(|| file.to_owned()));
+        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if self.prefabs.including.contains(&file) {
+            return Err(Diagnostic::error(format!("the prefab {name} includes itself")));
+        }
+        if self.prefabs.including.len() > limits::PREFAB_DEPTH {
+            let limit = limits::PREFAB_DEPTH;
+            return Err(Diagnostic::error(format!(
+                "prefabs nest deeper than the limit of {limit}"
+            )));
+        }
+        if let Some(known) = self.prefabs.sources.get(&file) {
+            return known.clone();
+        }
+        let mut inner = Prefabs { including: self.prefabs.including.clone(), ..Prefabs::default() };
+        inner.sources = std::mem::take(&mut self.prefabs.sources);
+        let source = match Self::open_within(&file, &self.registry, &mut inner) {
+            Ok(mut prefab) => {
+                inner.sources = std::mem::take(&mut prefab.prefabs.sources);
+                prefab.templates()
+            }
+            Err(problems) => {
+                // What is wrong with the nesting is wrong with every scene on the way to it.
+                let nesting =
+                    inner.problems.into_values().find(|it| it.severity == Severity::Error);
+                let cause = problems.first().map(ToString::to_string).unwrap_or_default();
+                let cause = format!("the prefab {name} cannot be read ({cause})");
+                Err(nesting.unwrap_or_else(|| Diagnostic::warning(cause)))
+            }
+        };
+        self.prefabs.sources = inner.sources;
+        self.prefabs.sources.insert(file, source.clone());
+        source
+    }
+
+    fn templates(&self) -> Source {
+        if self.len() > limits::PREFAB_ENTITIES {
+            let limit = limits::PREFAB_ENTITIES;
+            return Err(Diagnostic::error(format!(
+                "a prefab has more entities than the limit of {limit}"
+            )));
+        }
+        let template = |id| {
+            Arc::new(Template {
+                spelling: self.spelling(id).unwrap_or_default().into(),
+                name: self.name(id).cloned(),
+                parent: self.parent(id).and_then(|parent| self.spelling(parent)).map(Box::from),
+                components: self.resolved(id),
+                unknown: self.unknown_components(id),
+            })
+        };
+        Ok(self.ids().into_iter().map(template).collect())
+    }
+
+    /// The entity's components, with whole paths.
+    pub(super) fn resolved(&self, id: EntityId) -> Vec<(ComponentType, Value)> {
+        let mut components = self.written(id, None);
+        for (_, value) in &mut components {
+            value.visit_mut(&mut |leaf| {
+                if let Value::Asset(path) = leaf {
+                    *path = AssetPath::new(self.resolve(path).to_string_lossy());
+                }
+            });
+        }
+        components
+    }
+}

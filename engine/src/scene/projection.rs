@@ -1,0 +1,144 @@
+//! Keeps a world in step with a document.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Document, EntityId, Revision};
+use crate::components::{Name, Transform};
+use crate::data::{Entity, World};
+use crate::reflect::{ComponentType, Reflected, Value};
+
+/// Entities read on several threads at a time. Fewer than this are read on one.
+const BATCH: usize = 2048;
+/// Changes made between looks at the clock.
+const SLICE: usize = 128;
+
+/// Which entity of a world stands for each of a document's. Each also holds its [`EntityId`].
+#[derive(Default)]
+pub struct Projection {
+    entities: FxHashMap<EntityId, Entity>,
+    seen: Revision,
+    /// Changed entities that have not been brought up to date yet.
+    backlog: Vec<EntityId>,
+}
+
+impl Projection {
+    /// The entity that stands for `id`.
+    pub fn entity(&self, id: EntityId) -> Option<Entity> {
+        self.entities.get(&id).copied()
+    }
+
+    /// Whether the world shows every edit.
+    pub fn is_current(&self, document: &Document) -> bool {
+        self.seen == document.revision() && self.backlog.is_empty()
+    }
+
+    pub(crate) fn has_backlog(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    /// Makes `world` show `document`, rewriting only the components that differ. Another document
+    /// gets a new world.
+    pub fn sync(&mut self, document: &Document, world: &mut World) {
+        self.sync_until(document, world, None);
+    }
+
+    /// As [`Projection::sync`], but it does a little and stops once `deadline` has passed.
+    pub(crate) fn sync_until(
+        &mut self,
+        document: &Document,
+        world: &mut World,
+        deadline: Option<Instant>,
+    ) {
+        let since = std::mem::replace(&mut self.seen, document.revision());
+        let Some(changes) = document.changes_since(since) else {
+            return self.rebuild(document, world);
+        };
+        if !changes.is_empty() {
+            // The tree changes at once, so that what waits is only ever a value.
+            let moved = || changes.iter().filter(|change| change.is_structural).map(|it| it.id);
+            moved().for_each(|id| self.admit_or_dismiss(id, document, world));
+            moved().for_each(|id| self.attach(id, document, world));
+            self.backlog.extend(changes.iter().map(|change| change.id));
+            self.backlog.sort_unstable();
+            self.backlog.dedup();
+        }
+        while !self.backlog.is_empty() {
+            for id in self.backlog.split_off(self.backlog.len().saturating_sub(SLICE)) {
+                self.entity(id).inspect(|entity| refresh(id, *entity, document, world));
+            }
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
+        }
+    }
+
+    fn rebuild(&mut self, document: &Document, world: &mut World) {
+        *world = World::new();
+        self.backlog.clear();
+        self.entities = FxHashMap::with_capacity_and_hasher(document.len(), Default::default());
+        for ids in document.ids().chunks(BATCH) {
+            let read = |id: &EntityId| document.resolved(*id);
+            let read: Vec<_> = match ids.len() {
+                BATCH => ids.par_iter().map(read).collect(),
+                _ => ids.iter().map(read).collect(),
+            };
+            for (&id, components) in ids.iter().zip(read) {
+                let entity = world.spawn((id, Transform::default()));
+                document.name(id).map(|name| world.insert(entity, Name(name.clone())));
+                for (kind, value) in components {
+                    kind.insert(world, entity, &value).ok();
+                }
+                self.entities.insert(id, entity);
+                self.attach(id, document, world);
+            }
+        }
+    }
+
+    /// Also takes the entity from its parent, so that no passing cycle refuses the new one.
+    fn admit_or_dismiss(&mut self, id: EntityId, document: &Document, world: &mut World) {
+        let entity = self.entity(id).inspect(|entity| drop(world.set_parent(*entity, None)));
+        match (entity, document.contains(id)) {
+            (None, true) => drop(self.entities.insert(id, world.spawn((id, Transform::default())))),
+            (Some(entity), false) => {
+                world.despawn(entity);
+                self.entities.remove(&id);
+            }
+            _ => {}
+        }
+    }
+
+    fn attach(&self, id: EntityId, document: &Document, world: &mut World) {
+        if let Some((parent, entity)) = document.parent(id).zip(self.entity(id)) {
+            world.set_parent(entity, self.entity(parent));
+        }
+    }
+}
+
+fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
+    match document.name(id).map(|name| Name(name.clone())) {
+        Some(name) if world.get(entity) == Some(&name) => {}
+        Some(name) => drop(world.insert(entity, name)),
+        None => drop(world.remove::<Name>(entity)),
+    }
+    let mut wanted = document.resolved(id);
+    if wanted.iter().all(|(kind, _)| kind.schema().name != Transform::schema().name) {
+        wanted.push((ComponentType::of::<Transform>(), Value::Struct(Vec::new())));
+    }
+    for kind in document.registry().iter() {
+        let schema = kind.schema();
+        match wanted.iter().find(|(it, _)| it.schema().name == schema.name) {
+            Some((_, value)) => {
+                if !kind
+                    .read(world, entity)
+                    .is_some_and(|old| old.same_bits(&schema.complete(value)))
+                {
+                    kind.insert(world, entity, value).ok();
+                }
+            }
+            None => drop(kind.remove(world, entity)),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A file's bytes as text, and back to the same bytes.
+
+use std::borrow::Cow;
+
+use super::Fault;
+
+const MARK: char = '\u{feff}';
+/// What Windows-1252 has at 0x80 to 0x9f; its other bytes are their own code points.
+const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Charset {
+    #[default]
+    Utf8,
+    /// UTF-16 or UTF-32, by the bytes in a unit.
+    Wide {
+        unit: usize,
+        big_endian: bool,
+    },
+    Windows1252,
+}
+
+/// All that is needed to write text back as it was found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::scene) struct Encoding {
+    charset: Charset,
+    marked: bool,
+    /// Lines end in a lone carriage return, which the text holds as a line feed.
+    returns_only: bool,
+}
+
+impl Encoding {
+    pub(in crate::scene) fn decode(bytes: Vec<u8>) -> Result<(String, Self), Fault> {
+        // A scene starts with a byte-order mark or with ASCII, so its zeros tell the wide forms.
+        let wide = |unit, big_endian| Charset::Wide { unit, big_endian };
+        let mut charset = match bytes[..] {
+            [0xff, 0xfe, 0, 0, ..] | [1..=255, 0, 0, 0, ..] => wide(4, false),
+            [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=255, ..] => wide(4, true),
+            [0xff, 0xfe, ..] | [1..=255, 0, ..] => wide(2, false),
+            [0xfe, 0xff, ..] | [0, 1..=255, ..] => wide(2, true),
+            _ => Charset::Utf8,
+        };
+        let mut text = match charset {
+            Charset::Wide { unit, big_endian } => decode_wide(&bytes, unit, big_endian)?,
+            _ => String::from_utf8(bytes).or_else(|error| {
+                let valid = error.utf8_error().valid_up_to();
+                charset = Charset::Windows1252;
+                decode_legacy(error.as_bytes(), valid)
+            })?,
+        };
+        let marked = text.starts_with(MARK);
+        if marked {
+            text.remove(0);
+        }
+        let returns_only = !text.contains('\n') && text.contains('\r');
+        if returns_only {
+            text = text.replace('\r', "\n");
+        }
+        Ok((text, Self { charset, marked, returns_only }))
+    }
+
+    /// Whether nothing in the file said which encoding it has.
+    pub(in crate::scene) fn is_guess(self) -> bool {
+        self.charset == Charset::Windows1252
+    }
+
+    /// The bytes that a file starts with.
+    pub(in crate::scene) fn mark(self) -> Cow<'static, [u8]> {
+        self.encode(if self.marked { "\u{feff}" } else { "" })
+    }
+
+    pub(in crate::scene) fn encode(self, text: &str) -> Cow<'_, [u8]> {
+        if self.returns_only {
+            let text = text.replace('\n', "\r");
+            return Self { returns_only: false, ..self }.encode(&text).into_owned().into();
+        }
+        match self.charset {
+            Charset::Utf8 => text.as_bytes().into(),
+            Charset::Wide { unit: 2, big_endian } => {
+                let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
+                text.encode_utf16().flat_map(bytes).collect()
+            }
+            Charset::Wide { big_endian, .. } => {
+                let bytes = if big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
+                text.chars().map(u32::from).flat_map(bytes).collect()
+            }
+            Charset::Windows1252 => encode_legacy(text).into(),
+        }
+    }
+}
+
+fn decode_wide(bytes: &[u8], unit: usize, big_endian: bool) -> Result<String, Fault> {
+    let add = |value: u32, byte: &u8| value << 8 | u32::from(*byte);
+    let units = bytes.chunks_exact(unit).map(|bytes| match big_endian {
+        true => bytes.iter().fold(0, add),
+        false => bytes.iter().rev().fold(0, add),
+    });
+    let text: Option<String> = match unit {
+        2 => char::decode_utf16(units.map(|unit| unit as u16)).map(Result::ok).collect(),
+        _ => units.map(char::from_u32).collect(),
+    };
+    text.filter(|_| bytes.len().is_multiple_of(unit)).ok_or_else(|| {
+        let bits = unit * 8;
+        Fault::new(0, format!("the file starts as UTF-{bits} text, but is damaged or cut short"))
+    })
+}
+
+/// `valid` is how much of `bytes` is UTF-8.
+fn decode_legacy(bytes: &[u8], valid: usize) -> Result<String, Fault> {
+    let (clean, _) = bytes.split_at(valid);
+    if !clean.is_ascii() {
+        let line = clean.iter().filter(|byte| **byte == b'\n').count() + 1;
+        let cause = format!("the file starts as UTF-8 text, but is damaged in line {line}");
+        return Err(Fault::new(0, cause));
+    }
+    let special = |byte: u8| WINDOWS_1252.chars().nth(usize::from(byte.checked_sub(0x80)?));
+    Ok(bytes.iter().map(|&byte| special(byte).unwrap_or(char::from(byte))).collect())
+}
+
+/// A character that the encoding lacks can only come from an edit to a string, so it is escaped.
+fn encode_legacy(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        let special = || WINDOWS_1252.chars().position(|known| known == character);
+        let plain = u8::try_from(character).ok().filter(|byte| !(0x80..0xa0).contains(byte));
+        match plain.or_else(|| special().map(|index| 0x80 + index as u8)) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(character.escape_unicode().to_string().bytes()),
+        }
+    }
+    bytes
+}

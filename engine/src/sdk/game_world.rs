@@ -1,0 +1,169 @@
+//! What game code sees of the engine.
+
+use std::any::Any;
+use std::cell::RefMut;
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+
+use glam::Vec3;
+
+use super::Input;
+use super::governor::contain;
+use super::play::{Game, Request};
+use super::plugin::{System, Systems};
+use crate::assets::Assets;
+use crate::components::{AudioSource, Name};
+use crate::core::{FrameTime, LaneContext, LaneError};
+use crate::data::{Entity, World};
+use crate::lanes::audio::Sounds;
+use crate::lanes::physics::{CharacterMove, Collision, Physics, RayHit};
+use crate::reflect::EntityRef;
+use crate::scene::EntityId;
+
+/// The playing scene, as a system sees it. It dereferences to its [`World`], for spawning and
+/// querying.
+pub struct GameWorld<'a> {
+    world: &'a mut World,
+    assets: &'a mut Assets,
+    physics: &'a mut Physics,
+    sounds: &'a mut Sounds,
+    game: &'a mut Game,
+    input: &'a Input,
+    time: FrameTime,
+    resources: &'a LaneContext<'a>,
+}
+
+impl Deref for GameWorld<'_> {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        self.world
+    }
+}
+
+impl DerefMut for GameWorld<'_> {
+    fn deref_mut(&mut self) -> &mut World {
+        self.world
+    }
+}
+
+impl<'a> GameWorld<'a> {
+    /// The keyboard and the mouse.
+    pub fn input(&self) -> Input {
+        *self.input
+    }
+
+    /// The seconds that this frame simulates.
+    pub fn delta(&self) -> f32 {
+        self.time.delta.as_secs_f32()
+    }
+
+    /// The seconds simulated since the scene began to play.
+    pub fn elapsed(&self) -> f32 {
+        self.time.elapsed.as_secs_f32()
+    }
+
+    /// The oldest entity with this name.
+    pub fn named(&self, name: &str) -> Option<Entity> {
+        self.query::<(Entity, &Name)>()
+            .filter(|(_, own)| &*own.0 == name)
+            .map(|(entity, _)| entity)
+            .min()
+    }
+
+    /// The entity that a component's field refers to.
+    pub fn resolve(&self, reference: &EntityRef) -> Option<Entity> {
+        let wanted = EntityId::new(reference.as_str());
+        self.query::<(Entity, &EntityId)>().find(|(_, id)| **id == wanted).map(|(entity, _)| entity)
+    }
+
+    /// The cache of models and sounds, to load some ahead of their use.
+    pub fn assets(&mut self) -> &mut Assets {
+        self.assets
+    }
+
+    /// Plays a sound's file once, from a place in the world or else from everywhere.
+    pub fn play_sound(&mut self, path: &str, from: Option<Vec3>, volume: f32) {
+        self.sounds.play(
+            self.assets,
+            &AudioSource { path: path.into(), volume, ..AudioSource::default() },
+            from,
+            None,
+        );
+    }
+
+    /// The first collider within `reach` metres, other than sensors and those of `ignored`.
+    pub fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        reach: f32,
+        ignored: Option<Entity>,
+    ) -> Option<RayHit> {
+        self.physics.cast_ray(origin, direction, reach, ignored)
+    }
+
+    /// Moves an entity that has a collider by `wanted`, sliding along walls and climbing steps.
+    pub fn move_character(&mut self, entity: Entity, wanted: Vec3) -> CharacterMove {
+        self.physics
+            .move_character(self.world, entity, wanted, self.time.delta.as_secs_f32())
+            .unwrap_or_default()
+    }
+
+    /// What met or parted in the previous frame.
+    pub fn collisions(&self) -> &[Collision] {
+        &self.physics.collisions
+    }
+
+    /// Sends an event, which every system sees in the next frame.
+    pub fn send<E: Any>(&mut self, event: E) {
+        self.game.events.send(event);
+    }
+
+    /// The events of one type that were sent in the previous frame.
+    pub fn events<E: Any>(&self) -> &[E] {
+        self.game.events.read()
+    }
+
+    /// What a plugin added with [`super::Setup::resource`], unless it is borrowed already.
+    pub fn resource<T: Any>(&self) -> Option<RefMut<'a, T>> {
+        self.resources.get_mut().ok()
+    }
+
+    /// Plays another scene from the next frame on.
+    pub fn load_scene(&mut self, path: impl Into<PathBuf>) {
+        self.game.request = Some(Request::Load(path.into()));
+    }
+
+    /// Stops playing after this frame, which closes a game's window.
+    pub fn quit(&mut self) {
+        self.game.request = Some(Request::Quit);
+    }
+}
+
+pub(super) fn run_systems(
+    systems: &mut Systems,
+    game: &mut Game,
+    input: &Input,
+    ctx: &LaneContext<'_>,
+) -> Result<(), LaneError> {
+    let (world, assets) = (&mut *ctx.get_mut::<World>()?, &mut *ctx.get_mut::<Assets>()?);
+    let (physics, sounds) = (&mut *ctx.get_mut::<Physics>()?, &mut *ctx.get_mut::<Sounds>()?);
+    let is_first = !std::mem::replace(&mut game.has_started, true);
+    if is_first {
+        physics.begin(world);
+        sounds.follow(world);
+    }
+    game.events.deliver();
+    let resources = &ctx.child();
+    let mut world =
+        GameWorld { world, assets, physics, sounds, game, input, time: *ctx.get()?, resources };
+    let starting = systems.on_start.iter_mut().filter(|_| is_first);
+    // The editor holds unsaved work, so a game's panic ends the game and nothing else.
+    let run = |system: &mut System| contain(|| Ok(system(&mut world)));
+    if let Err(error) = starting.chain(&mut systems.each_frame).try_for_each(run) {
+        tracing::error!("A game system failed, so play has stopped: {error}");
+        game.request = Some(Request::Quit);
+    }
+    Ok(())
+}

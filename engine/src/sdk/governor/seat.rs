@@ -1,0 +1,287 @@
+//! One agent under the governor: its offers, its contract and its conduct.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crate::control::{AgentFrame, AgentRule, Fault};
+use crate::core::{
+    Agent, AgentId, AgentStatus, Cost, LaneContext, LaneError, NegotiationResponse, Progress, Ref,
+    ResourceBudget, StrategyId, StrategyOption,
+};
+use crate::telemetry::Outcome;
+
+const STALL_FRAMES: u32 = 15;
+/// How long a failed lane is left alone, at first and at most.
+const RETRY: (Duration, Duration) = (Duration::from_secs(3), Duration::from_secs(120));
+/// The share by which a declared cost must move before the DCC is told.
+const NOTICEABLE: f32 = 0.04;
+const HEALTH_RATE: f32 = 0.12;
+
+struct Failure {
+    strategy: StrategyId,
+    until: Duration,
+    pause: Duration,
+}
+
+pub(super) struct Seat {
+    pub agent: Box<dyn Agent>,
+    pub id: AgentId,
+    /// From the lowest quality to the highest.
+    pub offers: Vec<StrategyOption>,
+    told: Vec<StrategyOption>,
+    pub budget: Option<ResourceBudget>,
+    pub expected: Cost,
+    pub is_initialized: bool,
+    failures: Vec<Failure>,
+    last_run: Option<StrategyId>,
+    stalled_frames: u32,
+    health: f32,
+    told_status: (f32, bool),
+    message: Option<Arc<str>>,
+}
+
+fn to_ms(duration: Duration) -> f32 {
+    duration.as_secs_f32() * 1000.0
+}
+
+/// Keeps the CPU really busy.
+pub(super) fn burn(ms: f32) {
+    let start = Instant::now();
+    while to_ms(start.elapsed()) < ms.min(2000.0) {
+        std::hint::spin_loop();
+    }
+}
+
+/// Turns a panic into an error.
+pub(in crate::sdk) fn contain<T>(
+    work: impl FnOnce() -> Result<T, LaneError>,
+) -> Result<T, LaneError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let text = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        Err(LaneError::Failed(format!("it panicked: {}", text.unwrap_or("no message"))))
+    })
+}
+
+impl Seat {
+    pub fn new(agent: Box<dyn Agent>) -> Self {
+        let mut seat = Self {
+            id: agent.dispatcher().id(),
+            agent,
+            offers: Vec::new(),
+            told: Vec::new(),
+            budget: None,
+            expected: Cost::default(),
+            is_initialized: false,
+            failures: Vec::new(),
+            last_run: None,
+            stalled_frames: 0,
+            health: 1.0,
+            told_status: (1.0, false),
+            message: None,
+        };
+        seat.gather_offers(&LaneContext::new(), Duration::ZERO);
+        seat
+    }
+
+    pub fn gather_offers(&mut self, ctx: &LaneContext<'_>, now: Duration) {
+        self.offers.clear();
+        for lane in self.agent.dispatcher().lanes().all() {
+            let strategy = StrategyId::new(lane.strategy_name());
+            let offer = contain(|| Ok(lane.offer(ctx)))
+                .ok()
+                .filter(|it| (it.cost.cpu_ms + it.cost.gpu_ms + it.utility).is_finite());
+            let mut option = offer
+                .map_or(StrategyOption::new(strategy, Cost::default(), 0.0), |it| {
+                    StrategyOption::new(strategy, it.cost, it.utility)
+                });
+            option.failing = offer.is_none()
+                || self.failures.iter().any(|it| it.strategy == strategy && now < it.until);
+            if offer.is_none() && self.message.is_none() && self.is_initialized {
+                tracing::warn!("The {} agent's {strategy} lane makes no usable offer", self.id);
+                self.message = Some(format!("{strategy} makes no usable offer").into());
+            }
+            let place = self.offers.partition_point(|held| held.utility <= option.utility);
+            self.offers.insert(place, option);
+        }
+    }
+
+    /// The offers, if they were asked for or have changed noticeably.
+    pub fn response(&mut self, is_asked: bool) -> Option<NegotiationResponse> {
+        let near = |a: f32, b: f32| (a - b).abs() <= NOTICEABLE * a.max(b) + 0.01;
+        let is_same = |(a, b): (&StrategyOption, &StrategyOption)| {
+            (a.strategy_id, a.failing) == (b.strategy_id, b.failing)
+                && near(a.cost.cpu_ms, b.cost.cpu_ms)
+                && near(a.cost.gpu_ms, b.cost.gpu_ms)
+                && near(a.cost.vram_bytes as f32, b.cost.vram_bytes as f32)
+        };
+        if !is_asked
+            && self.told.len() == self.offers.len()
+            && self.told.iter().zip(&self.offers).all(is_same)
+        {
+            return None;
+        }
+        self.told.clone_from(&self.offers);
+        let deferrable = self.agent.is_deferrable();
+        Some(NegotiationResponse {
+            deferrable,
+            ..NegotiationResponse::new(self.id, self.offers.clone())
+        })
+    }
+
+    /// `wanted`, or if its lane is failing the nearest that works, preferring those below.
+    pub fn working(&self, wanted: Option<StrategyId>) -> StrategyId {
+        let level = self
+            .offers
+            .iter()
+            .position(|it| Some(it.strategy_id) == wanted)
+            .map_or(self.offers.len(), |at| at + 1);
+        let (below, above) = self.offers.split_at(level);
+        let found = below.iter().rev().chain(above).find(|it| !it.failing).or(below.last());
+        found.map(|it| it.strategy_id).unwrap_or_default()
+    }
+
+    pub fn initialize(&mut self, ctx: &LaneContext<'_>) {
+        // A lane that fails here is tried again, and reported, when it is first granted.
+        contain(|| self.agent.dispatcher_mut().initialize(ctx)).ok();
+        self.is_initialized = true;
+    }
+
+    /// Runs one frame of the agent under `budget`.
+    pub fn run(
+        &mut self,
+        ctx: &LaneContext<'_>,
+        budget: ResourceBudget,
+        rule: AgentRule,
+        (now, frame_ms): (Duration, f32),
+    ) -> (AgentFrame, Outcome) {
+        let (strategy, start) = (budget.strategy_id, Instant::now());
+        self.agent.dispatcher_mut().select(strategy);
+        let result = contain(|| {
+            let mut ctx = ctx.child();
+            ctx.insert(Ref::new(&budget))?;
+            match rule.fault {
+                Some(Fault::Stall) => Ok(Progress::Stalled),
+                Some(Fault::Overrun) => self
+                    .agent
+                    .update(&ctx)
+                    .map(|_| Progress::Done)
+                    .inspect(|_| burn(2.5 * frame_ms)),
+                None => self.agent.update(&ctx),
+            }
+        });
+        let own_ms = to_ms(start.elapsed());
+        let extras = contain(|| {
+            Ok((to_ms(self.agent.take_background_time(ctx)), self.agent.vram_bytes(ctx)))
+        });
+        let (background_ms, vram_bytes) = extras.unwrap_or_default();
+        self.note(strategy, &result, now);
+
+        let is_settled = self.last_run.replace(strategy) == Some(strategy);
+        let offer = self.offers.iter().find(|it| it.strategy_id == strategy);
+        let limits = (budget.time_limit != Duration::MAX).then_some(budget);
+        let frame = AgentFrame {
+            strategy,
+            kind: self
+                .agent
+                .dispatcher()
+                .lanes()
+                .get(strategy.as_str())
+                .map(|lane| lane.lane_kind()),
+            utility: offer.map_or(0.0, |it| it.utility),
+            cpu_ms: own_ms + background_ms,
+            lane_ms: to_ms(self.agent.dispatcher_mut().take_lane_time()) + background_ms,
+            gpu_ms: Some(0.0),
+            vram_bytes,
+            estimate: offer.map(|it| it.cost).unwrap_or_default(),
+            predicted: self.expected,
+            contract: limits.map(|it| Cost {
+                cpu_ms: to_ms(it.allowance()),
+                gpu_ms: to_ms(it.gpu_time_limit),
+                vram_bytes: it.memory_limit.unwrap_or(0),
+            }),
+            idle: result == Ok(Progress::Idle),
+            stalled: self.is_stalled(),
+            pinned: rule.pin == Some(strategy),
+            failed: result.is_err(),
+            fault: rule.fault,
+            message: self.message.clone(),
+            ..AgentFrame::default()
+        };
+        (
+            frame,
+            if is_settled && result == Ok(Progress::Done) {
+                Outcome::Typical
+            } else {
+                Outcome::Atypical
+            },
+        )
+    }
+
+    fn note(&mut self, strategy: StrategyId, result: &Result<Progress, LaneError>, now: Duration) {
+        let was_stalled = self.is_stalled();
+        self.stalled_frames = if *result == Ok(Progress::Stalled) {
+            self.stalled_frames.saturating_add(1)
+        } else {
+            0
+        };
+        if self.is_stalled() && !was_stalled {
+            tracing::warn!("The {} agent has stalled", self.id);
+            self.message = Some("it has work and does none of it".into());
+        }
+        let known = self.failures.iter().position(|it| it.strategy == strategy);
+        match (result, known) {
+            (Err(_), Some(at)) if now < self.failures[at].until => {}
+            (Err(error), _) => {
+                let pause = known
+                    .map_or(RETRY.0, |at| (self.failures.swap_remove(at).pause * 2).min(RETRY.1));
+                tracing::error!("The {} agent's {strategy} lane failed: {error}", self.id);
+                self.message = Some(format!("{strategy} failed: {error}").into());
+                self.failures.push(Failure { strategy, until: now + pause, pause });
+            }
+            (Ok(_), Some(at)) => drop(self.failures.swap_remove(at)),
+            (Ok(_), None) if !self.is_stalled() && self.offers.iter().all(|it| !it.failing) => {
+                self.message = None
+            }
+            (Ok(_), None) => {}
+        }
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.stalled_frames >= STALL_FRAMES
+    }
+
+    /// Scores a frame once its GPU time is known. Returns the status if the DCC should hear of it.
+    pub fn judge(&mut self, frame: &mut AgentFrame) -> Option<AgentStatus> {
+        let kept = |limit: f32, used: f32| {
+            if used <= limit || limit == 0.0 { 1.0 } else { (limit / used).powi(2) }
+        };
+        let score = match frame.contract {
+            _ if frame.stalled || frame.failed => 0.0,
+            Some(limits) => kept(limits.cpu_ms, frame.cpu_ms)
+                .min(kept(limits.gpu_ms, frame.gpu_ms.unwrap_or(0.0))),
+            None => 1.0,
+        };
+        self.health += HEALTH_RATE * (score - self.health);
+        frame.health = self.health;
+        let is_news = (self.health - self.told_status.0).abs() > 0.02
+            || self.is_stalled() != self.told_status.1;
+        is_news.then(|| {
+            self.told_status = (self.health, self.is_stalled());
+            self.status()
+        })
+    }
+
+    pub fn status(&self) -> AgentStatus {
+        AgentStatus {
+            agent_id: self.id,
+            current_strategy: self.agent.dispatcher().strategy().unwrap_or_default(),
+            health_score: self.health,
+            is_stalled: self.is_stalled(),
+            message: self.message.as_deref().unwrap_or_default().to_owned(),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Playing builds a second world, and stopping drops it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Engine;
+use super::events::Events;
+use crate::assets::Assets;
+use crate::components::{GeometryResolver, Propagation};
+use crate::data::World;
+use crate::lanes::audio::Sounds;
+use crate::lanes::physics::Physics;
+use crate::scene::{Document, EditError, Projection};
+
+/// A world, with what keeps it up to date.
+#[derive(Default)]
+pub(super) struct Projected {
+    pub world: World,
+    pub projection: Projection,
+    pub derivation: Derivation,
+}
+
+#[derive(Default)]
+pub(super) struct Derivation {
+    geometry: GeometryResolver,
+    propagation: Propagation,
+}
+
+impl Derivation {
+    pub fn run(&mut self, world: &mut World, assets: &mut Assets) {
+        self.geometry.run(world, assets);
+        self.propagation.run(world);
+    }
+}
+
+impl Projected {
+    pub fn derive(&mut self, assets: &mut Assets) {
+        self.derivation.run(&mut self.world, assets);
+    }
+}
+
+/// Whether the scene is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayState {
+    /// It is being edited.
+    Stopped,
+    /// It runs.
+    Playing,
+    /// It has run, and stands still.
+    Paused,
+}
+
+/// What game code has asked for, to be done after the frame.
+pub(super) enum Request {
+    Load(PathBuf),
+    Quit,
+}
+
+#[derive(Default)]
+pub(super) struct Play {
+    pub projected: Projected,
+    /// The scene that the game has loaded in place of the engine's own.
+    pub loaded: Option<Document>,
+    pub game: Game,
+    pub is_paused: bool,
+    pub takes_one_step: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Game {
+    pub has_started: bool,
+    pub events: Events,
+    pub request: Option<Request>,
+}
+
+impl Engine {
+    /// Whether the scene is running.
+    pub fn play_state(&self) -> PlayState {
+        match &self.play {
+            None => PlayState::Stopped,
+            Some(play) if play.is_paused => PlayState::Paused,
+            Some(_) => PlayState::Playing,
+        }
+    }
+
+    /// Starts the scene once its assets have loaded, or goes on after a pause.
+    pub fn play(&mut self) {
+        match &mut self.play {
+            Some(play) => play.is_paused = false,
+            None => self.begin_playing(None),
+        }
+    }
+
+    /// Holds simulated time still.
+    pub fn pause(&mut self) {
+        self.play.iter_mut().for_each(|play| play.is_paused = true);
+    }
+
+    /// Makes the next frame simulate a sixtieth of a second, and then pause.
+    pub fn step(&mut self) {
+        self.play();
+        self.play.iter_mut().for_each(|play| (play.is_paused, play.takes_one_step) = (true, true));
+    }
+
+    /// Drops the played world. The scene is as it was.
+    pub fn stop(&mut self) {
+        if self.play.take().is_some() {
+            self.resources.insert(Physics::default());
+            self.resources
+                .get_mut::<Sounds>()
+                .into_iter()
+                .for_each(|sounds| sounds.follow(&self.edited.world));
+        }
+    }
+
+    /// Stops, and gives each entity the pose that it had come to, as one undo step.
+    pub fn keep_simulated_poses(&mut self) -> Result<(), EditError> {
+        let Some(Play { projected, loaded: None, .. }) = &self.play else { return Ok(()) };
+        self.document.edit("Keep simulated poses", |edit| {
+            edit.keep_poses(&projected.world, &projected.projection)
+        })?;
+        self.stop();
+        Ok(())
+    }
+
+    /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`.
+    pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
+        let Some(Play { projected: Projected { world, projection, .. }, loaded, .. }) =
+            &mut self.play
+        else {
+            return Ok(self.document.save_copy(path)?);
+        };
+        let document = loaded.as_mut().unwrap_or(&mut self.document);
+        document.begin_gesture("Save state");
+        let saved = document.edit("", |edit| {
+            edit.keep_poses(world, projection).and_then(|()| edit.keep_velocities(world))
+        });
+        let saved = saved.and_then(|()| Ok(document.save_copy(path)?));
+        document.abort_gesture();
+        saved
+    }
+
+    fn begin_playing(&mut self, loaded: Option<Document>) {
+        self.stop();
+        let mut play = Play { loaded, ..Play::default() };
+        let Projected { world, projection, .. } = &mut play.projected;
+        projection.sync(play.loaded.as_ref().unwrap_or(&self.document), world);
+        self.play = Some(play);
+        self.clock.time.elapsed = Duration::ZERO;
+        self.wait_for_assets();
+        self.clock.restart();
+    }
+
+    pub(super) fn grant_request(&mut self) {
+        match self.play.as_mut().and_then(|play| play.game.request.take()) {
+            Some(Request::Quit) => self.stop(),
+            Some(Request::Load(path)) => match Document::open(&path, &self.registry) {
+                Ok(scene) => self.begin_playing(Some(scene)),
+                Err(problems) => problems.iter().for_each(|problem| tracing::error!("{problem}")),
+            },
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,426 @@
+//! Every command, with its label, icon, keys and condition.
+
+use khora_engine::components::{LightKind, Shape};
+use khora_engine::lanes::render::ViewMode;
+use khora_engine::sdk::PlayState;
+use lucide_icons::Icon;
+
+use super::{
+    Action, AppAction, Command, PlayAction, Side, Tab, Tool, ViewAction, ViewOption, Workspace,
+};
+use crate::control_room::DebugAction;
+use crate::samples::SAMPLES;
+use crate::session::{Addition, EditAction, FileAction, SelectMode, Session};
+
+/// The file dialogs that commands open.
+pub(crate) mod requests {
+    use crate::actions::{AppAction, FileRequest};
+    use crate::control_room::DebugAction;
+    use crate::session::{Addition, EditAction, FileAction};
+    use crate::trace::Format;
+
+    pub(crate) fn open() -> FileRequest {
+        FileRequest::open("Open Scene", &["ron", "glb", "gltf"], |path| {
+            FileAction::Open(path).into()
+        })
+    }
+
+    pub(crate) fn save_as() -> FileRequest {
+        FileRequest::save("Save Scene As", &["ron"], "", |path| FileAction::SaveAs(path).into())
+    }
+
+    pub(crate) fn export() -> FileRequest {
+        FileRequest::save("Export glTF", &["glb"], "", |path| FileAction::Export(path).into())
+    }
+
+    pub(crate) fn screenshot() -> FileRequest {
+        FileRequest::save("Save Screenshot", &["png"], "", |path| {
+            FileAction::Screenshot(path).into()
+        })
+    }
+
+    pub(crate) fn add_file() -> FileRequest {
+        FileRequest::open(
+            "Add a File",
+            &["glb", "gltf", "ron", "wav", "ogg", "flac", "mp3", "hdr"],
+            |path| Addition::File(path).into(),
+        )
+    }
+
+    pub(crate) fn make_prefab() -> FileRequest {
+        FileRequest::save("Make Prefab", &["ron"], "prefab", |path| {
+            EditAction::MakePrefab(path).into()
+        })
+    }
+
+    pub(crate) fn asset_folder() -> FileRequest {
+        FileRequest::folder("Add Asset Folder", |path| AppAction::AddAssetFolder(path).into())
+    }
+
+    pub(crate) fn record() -> FileRequest {
+        FileRequest::save("Record Trace", &["jsonl"], "trace", |path| {
+            DebugAction::Record(path).into()
+        })
+    }
+
+    pub(crate) fn open_trace() -> FileRequest {
+        FileRequest::open("Open Trace", &["jsonl"], |path| DebugAction::OpenTrace(path).into())
+    }
+
+    pub(crate) fn open_profile() -> FileRequest {
+        FileRequest::open("Open Device Profile", &["ron"], |path| {
+            DebugAction::OpenProfile(path).into()
+        })
+    }
+
+    /// Each with its command's id and label.
+    pub(crate) fn trace_exports() -> [(&'static str, &'static str, FileRequest); 3] {
+        let request = |title, endings, format| {
+            FileRequest::save(title, endings, "trace", move |path| {
+                DebugAction::Export(format, path).into()
+            })
+        };
+        [
+            ("debug.save_trace", "Save Trace…", request("Save Trace", &["jsonl"], Format::Trace)),
+            (
+                "debug.export_chrome",
+                "Export for Perfetto or Chrome…",
+                request("Export Chrome Trace", &["json"], Format::Chrome),
+            ),
+            ("debug.export_csv", "Export as CSV…", request("Export CSV", &["csv"], Format::Csv)),
+        ]
+    }
+}
+
+fn editing(session: &Session) -> bool {
+    !session.is_playing()
+}
+
+fn chosen(session: &Session) -> bool {
+    !session.selection.is_empty()
+}
+
+fn editable(session: &Session) -> bool {
+    editing(session) && chosen(session)
+}
+
+fn in_prefab(session: &Session) -> bool {
+    editing(session)
+        && session
+            .selection
+            .primary()
+            .is_some_and(|id| session.document().prefab_file(id).is_some())
+}
+
+fn overridden(session: &Session) -> bool {
+    editing(session)
+        && session.selection.primary().is_some_and(|id| session.document().has_overrides(id))
+}
+
+fn slug(label: &str) -> String {
+    label.to_lowercase().replace(' ', "_")
+}
+
+/// The Add menu's groups.
+pub(crate) fn additions() -> [Vec<(Addition, Icon)>; 3] {
+    let icons = [Icon::Box, Icon::Circle, Icon::Square, Icon::Cylinder, Icon::Cone, Icon::Pill];
+    let lights = [
+        (LightKind::Directional, Icon::Sun),
+        (LightKind::Point, Icon::Lightbulb),
+        (LightKind::Spot, Icon::Flashlight),
+    ];
+    [
+        Shape::ALL.iter().map(|shape| Addition::Shape(*shape)).zip(icons).collect(),
+        lights.map(|(kind, icon)| (Addition::Light(kind), icon)).into(),
+        vec![
+            (Addition::Camera, Icon::Video),
+            (Addition::Environment, Icon::CloudSun),
+            (Addition::Walker, Icon::Footprints),
+            (Addition::Empty, Icon::CircleDashed),
+        ],
+    ]
+}
+
+pub(super) fn all_commands() -> Vec<Command> {
+    [file(), edit(), view(), run(), window()].into_iter().flatten().collect()
+}
+
+fn file() -> Vec<Command> {
+    let mut all = vec![
+        Command::new("file.new", "New", FileAction::New).icon(Icon::FilePlus).keys(&["Ctrl+N"]),
+        Command::new("file.open", "Open…", requests::open())
+            .icon(Icon::FolderOpen)
+            .keys(&["Ctrl+O"]),
+        Command::new("file.save", "Save", FileAction::Save).icon(Icon::Save).keys(&["Ctrl+S"]),
+        Command::new("file.save_as", "Save As…", requests::save_as()).keys(&["Ctrl+Shift+S"]),
+        Command::new("file.reload", "Reload", FileAction::Reload)
+            .icon(Icon::RefreshCw)
+            .keys(&["Ctrl+R"])
+            .enabled_when(|it| it.document().path().is_some()),
+        Command::new("file.export", "Export glTF…", requests::export())
+            .icon(Icon::Package)
+            .keys(&["Ctrl+E"]),
+        Command::new("file.screenshot", "Save Screenshot…", requests::screenshot())
+            .icon(Icon::Camera)
+            .keys(&["F12"]),
+        Command::new("file.asset_folder", "Add Asset Folder…", requests::asset_folder())
+            .icon(Icon::FolderPlus),
+        Command::new("file.quit", "Quit", FileAction::Quit).keys(&["Ctrl+Q"]),
+    ];
+    all.extend(SAMPLES.iter().map(|it| {
+        Command::new(format!("sample.{}", slug(it.title)), it.title, FileAction::OpenSample(it))
+    }));
+    all
+}
+
+fn edit() -> Vec<Command> {
+    let mut all = vec![
+        Command::new("edit.undo", "Undo", EditAction::Undo)
+            .icon(Icon::Undo2)
+            .keys(&["Ctrl+Z"])
+            .enabled_when(|it| editing(it) && it.document().history_position() > 0),
+        Command::new("edit.redo", "Redo", EditAction::Redo)
+            .icon(Icon::Redo2)
+            .keys(&["Ctrl+Shift+Z", "Ctrl+Y"])
+            .enabled_when(|it| {
+                editing(it) && it.document().history_position() < it.document().history().len()
+            }),
+        Command::new("edit.cut", "Cut", EditAction::Cut)
+            .icon(Icon::Scissors)
+            .keys(&["Ctrl+X"])
+            .enabled_when(editable),
+        Command::new("edit.copy", "Copy", EditAction::Copy)
+            .icon(Icon::Copy)
+            .keys(&["Ctrl+C"])
+            .enabled_when(chosen),
+        Command::new("edit.paste", "Paste", AppAction::Paste)
+            .icon(Icon::ClipboardPaste)
+            .keys(&["Ctrl+V"])
+            .enabled_when(editing),
+        Command::new("edit.duplicate", "Duplicate", EditAction::Duplicate)
+            .icon(Icon::CopyPlus)
+            .keys(&["Ctrl+D"])
+            .enabled_when(editable),
+        Command::new("edit.delete", "Delete", EditAction::Delete)
+            .icon(Icon::Trash2)
+            .keys(&["Delete", "Ctrl+Backspace"])
+            .enabled_when(editable),
+        Command::new("edit.rename", "Rename", AppAction::Rename)
+            .icon(Icon::Pencil)
+            .keys(&["F2"])
+            .enabled_when(editable),
+        Command::new("edit.group", "Group", EditAction::Group)
+            .icon(Icon::Group)
+            .keys(&["Ctrl+G"])
+            .enabled_when(editable),
+        Command::new("edit.hide", "Hide or Show", EditAction::Hide(None))
+            .icon(Icon::EyeOff)
+            .keys(&["H"])
+            .enabled_when(editable),
+        Command::new("edit.lock", "Lock or Unlock", EditAction::Lock(None))
+            .icon(Icon::Lock)
+            .keys(&["L"])
+            .enabled_when(editable),
+        Command::new("edit.select_all", "Select All", EditAction::SelectAll).keys(&["Ctrl+A"]),
+        Command::new(
+            "edit.select_none",
+            "Select None",
+            Action::Select(vec![], SelectMode::Replace),
+        )
+        .keys(&["Ctrl+Shift+A"])
+        .enabled_when(chosen),
+        Command::new("edit.drop", "Drop to Floor", ViewAction::DropToFloor)
+            .icon(Icon::ArrowDownToLine)
+            .keys(&["PageDown", "End"])
+            .enabled_when(editable),
+        Command::new("edit.settle", "Settle", ViewAction::Settle)
+            .icon(Icon::Weight)
+            .keys(&["Shift+PageDown"])
+            .enabled_when(editable),
+        Command::new("prefab.make", "Make Prefab…", requests::make_prefab())
+            .icon(Icon::PackagePlus)
+            .enabled_when(editable),
+        Command::new("prefab.open", "Open Prefab", AppAction::OpenPrefab)
+            .icon(Icon::FolderOpen)
+            .enabled_when(in_prefab),
+        Command::new("prefab.apply", "Apply Overrides to Prefab", EditAction::ApplyOverrides)
+            .icon(Icon::Upload)
+            .enabled_when(overridden),
+        Command::new("prefab.revert", "Revert Overrides", EditAction::RevertOverrides)
+            .icon(Icon::RotateCcw)
+            .enabled_when(overridden),
+        Command::new("prefab.unpack", "Unpack Prefab", EditAction::Unpack)
+            .icon(Icon::PackageOpen)
+            .enabled_when(in_prefab),
+        Command::new("add.file", "Model, Prefab or Sound…", requests::add_file())
+            .icon(Icon::FileBox)
+            .enabled_when(editing),
+    ];
+    let add = |(it, icon): (Addition, Icon)| {
+        Command::new(format!("add.{}", slug(&it.name())), it.name(), it)
+            .icon(icon)
+            .enabled_when(editing)
+    };
+    all.extend(additions().into_iter().flatten().map(add));
+    all
+}
+
+fn view() -> Vec<Command> {
+    use ViewAction::{Mode, Toggle};
+    let mut all = vec![
+        Command::new("tool.move", "Move", ViewAction::Tool(Tool::Move))
+            .icon(Icon::Move)
+            .keys(&["W"]),
+        Command::new("tool.rotate", "Rotate", ViewAction::Tool(Tool::Rotate))
+            .icon(Icon::RotateCw)
+            .keys(&["E"]),
+        Command::new("tool.scale", "Scale", ViewAction::Tool(Tool::Scale))
+            .icon(Icon::Scaling)
+            .keys(&["R"]),
+        Command::new("tool.local", "Local Axes", Toggle(ViewOption::LocalAxes))
+            .icon(Icon::Axis3d)
+            .keys(&["T"]),
+        Command::new(
+            "tool.centre",
+            "About the Selection's Centre",
+            Toggle(ViewOption::AboutCentre),
+        )
+        .icon(Icon::Focus)
+        .keys(&["C"]),
+        Command::new("tool.snap", "Snap to Steps", Toggle(ViewOption::Snap))
+            .icon(Icon::Magnet)
+            .keys(&["Y"]),
+        Command::new("tool.surface", "Snap to Surfaces", Toggle(ViewOption::SnapToSurface))
+            .icon(Icon::LandPlot)
+            .keys(&["U"]),
+        Command::new("view.frame", "Frame Selection", ViewAction::FrameSelection)
+            .icon(Icon::Scan)
+            .keys(&["F"]),
+        Command::new("view.frame_all", "Frame All", ViewAction::FrameAll)
+            .icon(Icon::Maximize)
+            .keys(&["Home"]),
+        Command::new(
+            "view.orthographic",
+            "Perspective or Orthographic",
+            ViewAction::ToggleOrthographic,
+        )
+        .keys(&["5"]),
+        Command::new("view.camera", "Look Through Camera", Toggle(ViewOption::ThroughCamera))
+            .icon(Icon::Video)
+            .keys(&["0"])
+            .enabled_when(|it| it.engine.first_camera().is_some()),
+        Command::new("view.align_camera", "Align Camera to View", ViewAction::AlignCamera)
+            .keys(&["Ctrl+Alt+0"])
+            .enabled_when(|it| editing(it) && it.engine.first_camera().is_some()),
+        Command::new("view.grid", "Grid", Toggle(ViewOption::Grid)).keys(&["G"]),
+        Command::new("view.icons", "Light and Camera Icons", Toggle(ViewOption::Icons)),
+        Command::new("view.colliders", "Colliders", Toggle(ViewOption::Colliders)),
+    ];
+    let modes = [ViewMode::Lit, ViewMode::Unlit, ViewMode::Wireframe, ViewMode::Normals];
+    all.extend(modes.map(|mode| {
+        Command::new(slug(&format!("view.{mode:?}")), format!("{mode:?}"), Mode(mode))
+    }));
+    let side = |(side, key): (Side, _)| {
+        Command::new(slug(&format!("view.{side:?}")), side.label(), ViewAction::ViewFrom(side))
+            .keys(&[key])
+    };
+    all.extend(Side::ALL.into_iter().zip(["7", "Alt+7", "1", "Alt+1", "3", "Alt+3"]).map(side));
+    all
+}
+
+fn run() -> Vec<Command> {
+    let mut all = vec![
+        Command::new("play.play", "Play or Stop", PlayAction::PlayOrStop)
+            .icon(Icon::Play)
+            .keys(&["F5"]),
+        Command::new("play.pause", "Pause", PlayAction::Pause)
+            .icon(Icon::Pause)
+            .keys(&["F6"])
+            .enabled_when(Session::is_playing),
+        Command::new("play.step", "Step", PlayAction::Step)
+            .icon(Icon::StepForward)
+            .keys(&["F7"])
+            .enabled_when(|it| it.engine.play_state() != PlayState::Playing),
+        Command::new("play.keep", "Keep Simulated Poses", PlayAction::KeepPoses)
+            .icon(Icon::Pin)
+            .keys(&["F8"])
+            .enabled_when(Session::is_playing),
+        Command::new("debug.throttle", "Force Throttling", DebugAction::ToggleThrottling)
+            .icon(Icon::Flame)
+            .keys(&["Ctrl+Shift+T"]),
+        Command::new("debug.ramp", "Heat Up and Cool Down", DebugAction::ToggleHeatRamp),
+        Command::new("debug.round", "Force a Round", DebugAction::ForceRound).icon(Icon::Gavel),
+        Command::new("debug.emergency", "Emergency Stop", DebugAction::EmergencyStop)
+            .icon(Icon::OctagonAlert),
+        Command::new("debug.clear", "Clear All", DebugAction::ClearAll).icon(Icon::Eraser),
+        Command::new("debug.live", "Live", DebugAction::ToggleLive),
+        Command::new("debug.profile", "Open Device Profile…", requests::open_profile()),
+        Command::new("debug.record", "Record Trace…", requests::record()).icon(Icon::CircleDot),
+        Command::new("debug.open_trace", "Open Trace…", requests::open_trace())
+            .icon(Icon::FolderOpen),
+    ];
+    all.extend(
+        requests::trace_exports().map(|(id, label, request)| Command::new(id, label, request)),
+    );
+    all
+}
+
+fn window() -> Vec<Command> {
+    let mut all = vec![
+        Command::new("window.palette", "Command Palette…", AppAction::Palette)
+            .icon(Icon::Search)
+            .keys(&["Ctrl+P", "Ctrl+Shift+P"]),
+        Command::new("window.build", "Build Workspace", AppAction::Workspace(Workspace::Build))
+            .keys(&["Ctrl+1"]),
+        Command::new("window.tune", "Tune Workspace", AppAction::Workspace(Workspace::Tune))
+            .keys(&["Ctrl+2"]),
+        Command::new("window.reset", "Reset Layout", AppAction::ResetLayout)
+            .icon(Icon::LayoutDashboard),
+        Command::new("window.larger", "Larger Interface", AppAction::Scale(1))
+            .icon(Icon::ZoomIn)
+            .keys(&["Ctrl++", "Ctrl+="]),
+        Command::new("window.smaller", "Smaller Interface", AppAction::Scale(-1))
+            .icon(Icon::ZoomOut)
+            .keys(&["Ctrl+-"]),
+        Command::new("window.usual_size", "Usual Interface Size", AppAction::Scale(0))
+            .keys(&["Ctrl+0"]),
+        Command::new(
+            "window.customize_theme",
+            "Make a Theme from This One",
+            AppAction::CustomizeTheme,
+        )
+        .icon(Icon::Palette),
+        Command::new("help.shortcuts", "Keyboard Shortcuts", AppAction::Shortcuts)
+            .icon(Icon::Keyboard)
+            .keys(&["F1"]),
+        Command::new("help.settings", "Show Settings File", AppAction::CreateSettings)
+            .icon(Icon::Settings),
+        Command::new("help.about", "About Khora", AppAction::About).icon(Icon::Info),
+    ];
+    all.extend(
+        Tab::ALL
+            .map(|tab| Command::new(format!("window.{}", slug(&tab.title())), tab.title(), tab)),
+    );
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_commands_share_an_id_an_action_or_a_shortcut() {
+        let all = all_commands();
+        for (at, a) in all.iter().enumerate() {
+            for b in &all[..at] {
+                assert!(a.id != b.id && a.action != b.action, "{} and {}", a.id, b.id);
+                assert!(
+                    a.shortcuts.iter().all(|keys| !b.shortcuts.contains(keys)),
+                    "{} and {}",
+                    a.id,
+                    b.id
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! All that a user can do. Menus, shortcuts and the palette all come from here.
+
+mod browse;
+mod catalogue;
+mod command;
+mod shortcut;
+mod view;
+
+use khora_engine::scene::EntityId;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use browse::{Choice, FileRequest};
+use catalogue::all_commands;
+pub(crate) use catalogue::{additions, requests};
+pub(crate) use command::{Command, Commands};
+pub(crate) use view::{Side, Tool, ViewAction, ViewOption};
+
+use crate::control_room::DebugAction;
+pub(crate) use crate::session::SnapSteps;
+use crate::session::{Addition, EditAction, FileAction, SelectMode};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    Select(Vec<EntityId>, SelectMode),
+    /// Adds something where the viewport is looking.
+    Add(Addition),
+    Edit(EditAction),
+    File(FileAction),
+    Play(PlayAction),
+    View(ViewAction),
+    Debug(DebugAction),
+    App(AppAction),
+    Show(Tab),
+    Browse(FileRequest),
+}
+
+macro_rules! actions_from {
+    ($($variant:ident($inner:ty))*) => {$(
+        impl From<$inner> for Action {
+            fn from(inner: $inner) -> Self {
+                Self::$variant(inner)
+            }
+        }
+    )*};
+}
+
+actions_from! {
+    Add(Addition) Edit(EditAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PlayAction {
+    PlayOrStop,
+    Pause,
+    Step,
+    KeepPoses,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum AppAction {
+    Palette,
+    Shortcuts,
+    About,
+    Rename,
+    Paste,
+    OpenPrefab,
+    Workspace(Workspace),
+    ResetLayout,
+    Theme(String),
+    CustomizeTheme,
+    CreateSettings,
+    /// By so many steps; 0 returns to the usual size.
+    Scale(i8),
+    AddAssetFolder(std::path::PathBuf),
+    RemoveAssetFolder(std::path::PathBuf),
+    SetSnap(SnapSteps),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Workspace {
+    #[default]
+    Build,
+    Tune,
+}
+
+/// A panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Tab {
+    Hierarchy,
+    Viewport,
+    Inspector,
+    History,
+    Assets,
+    Timeline,
+    Negotiations,
+    Quality,
+    Agents,
+    Lanes,
+    World,
+    Console,
+}
+
+impl Tab {
+    pub const ALL: [Self; 12] = {
+        use Tab::*;
+        [
+            Hierarchy,
+            Viewport,
+            Inspector,
+            History,
+            Assets,
+            Timeline,
+            Negotiations,
+            Quality,
+            Agents,
+            Lanes,
+            World,
+            Console,
+        ]
+    };
+
+    pub fn title(self) -> String {
+        match self {
+            Self::Timeline => "Budget Timeline".into(),
+            Self::Quality => "Quality Curve".into(),
+            _ => format!("{self:?}"),
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! The window: its panels, its menus, and the one place where actions are applied.
+
+mod apply;
+mod dialogs;
+mod dock;
+mod file_dialog;
+mod keyboard;
+mod launch;
+mod menus;
+mod pacing;
+pub mod testing;
+mod toasts;
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use egui::{Context, Frame, Margin, Panel, Ui, ViewportCommand};
+use khora_engine::core::Diagnostic;
+use khora_engine::infra::gpu::Gpu;
+use khora_engine::infra::watch::Watcher;
+use khora_engine::reflect::AssetKind;
+use khora_engine::scene::Document;
+use khora_engine::sdk::EngineBuilder;
+
+pub(crate) use launch::run;
+
+use crate::actions::{Action, Commands, requests};
+use crate::control_room::{ControlRoom, DebugAction, Log};
+use crate::panels::status_bar;
+use crate::samples::SAMPLES;
+use crate::session::{Addition, Event, FileAction, Folders, Session};
+use crate::theme::{Theme, install_fonts, load_theme};
+use crate::widgets::PanelContext;
+
+/// What an editor starts with.
+struct Start {
+    engine: EngineBuilder,
+    document: Option<Document>,
+    folders: Folders,
+    log: Log,
+    /// Off under test, where nothing sleeps and no system dialog opens.
+    is_on_desktop: bool,
+}
+
+/// The editor.
+pub struct App {
+    session: Session,
+    room: ControlRoom,
+    theme: Theme,
+    commands: Commands,
+    dock: dock::Dock,
+    dialogs: dialogs::Dialogs,
+    file_dialog: file_dialog::FileDialog,
+    toasts: toasts::Toasts,
+    pacer: pacing::Pacer,
+    /// Follows the settings and the themes.
+    config_watcher: Watcher,
+    queue: RefCell<Vec<Action>>,
+    /// Where the latest context menu was opened, which is where its Add puts things.
+    menu_at: Option<egui::Pos2>,
+    title: String,
+    is_quitting: bool,
+}
+
+impl App {
+    fn new(creation: &eframe::CreationContext<'_>, start: Start) -> Result<Self, Diagnostic> {
+        let ctx = creation.egui_ctx.clone();
+        let state = creation
+            .wgpu_render_state
+            .as_ref()
+            .ok_or_else(|| Diagnostic::error("the window has no graphics device"))?;
+        let gpu = Gpu::wrap(state.adapter.clone(), state.device.clone(), state.queue.clone())
+            .map_err(|error| Diagnostic::error(error.to_string()))?;
+        install_fonts(&ctx);
+        ctx.options_mut(|options| {
+            (options.zoom_with_keyboard, options.quit_shortcuts) = (false, Vec::new())
+        });
+        let wake = move || ctx.request_repaint();
+        let mut config_watcher = Watcher::new();
+        config_watcher.set_waker(wake.clone());
+        let mut app = Self {
+            room: ControlRoom::new(start.log, start.folders.in_config("profiles")),
+            dock: dock::Dock::new(
+                crate::viewport::Viewport::new(&gpu, state.target_format),
+                start.folders.in_config("layout.ron"),
+            ),
+            pacer: pacing::Pacer::new(start.is_on_desktop),
+            session: Session::new(start.engine.gpu(gpu).build(), start.folders, wake),
+            theme: Theme::default(),
+            commands: Commands::default(),
+            dialogs: Default::default(),
+            file_dialog: file_dialog::FileDialog::new(start.is_on_desktop),
+            toasts: Default::default(),
+            config_watcher,
+            queue: Default::default(),
+            menu_at: None,
+            title: String::new(),
+            is_quitting: false,
+        };
+        app.session.preferences.settings_file().inspect(|file| app.config_watcher.watch_file(file));
+        app.session.start(start.document.ok_or(&SAMPLES[0]));
+        app.rebind();
+        app.restyle(&creation.egui_ctx);
+        Ok(app)
+    }
+
+    fn rebind(&mut self) {
+        self.commands = Commands::default();
+        for cause in self.commands.rebind(&self.session.preferences.settings.shortcuts) {
+            let file = self.session.preferences.settings_file().unwrap_or_default();
+            self.session.report(Diagnostic::warning(cause).in_file(file));
+        }
+    }
+
+    fn restyle(&mut self, ctx: &Context) {
+        let (state, folder) =
+            (&self.session.preferences.state, self.session.preferences.folders.in_config("themes"));
+        folder.as_ref().inspect(|folder| {
+            self.config_watcher.watch_file(&folder.join(format!("{}.ron", state.theme)))
+        });
+        ctx.set_zoom_factor(if state.ui_scale.is_finite() {
+            state.ui_scale.clamp(0.5, 3.0)
+        } else {
+            1.0
+        });
+        match load_theme(&state.theme, folder.as_deref()) {
+            Ok(theme) => self.theme = theme,
+            Err(problem) => self.session.report(problem),
+        }
+        self.theme.apply(ctx);
+    }
+
+    fn follow_outside(&mut self, ctx: &Context) {
+        self.session.follow_disk();
+        let changed = self.config_watcher.changed();
+        if self.session.preferences.settings_file().is_some_and(|file| changed.contains(&file)) {
+            self.session
+                .preferences
+                .reload_settings()
+                .unwrap_or_else(|problem| self.session.report(problem));
+            self.rebind();
+        }
+        if !changed.is_empty() {
+            self.restyle(ctx);
+        }
+        if ctx.input(|input| input.viewport().close_requested()) && !self.is_quitting {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.queue.get_mut().push(FileAction::Quit.into());
+        }
+        ctx.input(|input| {
+            self.queue.get_mut().extend(
+                input
+                    .raw
+                    .dropped_files
+                    .iter()
+                    .map(|file| dropped(file.path(), input.modifiers.shift)),
+            )
+        });
+    }
+
+    fn draw(&mut self, ui: &mut Ui) {
+        let Self { session, room, theme, commands, queue, .. } = self;
+        let cx = &PanelContext { session, room, theme, commands, queue };
+        let is_asking =
+            session.question().is_some() || self.dialogs.is_open() || self.file_dialog.is_open();
+        if !is_asking {
+            keyboard::read_shortcuts(ui.ctx(), cx, self.dock.panels.viewport.captures_keyboard());
+        }
+        let bar = Frame::new().fill(theme.surface.window).inner_margin(Margin::symmetric(8, 0));
+        Panel::top("menus")
+            .frame(bar)
+            .exact_size(32.0)
+            .show_separator_line(false)
+            .show(ui, |ui| menus::bar(ui, cx, &self.dock));
+        Panel::bottom("status")
+            .frame(bar)
+            .exact_size(26.0)
+            .show_separator_line(false)
+            .show(ui, |ui| status_bar::ui(ui, cx));
+        self.dock.show(ui, cx);
+        self.toasts.show(ui.ctx(), cx);
+        self.dialogs.show(ui.ctx(), cx);
+        if self.file_dialog.show(ui.ctx(), cx) == file_dialog::Outcome::Cancelled {
+            self.session.forget_pending_save();
+        }
+    }
+
+    /// Passes on what the session and the control room have to say.
+    fn relay(&mut self, ctx: &Context) {
+        for news in self.room.take_news() {
+            news.map(|text| self.session.inform(text))
+                .unwrap_or_else(|problem| self.session.report(problem));
+        }
+        if !ctx.input(|input| input.pointer.any_down()) {
+            let (state, controls) =
+                (&mut self.session.preferences.state, self.session.engine.governor().controls());
+            (state.target, state.live) = (controls.target, controls.live);
+            self.session
+                .preferences
+                .save_state()
+                .unwrap_or_else(|problem| self.session.report(problem));
+        }
+        for event in self.session.take_events() {
+            match event {
+                Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
+                Event::Opened => self.dock.panels.viewport.scene_opened(),
+                Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
+                Event::Copied(text) => ctx.copy_text(text),
+                Event::Quit => {
+                    self.is_quitting = true;
+                    ctx.send_viewport_cmd(ViewportCommand::Close);
+                }
+            }
+            ctx.request_repaint();
+        }
+        let title = format!(
+            "{}{} - Khora",
+            self.session.scene_name(),
+            if self.session.document().is_dirty() { " *" } else { "" }
+        );
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn apply_queued(&mut self, ctx: &Context) -> bool {
+        let actions = self.queue.take();
+        let has_acted = !actions.is_empty();
+        actions.into_iter().for_each(|action| self.apply(action, ctx));
+        if !ctx.input(|input| input.pointer.any_down()) {
+            self.session.end_gesture();
+        }
+        has_acted
+    }
+}
+
+/// A scene that is dropped on the window opens, or with Shift is added as a prefab.
+fn dropped(file: &Path, adds_scenes: bool) -> Action {
+    match AssetKind::of(file) {
+        Some(AssetKind::Scene) if !adds_scenes => FileAction::Open(file.into()).into(),
+        None if file.is_dir() => crate::actions::AppAction::AddAssetFolder(file.into()).into(),
+        None if file.extension().is_some_and(|it| it == "jsonl") => {
+            DebugAction::OpenTrace(file.into()).into()
+        }
+        _ => Addition::File(file.into()).into(),
+    }
+}
+
+impl eframe::App for App {
+    /// Unlike `ui`, this also runs while the window is hidden.
+    fn logic(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
+        self.pacer.begin(ctx, frame, &mut self.session.engine);
+        self.follow_outside(ctx);
+        if self.pacer.is_hidden() {
+            let has_acted = self.apply_queued(ctx);
+            self.pacer.run_engine(ctx, &mut self.session.engine, None, has_acted);
+            self.room.observe(&mut self.session.engine);
+            self.relay(ctx);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let ctx = &ui.ctx().clone();
+        self.menu_at = ctx
+            .input(|input| {
+                input.pointer.interact_pos().filter(|_| input.pointer.secondary_clicked())
+            })
+            .or(self.menu_at.filter(|_| egui::Popup::is_any_open(ctx)));
+        self.draw(ui);
+        let has_acted = self.apply_queued(ctx);
+        // egui may run this twice for one frame, and the engine must tick once.
+        if !ctx.will_discard() {
+            let (viewport, engine) = (&mut self.dock.panels.viewport, &mut self.session.engine);
+            viewport.feed(engine);
+            self.pacer.run_engine(ctx, engine, viewport.view(), has_acted || self.room.is_busy());
+            viewport.present(engine);
+            self.room.observe(engine);
+        }
+        self.relay(ctx);
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        self.theme.surface.panel.to_normalized_gamma_f32()
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+
+    fn on_exit(&mut self) {
+        self.dock.save();
+        self.room.close(&mut self.session.engine);
+    }
+}

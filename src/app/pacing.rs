@@ -1,0 +1,135 @@
+//! When the engine runs, and what it is told about the rest of the frame.
+
+use std::time::{Duration, Instant};
+
+use egui::Context;
+use khora_engine::lanes::render::RenderView;
+use khora_engine::scene::Revision;
+use khora_engine::sdk::{Attention, Engine};
+
+/// With Live off, the view counts as still after this long.
+const SETTLING: Duration = Duration::from_millis(250);
+
+pub(super) struct Pacer {
+    sleeps: bool,
+    attention: Attention,
+    pass_began: Instant,
+    /// Whether the latest pass ran a budgeted frame.
+    ran_frame: bool,
+    last_frame: Option<Instant>,
+    /// What the picture shows.
+    drawn: (Option<RenderView>, Revision, u64),
+    /// When something last moved, until the still frame has been drawn.
+    moved_at: Option<Instant>,
+}
+
+impl Pacer {
+    pub fn new(sleeps: bool) -> Self {
+        let (attention, drawn) = Default::default();
+        Self {
+            sleeps,
+            attention,
+            pass_began: Instant::now(),
+            ran_frame: false,
+            last_frame: None,
+            drawn,
+            moved_at: Some(Instant::now()),
+        }
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.attention == Attention::Minimised
+    }
+
+    /// Reports how long the previous frame took, and on a software adapter waits for this one's turn.
+    pub fn begin(&mut self, ctx: &Context, frame: &eframe::Frame, engine: &mut Engine) {
+        self.attention = ctx.input(|input| match input.viewport() {
+            window if window.minimized == Some(true) || window.occluded == Some(true) => {
+                Attention::Minimised
+            }
+            window if window.focused == Some(true) => Attention::Focused,
+            _ => Attention::Unfocused,
+        });
+        engine.governor_mut().set_attention(self.attention);
+        if engine.time().frame % 120 == 0 {
+            let monitor = frame.winit_window().and_then(|window| window.current_monitor());
+            monitor
+                .and_then(|it| it.refresh_rate_millihertz())
+                .inspect(|rate| engine.governor_mut().set_display_rate(*rate as f32 / 1000.0));
+        }
+        if std::mem::take(&mut self.ran_frame) && self.sleeps && !self.is_hidden() {
+            match engine.gpu().filter(|gpu| gpu.is_software()) {
+                // eframe's figure leaves out rasterising, which here is most of the frame.
+                Some(gpu) => {
+                    gpu.wait().ok();
+                    let busy = self.pass_began.elapsed();
+                    engine.governor_mut().report_busy(busy);
+                    let is_capped = engine.governor().phase().frame_cap().is_some();
+                    if is_capped
+                        || ctx.input(|input| input.events.is_empty() && !input.pointer.any_down())
+                    {
+                        std::thread::sleep(
+                            engine
+                                .governor()
+                                .frame_interval()
+                                .saturating_sub(busy)
+                                .min(Duration::from_millis(250)),
+                        );
+                    }
+                }
+                None => engine.governor_mut().report_busy(
+                    Duration::try_from_secs_f32(frame.info().cpu_usage.unwrap_or(0.0))
+                        .unwrap_or_default(),
+                ),
+            }
+        }
+        self.pass_began = Instant::now();
+    }
+
+    pub fn run_engine(
+        &mut self,
+        ctx: &Context,
+        engine: &mut Engine,
+        view: Option<&RenderView>,
+        has_acted: bool,
+    ) {
+        // A reload wakes the editor, and must be looked for even if no frame runs.
+        engine.assets_mut().poll();
+        let (controls, now) = (engine.governor().controls(), Instant::now());
+        let is_live = controls.live || controls.forces_anything();
+        let has_changed = (self.drawn.0.as_ref(), self.drawn.1, self.drawn.2)
+            != (view, engine.document().revision(), engine.assets().revision());
+        if has_acted || has_changed || is_live || engine.is_busy() {
+            self.moved_at = Some(now);
+        }
+        let Some(moved_at) = self.moved_at else { return };
+        if now - moved_at >= SETTLING {
+            view.inspect(|view| engine.still_frame(view));
+            engine.flush();
+            self.moved_at = None;
+            return ctx.request_repaint();
+        }
+
+        let interval = engine.governor().frame_interval();
+        let paces_itself = engine.gpu().is_some_and(|gpu| gpu.is_software()) && !self.is_hidden();
+        let wait = self
+            .last_frame
+            .filter(|_| self.sleeps && !paces_itself)
+            .map_or(Duration::ZERO, |last| {
+                interval.mul_f32(0.8).saturating_sub(self.pass_began - last)
+            });
+        // What the user does shows at once, unless the phase caps the rate.
+        if !wait.is_zero() && !(has_changed && engine.governor().phase().frame_cap().is_none()) {
+            return ctx.request_repaint_after(wait);
+        }
+        engine.frame(view);
+        self.drawn = (view.cloned(), engine.document().revision(), engine.assets().revision());
+        (self.ran_frame, self.last_frame) = (true, Some(self.pass_began));
+        // egui asks early by one refresh, so at the display's rate this is at once.
+        ctx.request_repaint_after(if paces_itself {
+            Duration::ZERO
+        } else {
+            interval.mul_f32(0.95).saturating_sub(self.pass_began.elapsed())
+        });
+    }
+}

@@ -1,0 +1,114 @@
+//! `khora check`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use khora_engine::assets::Bounds;
+use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::core::{Diagnostic, Severity};
+use khora_engine::scene::Document;
+use khora_engine::sdk::{Engine, EngineBuilder};
+use serde::Serialize;
+
+use super::{Failure, Outcome, open, print_diagnostics};
+use crate::trace::figures::counted;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Scenes (.ron) or models (.gltf, .glb)
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one line of JSON for each file
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    file: String,
+    ok: bool,
+    entities: usize,
+    triangles: u64,
+    bounds: Option<[glam::Vec3; 2]>,
+    diagnostics: Vec<Finding>,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    severity: Severity,
+    line: Option<u32>,
+    column: Option<u32>,
+    message: String,
+}
+
+pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
+    let (mut engine, mut all_ok) = (open::without_gpu(engine), true);
+    // Nothing is drawn, so a file's assets need not outlive it.
+    engine.assets_mut().set_memory_limit(0);
+    for file in &arguments.files {
+        let (report, diagnostics) = check(&mut engine, file);
+        all_ok &= report.ok;
+        print_diagnostics(&diagnostics);
+        let line = match report.ok {
+            _ if arguments.json => serde_json::to_string(&report).map_err(Failure::message)?,
+            true => {
+                let entities = if report.entities == 1 { "entity" } else { "entities" };
+                let (triangles, warnings) = (
+                    counted(report.triangles, "triangle"),
+                    counted(diagnostics.len() as u64, "warning"),
+                );
+                format!(
+                    "{}: ok, {} {entities}, {triangles}, {warnings}",
+                    report.file, report.entities
+                )
+            }
+            false => format!("{}: refused", report.file),
+        };
+        // A reader that has gone does not make a bad file good.
+        writeln!(std::io::stdout(), "{line}")
+            .map_err(|error| if all_ok { error.into() } else { Failure::Reported })?;
+    }
+    all_ok.then_some(()).ok_or(Failure::Reported)
+}
+
+fn check(engine: &mut Engine, file: &Path) -> (Report, Vec<Diagnostic>) {
+    let mut report = Report { file: file.to_string_lossy().into_owned(), ..Report::default() };
+    let diagnostics = match Document::open(file, engine.registry()) {
+        Ok(document) => {
+            (report.ok, report.entities) = (true, document.len());
+            let warnings = open::load(engine, document);
+            engine.assets_mut().poll();
+            (report.triangles, report.bounds) = measure(engine);
+            warnings
+        }
+        Err(errors) => errors,
+    };
+    let finding = |it: &Diagnostic| {
+        let other = it.file.as_deref().filter(|other| {
+            *other != file && std::path::absolute(file).ok().as_deref() != Some(*other)
+        });
+        let message = other.map_or_else(
+            || it.message.clone(),
+            |other| format!("{}: {}", other.display(), it.message),
+        );
+        Finding {
+            severity: it.severity,
+            line: it.position.map(|at| at.line),
+            column: it.position.map(|at| at.column),
+            message,
+        }
+    };
+    report.diagnostics = diagnostics.iter().map(finding).collect();
+    (report, diagnostics)
+}
+
+fn measure(engine: &Engine) -> (u64, Option<[glam::Vec3; 2]>) {
+    let (mut triangles, mut bounds) = (0, Bounds::EMPTY);
+    for (geometry, at) in engine.world().query::<(&Geometry, &GlobalTransform)>() {
+        if let Some(model) = geometry.model().filter(|_| !geometry.is_placeholder()) {
+            triangles += model.triangle_count();
+            bounds = bounds.union(model.exact_bounds(&at.pose));
+        }
+    }
+    (triangles, (!bounds.is_empty()).then_some([bounds.min, bounds.max]))
+}

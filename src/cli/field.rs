@@ -1,0 +1,138 @@
+//! `khora get` and `khora set`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use khora_engine::core::{Diagnostic, likely_word};
+use khora_engine::reflect::{AssetKind, ComponentSchema, FieldKind, FieldPath, Value};
+use khora_engine::scene::{Document, EditError, EntityId, value_from_ron, value_to_ron};
+use khora_engine::sdk::EngineBuilder;
+
+use super::{Failure, Outcome};
+
+/// Ids listed when the one that was typed is near none.
+const IDS_LISTED: usize = 12;
+
+#[derive(clap::Args)]
+pub(super) struct Address {
+    /// A scene's file
+    scene: PathBuf,
+    /// The entity's id
+    id: String,
+    /// Such as Light.intensity or Transform.translation.y, or `name`
+    #[arg(value_name = "Component.field")]
+    field: String,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Assignment {
+    #[command(flatten)]
+    address: Address,
+    /// As RON, such as 0.5, "(1, 2, 3)" or Sphere
+    #[arg(allow_hyphen_values = true)]
+    value: String,
+}
+
+enum Target {
+    Name,
+    Field(&'static ComponentSchema, FieldPath),
+}
+
+impl Address {
+    fn refusal(&self, cause: impl std::fmt::Display) -> Failure {
+        Diagnostic::error(cause.to_string()).in_file(&self.scene).into()
+    }
+
+    fn find(&self, engine: &EngineBuilder) -> Result<(Document, EntityId, Target), Failure> {
+        if AssetKind::of(&self.scene) == Some(AssetKind::Model) {
+            return Err(self.refusal("this is a model; fields belong to scenes (.ron)"));
+        }
+        let document = Document::open(&self.scene, &engine.registry())?;
+        let id = entity(&document, &self.id).map_err(|cause| self.refusal(cause))?;
+        if self.field.eq_ignore_ascii_case("name") {
+            return Ok((document, id, Target::Name));
+        }
+        let (component, path) = self
+            .field
+            .split_once('.')
+            .map_or((self.field.as_str(), None), |(it, path)| (it, Some(path)));
+        let schema = document.schema(component).map_err(|cause| self.refusal(cause))?;
+        let path = path.map(|path| schema.parse_path(path)).transpose();
+        let path = path.map_err(|cause| self.refusal(format!("in {}, {cause}", schema.name)))?;
+        Ok((document, id, Target::Field(schema, path.unwrap_or_default())))
+    }
+}
+
+/// The entity with this id, or what would be right.
+pub(super) fn entity(document: &Document, typed: &str) -> Result<EntityId, String> {
+    let id = EntityId::new(typed);
+    if document.contains(id) {
+        return Ok(id);
+    }
+    let ids = document.ids();
+    let spellings = || ids.iter().filter_map(|id| document.spelling(*id));
+    let named =
+        ids.iter().find(|id| document.label(**id) == typed).and_then(|id| document.spelling(*id));
+    let advice = match named.or_else(|| likely_word(typed, spellings())) {
+        Some(likely) => format!("did you mean \"{likely}\"?"),
+        None if ids.is_empty() => "the scene is empty".to_owned(),
+        None => {
+            let more = if ids.len() > IDS_LISTED { ", ..." } else { "" };
+            format!(
+                "the ids are {}{more}",
+                spellings().take(IDS_LISTED).collect::<Vec<_>>().join(", ")
+            )
+        }
+    };
+    Err(format!("there is no entity with the id \"{typed}\"; {advice}"))
+}
+
+pub(super) fn get(address: &Address, engine: &EngineBuilder) -> Outcome {
+    let (document, id, target) = address.find(engine)?;
+    let value = match target {
+        Target::Name => Value::Text(document.name(id).map(ToString::to_string).unwrap_or_default()),
+        Target::Field(schema, path) => {
+            // Every entity has a place, whether or not its file says so.
+            let implied = (schema.name == "Transform").then(|| schema.default_value());
+            let whole = document
+                .get(id, schema.name, &FieldPath::default())
+                .or(implied)
+                .ok_or_else(|| {
+                    let own: Vec<_> =
+                        document.components(id).iter().map(|(schema, _)| schema.name).collect();
+                    let own =
+                        if own.is_empty() { "no components".to_owned() } else { own.join(", ") };
+                    address
+                        .refusal(format!("\"{}\" has no {}; it has {own}", address.id, schema.name))
+                })?;
+            schema
+                .get(&whole, &path)
+                .ok_or_else(|| address.refusal(format!("the list has no item at {path}")))?
+        }
+    };
+    Ok(writeln!(std::io::stdout(), "{}", value_to_ron(&value))?)
+}
+
+pub(super) fn set(Assignment { address, value }: &Assignment, engine: &EngineBuilder) -> Outcome {
+    let (mut document, id, target) = address.find(engine)?;
+    let read = |kind: &FieldKind| {
+        // A shell takes the quotes off text, so text may come without them.
+        let is_bare = matches!(kind, FieldKind::Text | FieldKind::Asset(_) | FieldKind::Entity)
+            && !value.starts_with('"');
+        let quoted =
+            || value_from_ron(&value_to_ron(&Value::Text(value.clone())), kind, &address.field);
+        value_from_ron(value, kind, &address.field)
+            .or_else(|error| if is_bare { quoted() } else { Err(error) })
+    };
+    let edited = document.edit("Set", |edit| match &target {
+        Target::Name => match read(&FieldKind::Text)? {
+            Value::Text(name) => edit.rename(id, &name),
+            _ => Err(EditError::Invalid("a name is text".into())),
+        },
+        Target::Field(schema, path) => {
+            edit.set(id, schema.name, path, read(schema.kind_at(path).unwrap_or(&FieldKind::Text))?)
+        }
+    });
+    edited.map_err(|cause| address.refusal(cause))?;
+    if document.is_dirty() { document.save().map_err(Failure::message) } else { Ok(()) }
+}

@@ -1,0 +1,193 @@
+//! Each agent's strategy, contract and health.
+
+use egui::{ComboBox, Grid, RichText, ScrollArea, Sense, Ui, vec2};
+use khora_engine::control::{AgentFrame, FrameRecord};
+use khora_engine::core::AgentId;
+
+use crate::actions::Tab;
+use crate::control_room::{DebugAction, Look};
+use crate::trace::figures::{ms, percent};
+use crate::widgets::{
+    Icon, NumberField, PanelContext, agent_label, empty_note, figure, headings, icon_button, meter,
+    moment_banner,
+};
+
+const HISTORY: usize = 60;
+
+pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
+    let Some(frame) = cx.room.moment().map(|moment| &*moment.frame) else {
+        return empty_note(
+            ui,
+            Icon::Users,
+            "No frame yet",
+            "Each agent's strategy, contract and health appear here.",
+        );
+    };
+    moment_banner(ui, cx);
+    let is_wide = ui.available_width() > 500.0;
+    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        Grid::new("agents").spacing([8.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
+            headings(
+                ui,
+                [
+                    "Agent",
+                    "Strategy",
+                    if is_wide { "Use of contract" } else { "Use" },
+                    "Health",
+                    "",
+                ]
+                .into_iter()
+                .chain(is_wide.then_some("Weight")),
+            );
+            for (agent, part) in crate::widgets::by_importance(&frame.agents) {
+                agent_label(ui, cx.theme, agent);
+                strategy(ui, cx, agent, part, is_wide);
+                ui.horizontal(|ui| contract(ui, cx, (agent, part), frame, is_wide));
+                ui.horizontal(|ui| health(ui, cx, (agent, part), frame, is_wide));
+                if icon_button(
+                    ui,
+                    Icon::CircleQuestionMark,
+                    &format!("Why is {agent} at {}?", part.strategy),
+                )
+                .clicked()
+                {
+                    cx.push(DebugAction::Look(Look::Why(agent, frame.time_s)));
+                    cx.push(Tab::Negotiations);
+                }
+                if is_wide {
+                    weight(ui, cx, agent);
+                }
+                ui.end_row();
+            }
+        });
+        for (agent, message) in
+            frame.agents.iter().filter_map(|(agent, part)| Some((agent, part.message.as_ref()?)))
+        {
+            ui.colored_label(cx.theme.status.error, format!("{agent}: {message}"));
+        }
+    });
+}
+
+fn weight(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId) {
+    let (name, weight) =
+        (format!("Weight of {agent}"), cx.session.engine.governor().controls().rule(agent).weight);
+    let field = NumberField {
+        unit: "×",
+        step: 0.02,
+        range: (0.0, 100.0),
+        width: 50.0,
+        ..NumberField::new(&name, weight.or(Some(1.0)))
+    };
+    field
+        .show(ui)
+        .into_iter()
+        .for_each(|new| cx.push(DebugAction::Weigh(agent, Some(new).filter(|it| *it != 1.0))));
+}
+
+fn strategy(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId, part: &AgentFrame, is_wide: bool) {
+    let governor = cx.session.engine.governor();
+    let text = if part.pinned {
+        format!("{} {}", Icon::Pin.unicode(), part.strategy)
+    } else {
+        part.strategy.to_string()
+    };
+    let list = ComboBox::from_id_salt(agent).width(94.0).selected_text(text).show_ui(ui, |ui| {
+        let (pin, offered): (_, Vec<_>) =
+            (governor.controls().rule(agent).pin, governor.strategies(agent).collect());
+        cx.menu_choice(ui, "Negotiate", pin.is_none(), DebugAction::Pin(agent, None));
+        offered.into_iter().rev().for_each(|it| {
+            drop(cx.menu_choice(
+                ui,
+                &format!("Pin {it}"),
+                pin == Some(it),
+                DebugAction::Pin(agent, Some(it)),
+            ))
+        });
+        if !is_wide {
+            ui.separator();
+            ui.horizontal(|ui| {
+                ui.label("Weight");
+                weight(ui, cx, agent);
+            });
+        }
+    });
+    list.response.accessible_name(format!("{agent} runs at {}", part.strategy));
+}
+
+/// Shows whichever resource is nearer its limit.
+fn contract(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    (agent, part): (AgentId, &AgentFrame),
+    frame: &FrameRecord,
+    is_wide: bool,
+) {
+    let limits = part.contract.unwrap_or_default();
+    let pairs =
+        [("CPU", part.cpu_ms, limits.cpu_ms), ("GPU", part.gpu_ms.unwrap_or(0.0), limits.gpu_ms)];
+    let share = |(_, used, limit): &(_, f32, f32)| if *limit > 0.0 { used / limit } else { 0.0 };
+    let worst = if share(&pairs[1]) > share(&pairs[0]) { pairs[1] } else { pairs[0] };
+    let color = if share(&worst) > 1.0 { cx.theme.status.error } else { cx.theme.agent(agent) };
+    let describe = |(resource, used, limit): (&str, f32, f32)| {
+        if limit > 0.0 {
+            format!("{resource} {} of {} ms", ms(used), ms(limit))
+        } else {
+            format!("{resource} {} ms", ms(used))
+        }
+    };
+    let note = if frame.still {
+        "\nA still frame has no contract."
+    } else if part.idle {
+        "\nIt had little or nothing to do."
+    } else {
+        ""
+    };
+    meter(ui, if is_wide { 56.0 } else { 38.0 }, share(&worst), color).on_hover_text(format!(
+        "{}\n{}{note}",
+        describe(pairs[0]),
+        describe(pairs[1])
+    ));
+    if is_wide {
+        figure(ui, format!("{:<22}", describe(worst)));
+    }
+}
+
+fn health(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    (agent, part): (AgentId, &AgentFrame),
+    frame: &FrameRecord,
+    is_wide: bool,
+) {
+    let status = &cx.theme.status;
+    let color = if part.health > 0.8 {
+        status.good
+    } else if part.health > 0.4 {
+        status.warning
+    } else {
+        status.error
+    };
+    ui.label(
+        RichText::new(if part.stalled {
+            "stall".into()
+        } else {
+            format!("{:>4}", percent(part.health))
+        })
+        .monospace()
+        .color(color),
+    );
+    if is_wide {
+        let (rect, _) = ui.allocate_exact_size(vec2(48.0, 14.0), Sense::hover());
+        let past = cx
+            .room
+            .recording()
+            .frames_back_from(frame.time_s)
+            .take(HISTORY)
+            .step_by(3)
+            .filter_map(|it| it.agents.get(agent));
+        let points = past.enumerate().map(|(age, it)| {
+            rect.lerp_inside([1.0 - 3.0 * age as f32 / HISTORY as f32, 1.0 - it.health])
+        });
+        ui.painter().line(points.collect(), (1.0, color));
+    }
+}

@@ -1,0 +1,98 @@
+//! Small pictures of models and prefabs, drawn by a second engine on its own thread.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use egui::{ColorImage, Context, TextureHandle};
+use glam::UVec2;
+use khora_engine::core::{AgentId, StrategyId};
+use khora_engine::infra::gpu::Gpu;
+use khora_engine::lanes::render::RenderView;
+use khora_engine::sdk::{Engine, Pace};
+use rustc_hash::FxHashMap;
+
+const SIDE: u32 = 128;
+const MOST_KEPT: usize = 1000;
+/// A larger scene is no prefab, and not worth loading for a picture.
+const LARGEST_SCENE: u64 = 1 << 20;
+
+type Drawn = (PathBuf, Option<ColorImage>);
+
+#[derive(Default)]
+pub(super) struct Thumbnails {
+    /// `None` for a file that has no picture, or whose picture is being drawn.
+    known: FxHashMap<PathBuf, Option<TextureHandle>>,
+    worker: Option<(Sender<PathBuf>, Receiver<Drawn>)>,
+    waiting: usize,
+}
+
+impl Thumbnails {
+    pub fn forget(&mut self, file: &Path) {
+        self.known.remove(file);
+    }
+
+    pub fn get(&mut self, file: &Path, gpu: Option<&Gpu>, ctx: &Context) -> Option<TextureHandle> {
+        let gpu = gpu?;
+        let (requests, results) =
+            self.worker.get_or_insert_with(|| start(gpu.clone(), ctx.clone()));
+        for (file, image) in results.try_iter() {
+            self.waiting -= 1;
+            self.known.insert(
+                file,
+                image.map(|image| {
+                    ctx.load_texture("thumbnail", image, egui::TextureOptions::LINEAR)
+                }),
+            );
+        }
+        // A short queue keeps the work on what is in view.
+        if !self.known.contains_key(file)
+            && self.waiting < 6
+            && requests.send(file.to_owned()).is_ok()
+        {
+            if self.known.len() >= MOST_KEPT {
+                self.known.clear();
+            }
+            self.waiting += 1;
+            self.known.insert(file.to_owned(), None);
+        }
+        self.known.get(file)?.clone()
+    }
+}
+
+fn start(gpu: Gpu, ctx: Context) -> (Sender<PathBuf>, Receiver<Drawn>) {
+    let ((requests, wanted), (drawn, results)) = (mpsc::channel::<PathBuf>(), mpsc::channel());
+    let work = move || {
+        let mut engine = Engine::builder()
+            .gpu(gpu)
+            .plugin(khora_engine::plugins::behaviours)
+            .pace(Pace::Stepped { fps: 60.0 })
+            .build();
+        engine.assets_mut().set_memory_limit(0);
+        for (agent, strategy) in
+            [(AgentId::RENDER, "high"), (AgentId::SHADOW, "low"), (AgentId::ASSET, "thrifty")]
+        {
+            engine.governor_mut().pin(agent, Some(StrategyId::new(strategy))).ok();
+        }
+        for file in wanted {
+            let image = draw(&mut engine, &file);
+            drawn.send((file, image)).ok();
+            ctx.request_repaint();
+        }
+    };
+    std::thread::Builder::new().name("khora-thumbnails".into()).spawn(work).ok();
+    (requests, results)
+}
+
+fn draw(engine: &mut Engine, file: &Path) -> Option<ColorImage> {
+    if file.extension().is_some_and(|it| it == "ron") && file.metadata().ok()?.len() > LARGEST_SCENE
+    {
+        return None;
+    }
+    engine.load(file).ok()?;
+    engine.wait_for_assets();
+    let bounds = Some(engine.bounds()).filter(|bounds| !bounds.is_empty())?;
+    engine.still_frame(&RenderView::framing(bounds, UVec2::splat(SIDE)));
+    let picture =
+        engine.picture().read(engine.gpu()?).ok().filter(|picture| picture.width() == SIDE)?;
+    Some(ColorImage::from_rgba_unmultiplied([SIDE as usize; 2], &picture))
+}

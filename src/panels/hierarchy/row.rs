@@ -1,0 +1,199 @@
+//! One entity's row.
+
+use egui::text::{CCursor, CCursorRange};
+use egui::{
+    Align2, FontId, Key, Rect, Response, Role, Sense, StrokeKind, TextEdit, Ui, WidgetInfo, vec2,
+};
+use khora_engine::components::{GlobalTransform, Visibility};
+use khora_engine::scene::EntityId;
+
+use super::{DraggedRows, Hierarchy, ROW_HEIGHT};
+use crate::actions::ViewAction;
+use crate::session::EditAction;
+use crate::widgets::{Icon, PanelContext, context_menu, entity_icon};
+
+const INDENT: f32 = 13.0;
+const ICON: f32 = 18.0;
+
+impl Hierarchy {
+    pub(super) fn row(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, id: EntityId, depth: u16) {
+        let (session, theme, document) = (cx.session, cx.theme, cx.session.document());
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+        let (label, is_selected) = (document.label(id), session.selection.contains(id));
+        let response = ui.interact(rect, ui.id().with(id), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, label));
+        let is_hovered = response.contains_pointer();
+        if is_selected || is_hovered {
+            ui.painter().rect_filled(
+                rect,
+                3,
+                if is_selected { theme.selection } else { theme.surface.raised },
+            );
+        }
+        let left = rect.left() + (f32::from(depth) * INDENT).min(rect.width() / 2.0);
+        let cell = |x: f32| Rect::from_min_size(egui::pos2(x, rect.top()), vec2(ICON, ROW_HEIGHT));
+        let glyph = |area: Rect, icon: Icon, color| {
+            drop(ui.painter().text(
+                area.center(),
+                Align2::CENTER_CENTER,
+                icon.unicode(),
+                FontId::proportional(13.0),
+                color,
+            ))
+        };
+        let switch = |x: f32, icon: Icon, name: &str| {
+            let button = ui.interact(cell(x), response.id.with(name), Sense::CLICK);
+            button
+                .widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{name} {label}")));
+            glyph(
+                cell(x),
+                icon,
+                if button.hovered() { theme.text.strong } else { theme.text.weak },
+            );
+            button.on_hover_text(name).clicked()
+        };
+
+        let is_open = self.rows.is_open(document, id);
+        let has_children =
+            document.children(Some(id)).next().is_some() && !self.rows.is_searching();
+        if has_children
+            && switch(
+                left,
+                if is_open { Icon::ChevronDown } else { Icon::ChevronRight },
+                if is_open { "Collapse" } else { "Expand" },
+            )
+        {
+            self.rows.set_open(document, id, !is_open);
+        }
+        let Visibility { hidden, locked } = session.live(id).copied().unwrap_or_default();
+        if (hidden || is_hovered)
+            && switch(
+                rect.right() - ICON - 6.0,
+                if hidden { Icon::EyeOff } else { Icon::Eye },
+                if hidden { "Show" } else { "Hide" },
+            )
+        {
+            cx.push(EditAction::Hide(Some(id)));
+        }
+        if (locked || is_hovered)
+            && switch(
+                rect.right() - 2.0 * ICON - 6.0,
+                if locked { Icon::Lock } else { Icon::LockOpen },
+                if locked { "Unlock" } else { "Lock" },
+            )
+        {
+            cx.push(EditAction::Lock(Some(id)));
+        }
+        let color = match () {
+            () if session.live::<GlobalTransform>(id).is_some_and(|at| at.hidden) => {
+                theme.text.weak
+            }
+            () if is_selected => theme.text.strong,
+            () if document.instance_of(id).is_some()
+                || session.live::<khora_engine::components::Prefab>(id).is_some() =>
+            {
+                theme.status.info
+            }
+            () => theme.text.normal,
+        };
+        let is_missing = session
+            .live::<khora_engine::components::Geometry>(id)
+            .is_some_and(|it| it.is_placeholder());
+        match session.entity(id) {
+            Some(_) if is_missing => {
+                glyph(cell(left + ICON - 2.0), Icon::TriangleAlert, theme.status.warning)
+            }
+            entity => glyph(
+                cell(left + ICON - 2.0),
+                entity.map_or(Icon::CircleDashed, |it| entity_icon(session.engine.world(), it)),
+                color,
+            ),
+        }
+        let text = rect.with_min_x(left + 2.0 * ICON + 1.0).with_max_x(
+            rect.right() - if is_hovered || hidden || locked { 2.0 * ICON + 6.0 } else { 0.0 },
+        );
+        if self.renaming.as_ref().is_some_and(|(renamed, _)| *renamed == id) {
+            return self.name_field(ui, cx, text.with_max_x(rect.right()));
+        }
+        let shown = &label[..label.floor_char_boundary(200)];
+        ui.painter_at(text).text(
+            text.left_center(),
+            Align2::LEFT_CENTER,
+            shown.replace('\n', " "),
+            FontId::proportional(13.0),
+            color,
+        );
+        self.answer(ui, cx, id, &response, left);
+    }
+
+    fn answer(
+        &mut self,
+        ui: &Ui,
+        cx: &PanelContext<'_>,
+        id: EntityId,
+        response: &Response,
+        left: f32,
+    ) {
+        let (document, selection) = (cx.session.document(), &cx.session.selection);
+        if response.clicked() || response.secondary_clicked() && !selection.contains(id) {
+            self.choose(cx, id, ui.input(|input| input.modifiers));
+        }
+        if response.double_clicked() {
+            cx.push(ViewAction::FrameSelection);
+        }
+        response.context_menu(|ui| context_menu(ui, cx));
+        if response.drag_started_by(egui::PointerButton::Primary) {
+            response.dnd_set_drag_payload(DraggedRows(if selection.contains(id) {
+                selection.ids().clone()
+            } else {
+                [id].into()
+            }));
+        }
+        let Some((dragged, at)) =
+            response.dnd_hover_payload::<DraggedRows>().zip(ui.pointer_latest_pos())
+        else {
+            return;
+        };
+        let (rect, stroke) = (response.rect.with_min_x(left), (2.0, cx.theme.accent));
+        let first_child =
+            document.children(Some(id)).next().filter(|_| self.rows.is_open(document, id));
+        let (line, parent, before) = match (at.y - rect.top()) / ROW_HEIGHT {
+            ..0.25 => (Some(rect.top()), document.parent(id), Some(id)),
+            0.75.. if first_child.is_some() => (Some(rect.bottom()), Some(id), first_child),
+            0.75.. => (Some(rect.bottom()), document.parent(id), document.next_sibling(id)),
+            _ if dragged.0.contains(&id) => return,
+            _ => (None, Some(id), None),
+        };
+        match line {
+            Some(y) => ui.painter().hline(rect.x_range(), y, stroke),
+            None => ui.painter().rect_stroke(rect, 3, stroke, StrokeKind::Inside),
+        };
+        if response.dnd_release_payload::<DraggedRows>().is_some() {
+            cx.push(EditAction::Reparent { ids: dragged.0.clone(), parent, before });
+        }
+    }
+
+    fn name_field(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, rect: Rect) {
+        let Some((id, name)) = &mut self.renaming else { return };
+        let field = ui.id().with("name");
+        if !ui.memory(|memory| memory.has_focus(field) || memory.had_focus_last_frame(field)) {
+            let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::two(
+                CCursor::new(0),
+                CCursor::new(name.chars().count()),
+            )));
+            state.store(ui.ctx(), field);
+            ui.memory_mut(|memory| memory.request_focus(field));
+        }
+        if !ui
+            .place(rect, TextEdit::singleline(name).id(field))
+            .accessible_name("New name")
+            .has_focus()
+        {
+            if !ui.input(|input| input.key_pressed(Key::Escape)) && !name.trim().is_empty() {
+                cx.push(EditAction::Rename(*id, name.trim().to_owned()));
+            }
+            self.renaming = None;
+        }
+    }
+}

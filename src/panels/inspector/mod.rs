@@ -1,0 +1,256 @@
+//! The selection's components. Widgets follow each field's kind, never a component's type.
+
+mod field;
+mod reference;
+
+use egui::{
+    Align, Button, Frame, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui,
+};
+use khora_engine::reflect::{ComponentSchema, FieldPath, Value};
+use khora_engine::scene::{EntityId, Revision};
+
+use crate::actions::AppAction;
+use crate::session::{EditAction, FieldAddress, Session};
+use crate::widgets::{
+    Icon, PanelContext, empty_note, entity_icon, icon_button, icon_text, matches_search,
+    search_field, text_field,
+};
+
+/// Values are compared across this many of the selected; edits reach all of them.
+const MOST_COMPARED: usize = 500;
+
+/// A component that all of the selection has, with each entity's value.
+type Shared = (&'static ComponentSchema, Vec<Value>);
+
+#[derive(Default)]
+pub(crate) struct Inspector {
+    read_at: Option<(u64, Revision)>,
+    components: Vec<Shared>,
+    query: String,
+}
+
+fn components_of(session: &Session, id: EntityId) -> Vec<(&'static ComponentSchema, Value)> {
+    let (document, registry) = (session.document(), session.engine.registry());
+    let mut all = document.components(id);
+    let transform =
+        all.iter().position(|(schema, _)| schema.name == "Transform").map(|at| all.remove(at));
+    all.splice(
+        ..0,
+        transform.or_else(|| {
+            registry.schema("Transform").map(|schema| (schema, schema.default_value()))
+        }),
+    );
+    for (schema, value) in all.iter_mut().filter(|_| session.is_playing()) {
+        let live = session
+            .entity(id)
+            .and_then(|entity| registry.get(schema.name)?.read(session.engine.world(), entity));
+        live.inspect(|live| value.clone_from(live));
+    }
+    all
+}
+
+impl Inspector {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let session = cx.session;
+        let Some(primary) = session.selection.primary() else {
+            return empty_note(
+                ui,
+                Icon::MousePointerClick,
+                "Nothing is selected",
+                "Click something in the viewport or the hierarchy to see and change it here.",
+            );
+        };
+        let now = (!session.is_playing())
+            .then(|| (session.selection.revision(), session.document().revision()));
+        if now.is_none() || self.read_at != now {
+            self.read(session, primary);
+        }
+        self.read_at = now;
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            // Text that is being typed belongs to this selection, and must not pass to the next.
+            ui.push_id(session.selection.revision(), |ui| {
+                header(ui, cx, primary);
+                self.components
+                    .iter()
+                    .for_each(|(schema, values)| component(ui, cx, schema, values));
+                unknown_components(ui, cx, primary);
+            });
+            ui.add_space(4.0);
+            ui.add_enabled_ui(!session.is_playing(), |ui| self.add_component(ui, cx));
+        });
+    }
+
+    fn read(&mut self, session: &Session, primary: EntityId) {
+        self.components = components_of(session, primary)
+            .into_iter()
+            .map(|(schema, value)| (schema, vec![value]))
+            .collect();
+        for id in session.selection.ids().iter().rev().skip(1).take(MOST_COMPARED) {
+            let mut own = components_of(session, *id);
+            self.components.retain_mut(|(schema, values)| {
+                own.iter()
+                    .position(|(it, _)| it.name == schema.name)
+                    .map(|at| values.push(own.swap_remove(at).1))
+                    .is_some()
+            });
+        }
+    }
+
+    fn add_component(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let button = ui
+            .add_sized(
+                [ui.available_width(), 24.0],
+                Button::new(icon_text(Icon::Plus, "Add Component")),
+            )
+            .accessible_name("Add Component");
+        Popup::menu(&button)
+            .width(button.rect.width().min(260.0))
+            .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+            .show(|ui| {
+                let search = search_field(ui, &mut self.query, "Search components");
+                if button.clicked() {
+                    self.query.clear();
+                    search.request_focus();
+                }
+                let is_entered =
+                    search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                let schemas = cx.session.engine.registry().iter().map(|kind| kind.schema());
+                let offered = schemas.filter(|it| {
+                    matches_search(it.name, &self.query)
+                        && self.components.iter().all(|(held, _)| held.name != it.name)
+                });
+                ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
+                    for (place, schema) in offered.enumerate() {
+                        if ui.button(schema.name).on_hover_text(schema.doc).clicked()
+                            || is_entered && place == 0
+                        {
+                            cx.push(EditAction::AddComponent(
+                                cx.session.selection.ids().clone(),
+                                schema.name,
+                            ));
+                            ui.close();
+                        }
+                    }
+                });
+            });
+    }
+}
+
+fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
+    let (session, document) = (cx.session, cx.session.document());
+    ui.horizontal(|ui| match session.selection.ids().len() {
+        1 => {
+            let icon = session
+                .entity(primary)
+                .map_or(Icon::CircleDashed, |it| entity_icon(session.engine.world(), it));
+            ui.label(RichText::new(icon.unicode()).size(15.0)).on_hover_text(format!(
+                "Its id is \"{}\"",
+                document.spelling(primary).unwrap_or_default()
+            ));
+            let new = ui.add_enabled_ui(!session.is_playing(), |ui| {
+                text_field(ui, "Name", document.label(primary), ui.available_width())
+            });
+            new.inner.into_iter().for_each(|name| cx.push(EditAction::Rename(primary, name)));
+        }
+        count => drop(ui.strong(format!("{count} entities"))),
+    });
+    if session.is_playing() {
+        ui.colored_label(cx.theme.status.forced, "Live values. Changes last until you stop.");
+    }
+    if let Some(file) = document.prefab_file(primary) {
+        ui.horizontal(|ui| {
+            cx.tool_button(ui, AppAction::OpenPrefab, false);
+            [EditAction::ApplyOverrides, EditAction::RevertOverrides, EditAction::Unpack]
+                .into_iter()
+                .for_each(|it| drop(cx.tool_button(ui, it, false)));
+            let role =
+                if document.instance_of(primary).is_some() { "Part of" } else { "Instance of" };
+            let text =
+                RichText::new(format!("{role} {}", file.file_name().unwrap_or_default().display()))
+                    .color(cx.theme.status.info);
+            ui.add(egui::Label::new(text).truncate());
+        });
+    }
+}
+
+/// A bar with a name, and buttons at its right. Says whether the section is open.
+fn section(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    (name, doc): (&str, &str),
+    buttons: impl FnOnce(&mut Ui),
+) -> bool {
+    let id = egui::Id::unique(("closed section", name));
+    let is_open = !ui.data_mut(|data| *data.get_temp_mut_or(id, false));
+    ui.add_space(2.0);
+    Frame::new()
+        .fill(cx.theme.surface.raised)
+        .corner_radius(4)
+        .inner_margin(Margin::symmetric(4, 0))
+        .show(ui, |ui| {
+            ui.horizontal(|ui| {
+                let title = RichText::new(icon_text(
+                    if is_open { Icon::ChevronDown } else { Icon::ChevronRight },
+                    name,
+                ))
+                .strong();
+                if ui
+                    .add(Button::new(title).frame(false))
+                    .accessible_name(name)
+                    .on_hover_text(doc)
+                    .clicked()
+                {
+                    ui.data_mut(|data| data.insert_temp(id, is_open));
+                }
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.add_enabled_ui(!cx.session.is_playing(), buttons)
+                });
+            });
+        });
+    is_open
+}
+
+fn remove_button(ui: &mut Ui, cx: &PanelContext<'_>, name: &str) {
+    if icon_button(ui, Icon::X, &format!("Remove {name}")).clicked() {
+        cx.push(EditAction::RemoveComponent(cx.session.selection.ids().clone(), name.to_owned()));
+    }
+}
+
+fn component(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    schema: &'static ComponentSchema,
+    values: &[Value],
+) {
+    let address = FieldAddress {
+        ids: cx.session.selection.ids().clone(),
+        component: schema.name,
+        path: FieldPath::default(),
+    };
+    let buttons = |ui: &mut Ui| {
+        if schema.name != "Transform" {
+            remove_button(ui, cx, schema.name);
+        }
+    };
+    if section(ui, cx, (schema.name, schema.doc), buttons) {
+        ui.push_id(schema.name, |ui| {
+            field::Field { cx, address, values: values.iter().collect() }.rows(ui, schema.fields)
+        });
+    }
+}
+
+fn unknown_components(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
+    let all = if cx.session.selection.ids().len() == 1 {
+        cx.session.document().unknown_components(primary)
+    } else {
+        Vec::new()
+    };
+    for (name, text) in all {
+        if section(ui, cx, (&name, "This program does not know it, and keeps it as it is."), |ui| {
+            remove_button(ui, cx, &name)
+        }) {
+            ui.label(RichText::new(&text[..text.floor_char_boundary(600)]).monospace().weak());
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! One round, from its reason down to each offer.
+
+use egui::{CollapsingHeader, Frame, Grid, RichText, ScrollArea, Ui};
+use khora_engine::control::{Grant, OfferRecord, Steps};
+use khora_engine::core::AgentId;
+
+use crate::control_room::Round;
+use crate::trace::Spread;
+use crate::trace::figures::{clock, maybe_ms, mb, ms};
+use crate::widgets::{PanelContext, agent_label, badge, by_importance, figure, headings};
+
+/// A grant's result is the median of this many of the frames that ran on it.
+const MEASURED_FRAMES: usize = 30;
+
+/// `asked` is the agent that the user wanted to know about.
+pub(super) fn summary(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked: Option<AgentId>) {
+    let record = &round.record;
+    ui.horizontal(|ui| {
+        badge(
+            ui,
+            record.trigger.label(),
+            if record.forced.is_empty() { cx.theme.accent } else { cx.theme.status.forced },
+        );
+        ui.weak(format!(
+            "Round {} · frame {} · {}",
+            record.round,
+            record.frame,
+            clock(round.time_s)
+        ));
+    });
+    if let Some((agent, grant)) = asked.and_then(|agent| Some((agent, record.grants.get(agent)?))) {
+        Frame::new()
+            .fill(cx.theme.agent(agent).gamma_multiply(0.18))
+            .corner_radius(4)
+            .inner_margin(8)
+            .show(ui, |ui| {
+                ui.set_width(ui.available_width());
+                ui.label(RichText::new(&grant.reason).strong());
+            });
+    }
+    ui.label(if asked.is_some() {
+        RichText::new(&record.reason)
+    } else {
+        RichText::new(&record.reason).strong()
+    });
+}
+
+pub(super) fn workings(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked: Option<AgentId>) {
+    let Steps { awareness, analysis, negotiation, arbitration, application, .. } =
+        &round.record.steps;
+    CollapsingHeader::new("From measurement to grant").show(ui, |ui| {
+        let titles = [
+            "A · Awareness",
+            "B · Analysis",
+            "C · Negotiation",
+            "D · Arbitration",
+            "E · Application",
+        ];
+        for (title, text) in
+            titles.into_iter().zip([awareness, analysis, negotiation, arbitration, application])
+        {
+            crate::widgets::section_title(ui, title);
+            ui.label(text);
+        }
+    });
+    for (agent, grant) in by_importance(&round.record.grants) {
+        let is_of_interest = asked.map_or(grant.is_switch(), |asked| asked == agent);
+        let state = egui::collapsing_header::CollapsingState::load_with_default_open(
+            ui.ctx(),
+            ui.id().with((agent, is_of_interest)),
+            is_of_interest,
+        );
+        let header = state.show_header(ui, |ui| {
+            agent_label(ui, cx.theme, agent);
+            ui.strong(grant.strategy.as_str());
+            grant
+                .previous
+                .filter(|_| grant.is_switch())
+                .map(|previous| ui.weak(format!("was {previous}")));
+        });
+        let (toggle, ..) = header.body(|ui| {
+            ui.label(&grant.reason);
+            let offers = round.record.offers.get(agent).map_or(&[][..], Vec::as_slice);
+            ScrollArea::horizontal()
+                .id_salt(agent)
+                .show(ui, |ui| table(ui, cx, round, (agent, grant), offers));
+        });
+        toggle.accessible_name(format!("Offers of {agent}"));
+    }
+}
+
+fn table(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    round: &Round,
+    (agent, grant): (AgentId, &Grant),
+    offers: &[OfferRecord],
+) {
+    Grid::new(agent).spacing([10.0, 0.0]).min_col_width(0.0).min_row_height(18.0).show(ui, |ui| {
+        headings(ui, ["Offer", "CPU ms", "GPU ms", "VRAM", "Utility", ""]);
+        for offer in offers.iter().rev() {
+            let name = RichText::new(offer.strategy.as_str());
+            ui.label(if offer.strategy == grant.strategy {
+                name.color(cx.theme.accent)
+            } else {
+                name
+            });
+            let guess = if offer.measured { "" } else { "~" };
+            for predicted_ms in [offer.predicted.cpu_ms, offer.predicted.gpu_ms] {
+                figure(ui, format!("{:>6}", format!("{guess}{}", ms(predicted_ms))))
+                    .on_hover_text("Predicted. With ~, it has not been measured yet.");
+            }
+            figure(ui, format!("{:>7}", mb(offer.predicted.vram_bytes)));
+            figure(ui, format!("{:>3.0}", offer.utility));
+            ui.weak(
+                offer
+                    .barred
+                    .map_or(if offer.strategy == grant.strategy { "granted" } else { "" }, |bar| {
+                        bar.explanation()
+                    }),
+            );
+            ui.end_row();
+        }
+        let frames = cx
+            .room
+            .recording()
+            .frames_under(round)
+            .take(MEASURED_FRAMES)
+            .filter_map(|frame| frame.agents.get(agent));
+        let runs: Vec<_> =
+            frames.filter(|part| part.strategy == grant.strategy && !part.idle).collect();
+        if let Some(last) = runs.last() {
+            ui.weak("measured");
+            for spread in [
+                Spread::of(runs.iter().map(|it| it.cpu_ms)),
+                Spread::of(runs.iter().filter_map(|it| it.gpu_ms)),
+            ] {
+                figure(ui, format!("{:>6}", maybe_ms(spread.p50)));
+            }
+            figure(ui, format!("{:>7}", mb(last.vram_bytes)));
+        }
+    });
+}

@@ -1,0 +1,127 @@
+//! Quality against budget for the open scene.
+
+use egui::{RichText, Ui};
+use egui_plot::{Line, Plot, Points, VLine};
+use khora_engine::control::CurvePoint;
+
+use crate::control_room::DebugAction;
+use crate::trace::figures::{ms, percent};
+use crate::widgets::{Icon, PanelContext, by_importance, device_chooser, empty_note};
+
+#[derive(Default)]
+pub(crate) struct Quality {
+    curve: Vec<CurvePoint>,
+    /// The recording and the round that it is of.
+    made_for: Option<(u64, u64)>,
+    hovered: Option<usize>,
+}
+
+impl Quality {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let Some(round) = cx.room.moment().and_then(|moment| moment.round.as_ref()) else {
+            return empty_note(
+                ui,
+                Icon::ChartLine,
+                "No round yet",
+                "What each budget buys, and where each agent gives way, appears here.",
+            );
+        };
+        if self.made_for.replace((cx.room.source(), round.serial)) != self.made_for {
+            (self.curve, self.hovered) = (round.record.quality_curve(), None);
+        }
+        let forced = &cx.session.engine.governor().controls().forced;
+        ui.horizontal(|ui| {
+            let device = forced.device.as_ref().map_or("This machine", |device| &device.name);
+            ui.menu_button(crate::widgets::icon_text(Icon::Laptop, device), |ui| {
+                device_chooser(ui, cx)
+            })
+            .response
+            .accessible_name("Preview a device");
+            if forced.budget_ms.is_some() && ui.button("End preview").clicked() {
+                cx.push(DebugAction::PreviewBudget(None));
+            }
+        });
+        ui.label(RichText::new("An estimate, from costs measured here. Each point is where an agent gives way; click one to preview it.").weak());
+        let place =
+            |point: &CurvePoint| [f64::from(point.budget_ms), f64::from(point.quality) * 100.0];
+        let plot = Plot::new("quality")
+            .height((ui.available_height() - 44.0).max(80.0))
+            .include_x(0.0)
+            .include_y(0.0)
+            .include_y(104.0);
+        let plot = plot
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .show_x(false)
+            .show_y(false)
+            .grid_color(cx.theme.chart.grid);
+        let shown = plot
+            .x_axis_formatter(|mark, _| format!("{} ms", mark.value as f32))
+            .y_axis_formatter(|mark, _| format!("{:.0}%", mark.value))
+            .show(ui, |plot| {
+                let steps = self.curve.windows(2).flat_map(|pair| {
+                    [place(&pair[0]), [place(&pair[1])[0], place(&pair[0])[1]], place(&pair[1])]
+                });
+                plot.line(
+                    Line::new("Quality", steps.collect::<Vec<_>>()).color(cx.theme.text.weak),
+                );
+                let budget_ms = round.record.outlook.budget_ms;
+                if self.curve.last().is_some_and(|top| budget_ms < 2.0 * top.budget_ms) {
+                    plot.vline(VLine::new("Budget", budget_ms).color(cx.theme.chart.budget));
+                }
+                for (at, point) in self.curve.iter().enumerate() {
+                    let color = self
+                        .losses(at)
+                        .first()
+                        .map_or(cx.theme.text.strong, |(agent, _)| cx.theme.agent(*agent));
+                    plot.points(
+                        Points::new("", vec![place(point)])
+                            .color(color)
+                            .radius(if self.hovered == Some(at) { 6.0 } else { 3.5 }),
+                    );
+                }
+            });
+        let distance = |at: &usize, pointer: egui::Pos2| {
+            shown.transform.position_from_point(&place(&self.curve[*at]).into()).distance(pointer)
+        };
+        self.hovered = shown.response.hover_pos().and_then(|to| {
+            (0..self.curve.len()).min_by(|a, b| distance(a, to).total_cmp(&distance(b, to)))
+        });
+        if let Some(at) = self.hovered {
+            let (point, losses) = (
+                &self.curve[at],
+                self.losses(at).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(", "),
+            );
+            let below = if losses.is_empty() {
+                "Below it nothing fits.".into()
+            } else {
+                format!("Below it, {losses}.")
+            };
+            ui.label(format!(
+                "{} ms buys {} of the quality. {below}",
+                ms(point.budget_ms),
+                percent(point.quality)
+            ));
+            // A hair more, since predictions move between this round and the next.
+            shown.response.clicked().then(|| {
+                cx.push(DebugAction::PreviewBudget(Some((point.budget_ms * 10.1).ceil() / 10.0)))
+            });
+        }
+        shown.response.accessible_name("Quality against budget");
+    }
+
+    /// Who gives way just below the point with this number.
+    fn losses(&self, at: usize) -> Vec<(khora_engine::core::AgentId, String)> {
+        let Some(below) = at.checked_sub(1).map(|below| &self.curve[below].plan) else {
+            return Vec::new();
+        };
+        let changes = by_importance(&self.curve[at].plan).into_iter().filter_map(|(agent, own)| {
+            Some((agent, own, below.get(agent).filter(|it| *it != own)?))
+        });
+        changes
+            .map(|(agent, own, lower)| (agent, format!("{agent} goes from {own} to {lower}")))
+            .collect()
+    }
+}

@@ -1,0 +1,157 @@
+//! Each agent's strategy, and the machine's state, over time.
+
+use std::ops::Range;
+
+use egui::{Align2, Color32, FontId, Rangef, Rect, Sense, Ui, pos2, vec2};
+use khora_engine::control::FrameRecord;
+use khora_engine::core::{AgentId, BatteryState, ThermalState};
+
+use crate::actions::Tab;
+use crate::control_room::{DebugAction, Look};
+use crate::widgets::{PanelContext, by_importance};
+
+pub(super) const HEIGHT: f32 = 15.0;
+
+#[derive(Clone, Copy)]
+enum Band {
+    Agent(AgentId),
+    Thermal,
+    Battery,
+    Phase,
+}
+
+pub(super) fn height(frame: &FrameRecord) -> f32 {
+    (frame.agents.iter().len() + 3) as f32 * HEIGHT
+}
+
+pub(super) fn show(
+    ui: &mut Ui,
+    cx: &PanelContext<'_>,
+    frame: &FrameRecord,
+    times: &Range<f64>,
+    across: Rangef,
+) {
+    let mut bands: Vec<_> =
+        by_importance(&frame.agents).into_iter().map(|(agent, _)| Band::Agent(agent)).collect();
+    bands.insert(bands.len().min(2), Band::Thermal);
+    bands.extend([Band::Battery, Band::Phase]);
+    let seconds_a_point = (times.end - times.start) / f64::from(across.span().max(1.0));
+    let x_of =
+        |time_s: f64| across.clamp(across.min + ((time_s - times.start) / seconds_a_point) as f32);
+    // Of several changes within a point or two, the last stands for all.
+    let mut changes: Vec<_> = cx.room.recording().changes(times).collect();
+    changes.reverse();
+    changes.dedup_by_key(|frame| (x_of(frame.time_s) / 2.0) as i32);
+    changes.reverse();
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for band in bands {
+        let (row, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::CLICK);
+        if !ui.is_rect_visible(row) {
+            continue;
+        }
+        let (font, name) = (FontId::proportional(11.0), band.name());
+        ui.painter().text(
+            pos2(across.min - 5.0, row.center().y),
+            Align2::RIGHT_CENTER,
+            name,
+            font.clone(),
+            cx.theme.text.weak,
+        );
+        let mut runs =
+            changes.chunk_by(|a, b| band.label(a) == band.label(b)).map(|run| run[0]).peekable();
+        while let Some(first) = runs.next() {
+            let right =
+                x_of(runs.peek().map_or(cx.room.recording().times().end, |next| next.time_s));
+            let cell =
+                Rect::from_x_y_ranges(x_of(first.time_s)..=right, row.top() + 1.0..=row.bottom());
+            ui.painter().rect_filled(
+                cell.with_max_x((cell.right() - 1.0).max(cell.left() + 1.0)),
+                0,
+                band.color(cx, first),
+            );
+            if cell.width() > 7.0 * band.label(first).len() as f32 {
+                ui.painter().text(
+                    cell.left_center() + vec2(4.0, 0.0),
+                    Align2::LEFT_CENTER,
+                    band.label(first),
+                    font.clone(),
+                    cx.theme.text.strong,
+                );
+            }
+        }
+        let response = response.accessible_name(format!("Band of {name}"));
+        let time_s = response
+            .interact_pointer_pos()
+            .or(response.hover_pos())
+            .map(|at| times.start + f64::from(at.x - across.min) * seconds_a_point);
+        let Some((time_s, there)) =
+            time_s.and_then(|time_s| Some((time_s, cx.room.recording().frame_at(time_s)?)))
+        else {
+            continue;
+        };
+        if response
+            .on_hover_text_at_pointer(format!("{name}: {}\nClick to see why.", band.label(there)))
+            .clicked()
+        {
+            cx.push(DebugAction::Look(if let Band::Agent(agent) = band {
+                Look::Why(agent, time_s)
+            } else {
+                Look::At(time_s)
+            }));
+            cx.push(Tab::Negotiations);
+        }
+    }
+}
+
+impl Band {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Agent(agent) => agent.as_str(),
+            Self::Thermal => "thermal",
+            Self::Battery => "battery",
+            Self::Phase => "phase",
+        }
+    }
+
+    fn label(self, frame: &FrameRecord) -> &'static str {
+        match self {
+            Self::Agent(agent) => frame
+                .agents
+                .get(agent)
+                .map_or("", |part| if part.stalled { "stalled" } else { part.strategy.as_str() }),
+            Self::Thermal => frame.outlook.thermal.map_or("unavailable", ThermalState::label),
+            Self::Battery => frame.outlook.battery.map_or("unavailable", BatteryState::label),
+            Self::Phase => frame.outlook.phase.label(),
+        }
+    }
+
+    /// An agent's band is stronger the better its strategy; a state's, the more it cuts.
+    fn color(self, cx: &PanelContext<'_>, frame: &FrameRecord) -> Color32 {
+        let (theme, quiet) = (cx.theme, cx.theme.surface.raised);
+        let cut = |multiplier: Option<f32>| {
+            quiet.lerp_to_gamma(theme.status.forced, 1.0 - multiplier.unwrap_or(1.0))
+        };
+        match self {
+            Self::Agent(agent) => {
+                let offers = cx
+                    .room
+                    .recording()
+                    .round_at(frame.time_s)
+                    .and_then(|round| round.record.offers.get(agent));
+                let quality = frame
+                    .agents
+                    .get(agent)
+                    .zip(offers.and_then(|offers| offers.last()))
+                    .map_or(0.0, |(part, top)| part.utility / top.utility.max(1e-6));
+                theme
+                    .surface
+                    .panel
+                    .lerp_to_gamma(theme.agent(agent), 0.14 + 0.42 * quality.clamp(0.0, 1.0))
+            }
+            Self::Thermal => cut(frame.outlook.thermal.map(ThermalState::multiplier)),
+            Self::Battery => cut(frame.outlook.battery.map(BatteryState::multiplier)),
+            Self::Phase => quiet,
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! One resource, stacked by agent.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use egui::{Align2, FontId, Grid, Mesh, Rect, Response, Ui, pos2};
+use egui_plot::{AxisHints, Line, LineStyle, Plot, PlotBounds, PlotTransform};
+use khora_engine::control::{FrameRecord, Trigger};
+
+use super::GUTTER;
+use crate::control_room::{Column, Measure, column_width};
+use crate::trace::figures::{clock, ms};
+use crate::widgets::{PanelContext, agent_label, by_importance, figure};
+
+/// The least width of a column, in points.
+const COLUMN: f64 = 3.0;
+/// After a longer silence than this, the editor was asleep.
+const LONGEST_FRAME_S: f64 = 0.6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Chart<'a> {
+    pub cx: &'a PanelContext<'a>,
+    pub measure: Measure,
+    pub times: &'a Range<f64>,
+    pub has_clock: bool,
+}
+
+/// The frame that the column at `time_s` shows.
+pub(super) fn frame_near(
+    cx: &PanelContext<'_>,
+    measure: Option<Measure>,
+    time_s: f64,
+    seconds_a_point: f64,
+) -> Option<Arc<FrameRecord>> {
+    let columns = cx
+        .room
+        .recording()
+        .columns(&(time_s..time_s.next_up()), column_width(COLUMN * seconds_a_point));
+    columns.last().map(|column| column.worst(measure.unwrap_or(Measure::Combined)).clone())
+}
+
+impl Chart<'_> {
+    pub fn show(&self, ui: &mut Ui, height: f32, top: &mut f32) -> Response {
+        let (Self { cx, measure, times, .. }, colors) = (*self, &self.cx.theme.chart);
+        let seconds_a_point =
+            (times.end - times.start) / f64::from((ui.available_width() - GUTTER).max(1.0));
+        let columns = cx.room.recording().columns(times, COLUMN * seconds_a_point);
+        let frames = || columns.iter().map(|column| column.worst(measure));
+        // A spike is cut off at the top, and still stands out, rather than flattening the rest.
+        let deadline = frames().filter_map(|frame| measure.deadline(frame)).fold(0.0, f32::max);
+        let tallest = frames().map(|frame| measure.total(frame)).fold(0.0, f32::max);
+        let needed = match measure {
+            Measure::Vram => {
+                frames().filter_map(|frame| measure.budget(frame)).fold(tallest, f32::max)
+            }
+            _ => tallest.clamp(deadline, 1.8 * deadline),
+        };
+        let needed = needed.max(1.0);
+        if !(needed * 1.08..needed * 1.7).contains(top) {
+            *top = needed * 1.25;
+        }
+
+        let steps = |level: &dyn Fn(&FrameRecord) -> Option<f32>| {
+            let mut points: Vec<[f64; 2]> = Vec::new();
+            for (column, level) in
+                columns.iter().filter_map(|it| Some((it, f64::from(level(it.worst(measure))?))))
+            {
+                match points.last().map(|last| last[1]) {
+                    Some(last) if (last - level).abs() < f64::from(*top) / 150.0 => {}
+                    last => {
+                        points.extend(last.into_iter().chain([level]).map(|y| [column.start_s, y]))
+                    }
+                }
+            }
+            points.extend(
+                points.last().zip(columns.last()).map(|(last, column)| [column.end_s, last[1]]),
+            );
+            points
+        };
+        let bars = ui.painter().add(egui::Shape::Noop);
+        let unit = measure.unit();
+        let axis = AxisHints::new_y()
+            .min_thickness(GUTTER)
+            .label_spacing(12.0..=20.0)
+            .formatter(move |mark, _| format!("{} {unit}", mark.value as f32));
+        let plot = Plot::new(measure.label())
+            .height(height + if self.has_clock { 16.0 } else { 0.0 })
+            .min_size([0.0; 2].into())
+            .custom_y_axes(vec![axis])
+            .show_axes([self.has_clock, true]);
+        let plot = plot
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .allow_double_click_reset(false)
+            .allow_axis_zoom_drag(false);
+        let plot = plot
+            .show_x(false)
+            .show_y(false)
+            .show_background(false)
+            .show_grid(false)
+            .x_axis_formatter(|mark, _| clock(mark.value));
+        let shown = plot.show(ui, |plot| {
+            plot.set_plot_bounds(PlotBounds::from_min_max(
+                [times.start, 0.0],
+                [times.end, f64::from(*top)],
+            ));
+            plot.line(
+                Line::new("Target", steps(&|frame| measure.deadline(frame)))
+                    .color(colors.missed)
+                    .style(LineStyle::dashed_loose())
+                    .allow_hover(false),
+            );
+            // The agents are stacked from the bottom, so their budget can be read against them.
+            plot.line(
+                Line::new("Budget", steps(&|frame| measure.budget(frame)))
+                    .color(colors.budget)
+                    .allow_hover(false),
+            );
+        });
+        let frame = *shown.transform.frame();
+        ui.painter().set(bars, self.bars(&columns, &shown.transform));
+        self.marks(ui, &shown.transform);
+        ui.painter().text(
+            frame.left_top() + egui::vec2(4.0, 8.0),
+            Align2::LEFT_TOP,
+            measure.label(),
+            FontId::proportional(11.0),
+            cx.theme.text.weak,
+        );
+        let hovered = shown.response.hover_pos().and_then(|at| {
+            frame_near(
+                cx,
+                Some(measure),
+                shown.transform.value_from_position(at).x,
+                seconds_a_point,
+            )
+        });
+        let response = shown
+            .response
+            .with_new_rect(frame)
+            .accessible_name(format!("{} over time", measure.label()));
+        match hovered {
+            Some(frame) => response.on_hover_ui_at_pointer(|ui| self.tooltip(ui, &frame)),
+            None => response,
+        }
+    }
+
+    fn bars(&self, columns: &[Column], transform: &PlotTransform) -> Mesh {
+        let (theme, area, mut mesh) = (self.cx.theme, *transform.frame(), Mesh::default());
+        mesh.add_colored_rect(area, theme.surface.field);
+        let order: Vec<_> = columns
+            .last()
+            .into_iter()
+            .flat_map(|it| by_importance(&it.worst(self.measure).agents))
+            .map(|(agent, _)| (agent, theme.agent(agent)))
+            .collect();
+        for (at, column) in columns.iter().enumerate() {
+            let next = columns
+                .get(at + 1)
+                .map(|next| next.start_s)
+                .filter(|next| next - column.end_s < LONGEST_FRAME_S);
+            let [left, right] = [column.start_s, next.unwrap_or(column.end_s)].map(|time_s| {
+                area.x_range().clamp(transform.position_from_point_x(time_s).round())
+            });
+            let (frame, mut level, mut bottom) = (column.worst(self.measure), 0.0, area.bottom());
+            let parts = order.iter().filter_map(|(agent, color)| {
+                Some((self.measure.of_agent(frame.agents.get(*agent)?), *color))
+            });
+            for (amount, color) in parts.chain([(self.measure.unowned(frame), theme.chart.unowned)])
+            {
+                level += f64::from(amount);
+                let top = transform.position_from_point_y(level).max(area.top());
+                if bottom - top >= 0.5 {
+                    mesh.add_colored_rect(
+                        Rect::from_x_y_ranges(
+                            left..=right,
+                            top..=std::mem::replace(&mut bottom, top),
+                        ),
+                        color,
+                    );
+                }
+            }
+            if column.missed > 0 {
+                mesh.add_colored_rect(
+                    Rect::from_x_y_ranges(left..=right, area.top()..=area.top() + 4.0),
+                    theme.chart.missed,
+                );
+            }
+        }
+        mesh
+    }
+
+    /// A mark for each round, and a line at the chosen moment.
+    fn marks(&self, ui: &Ui, transform: &PlotTransform) {
+        let (cx, area, mut mesh, mut last_x) =
+            (self.cx, *transform.frame(), Mesh::default(), f32::MAX);
+        for round in cx
+            .room
+            .recording()
+            .rounds_until(self.times.end)
+            .rev()
+            .take_while(|round| round.time_s >= self.times.start)
+        {
+            let (x, is_stop) = (
+                transform.position_from_point_x(round.time_s).round(),
+                round.record.trigger == Trigger::Emergency,
+            );
+            if is_stop || last_x - x >= 4.0 {
+                let color = if is_stop { cx.theme.status.error } else { cx.theme.chart.round };
+                let length = if is_stop { area.height() } else { 12.0 };
+                mesh.add_colored_rect(
+                    Rect::from_min_max(
+                        pos2(x - 1.0, area.top()),
+                        pos2(x + 1.0, area.top() + length),
+                    ),
+                    color,
+                );
+                last_x = x;
+            }
+        }
+        let painter = ui.painter_at(area);
+        painter.add(mesh);
+        if let Some(moment) = cx.room.moment().filter(|_| !cx.room.is_following()) {
+            painter.vline(
+                transform.position_from_point_x(moment.frame.time_s),
+                area.y_range(),
+                (1.5, cx.theme.text.strong),
+            );
+        }
+    }
+
+    fn tooltip(&self, ui: &mut Ui, frame: &FrameRecord) {
+        let (measure, cx) = (self.measure, self.cx);
+        let amount = |ui: &mut Ui, value: f32| {
+            drop(figure(ui, format!("{:>6} {}", ms(value), measure.unit())))
+        };
+        ui.strong(format!(
+            "Frame {} at {}{}",
+            frame.frame,
+            clock(frame.time_s),
+            if frame.missed { ", missed" } else { "" }
+        ));
+        Grid::new("values").min_row_height(16.0).show(ui, |ui| {
+            for (agent, part) in by_importance(&frame.agents) {
+                agent_label(ui, cx.theme, agent);
+                amount(ui, measure.of_agent(part));
+                ui.weak(part.strategy.as_str());
+                ui.end_row();
+            }
+            let rest = [
+                ("unowned (grey)", Some(measure.unowned(frame))),
+                ("agents' budget (line)", measure.budget(frame)),
+                ("target (dashes)", measure.deadline(frame)),
+            ];
+            for (label, value) in
+                rest.into_iter().filter_map(|(label, value)| Some((label, value?)))
+            {
+                ui.label(label);
+                amount(ui, value);
+                ui.end_row();
+            }
+        });
+    }
+}

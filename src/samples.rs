@@ -1,0 +1,33 @@
+//! The scenes and assets that are built into the program.
+
+/// A scene that opens untitled. All its paths are `builtin:` ones.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Sample {
+    pub title: &'static str,
+    pub text: &'static str,
+}
+
+/// The first is what the editor starts with.
+pub(crate) const SAMPLES: [Sample; 3] = [
+    Sample { title: "Courtyard", text: include_str!("../scenes/courtyard.ron") },
+    Sample { title: "Physics Playground", text: include_str!("../scenes/playground.ron") },
+    Sample { title: "Stress Test", text: include_str!("../scenes/stress.ron") },
+];
+
+/// What File > New starts from.
+pub(crate) const NEW_SCENE: &str = include_str!("../scenes/new.ron");
+pub(crate) const ICON: &[u8] = include_bytes!("../assets/icon.png");
+
+macro_rules! files {
+    ($($name:literal)*) => {
+        &[$(($name, include_bytes!(concat!("../assets/", $name)))),*]
+    };
+}
+
+/// Makes `builtin:` paths readable.
+pub(crate) fn install() {
+    khora_engine::assets::register_builtin(files![
+        "models/arch.glb" "models/barrel.glb" "models/crate.glb" "models/fountain.glb" "models/lantern.glb"
+        "models/paving.glb" "models/tree.glb" "models/wall.glb" "sounds/chime.wav" "sounds/knock.wav" "sounds/water.wav"
+    ]);
+}

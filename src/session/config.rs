@@ -1,0 +1,47 @@
+//! Reads the small RON files that people edit by hand: settings and themes.
+
+use std::io::Read;
+use std::path::Path;
+
+use khora_engine::core::{Diagnostic, Position};
+use serde::de::DeserializeOwned;
+
+const SIZE_LIMIT: u64 = 1 << 20;
+
+/// A file's text, from UTF-8 or UTF-16, without its byte-order mark.
+pub(crate) fn read(file: &Path) -> Result<String, Diagnostic> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
+        .map_err(|error| Diagnostic::warning(format!("cannot be read: {error}")))?;
+    if bytes.len() as u64 > SIZE_LIMIT {
+        return Err(Diagnostic::warning("is larger than the limit of 1 MB"));
+    }
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    Ok(match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    })
+}
+
+/// Parses RON; a failure is a warning, since the editor carries on with defaults.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Diagnostic> {
+    ron::from_str(text).map_err(|error| {
+        let start = error.span.start;
+        Diagnostic::warning(error.code.to_string())
+            .at(Position { line: start.line as u32, column: start.col as u32 })
+    })
+}
+
+/// Refuses a file that a newer Khora wrote.
+pub(crate) fn check_version(found: u32, known: u32) -> Result<(), Diagnostic> {
+    if found > known {
+        let message = format!("version {found} is newer than this Khora reads ({known})");
+        return Err(Diagnostic::warning(message));
+    }
+    Ok(())
+}

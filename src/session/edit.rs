@@ -1,0 +1,340 @@
+//! All that the user can do to the scene.
+
+use std::path::PathBuf;
+
+use glam::{Affine3A, Vec3};
+use khora_engine::components::{
+    Camera, Environment, Light, LightKind, Mesh, Shape, Transform, Visibility,
+};
+use khora_engine::core::Diagnostic;
+use khora_engine::reflect::{AssetPath, FieldPath, Value};
+use khora_engine::scene::{Document, Edit, EditError, EntityId};
+
+use super::{Event, Ids, SelectMode, Session};
+
+/// What the Add menu makes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Addition {
+    Empty,
+    Shape(Shape),
+    Light(LightKind),
+    Camera,
+    Environment,
+    Walker,
+    /// A model, a prefab, a sound or a panorama.
+    File(PathBuf),
+}
+
+/// One part of one component, on several entities.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FieldAddress {
+    pub ids: Ids,
+    pub component: &'static str,
+    pub path: FieldPath,
+}
+
+/// Those that name no entities act on the selection.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum EditAction {
+    Undo,
+    Redo,
+    GoTo(usize),
+    SelectAll,
+    Copy,
+    Cut,
+    Paste(String),
+    Duplicate,
+    Delete,
+    Group,
+    Hide(Option<EntityId>),
+    Lock(Option<EntityId>),
+    Add(Addition, Affine3A),
+    /// Shows a file at a place while it is dragged. It stays if the gesture is committed.
+    Preview(PathBuf, Vec3),
+    Rename(EntityId, String),
+    Reparent {
+        ids: Ids,
+        parent: Option<EntityId>,
+        before: Option<EntityId>,
+    },
+    /// These two go on as one step for as long as a button is held.
+    Set(FieldAddress, Value),
+    Pose(&'static str, Vec<(EntityId, Affine3A)>),
+    AbortGesture,
+    SetFile(FieldAddress, PathBuf),
+    Reset(FieldAddress),
+    AddComponent(Ids, &'static str),
+    RemoveComponent(Ids, String),
+    Relink(AssetPath, PathBuf),
+    MakePrefab(PathBuf),
+    ApplyOverride(FieldAddress),
+    ApplyOverrides,
+    RevertOverrides,
+    Unpack,
+}
+
+impl Session {
+    pub fn apply_edit(&mut self, action: EditAction) {
+        let outcome = match action {
+            EditAction::SelectAll => Ok(Some(self.document().ids())),
+            EditAction::SetFile(address, file) => {
+                return self.apply_edit(EditAction::Set(
+                    address,
+                    Value::Asset(self.document().reference(&file)),
+                ));
+            }
+            EditAction::Copy => self.copy().map(|()| None),
+            EditAction::Set(address, value) if self.is_playing() => {
+                self.set_live(&address, value).map(|()| None)
+            }
+            _ if self.is_playing() => {
+                Err(EditError::Invalid("Stop playing to edit the scene".into()))
+            }
+            action => self.change(action),
+        };
+        match outcome {
+            Ok(selected) => selected
+                .into_iter()
+                .for_each(|ids| self.selection.select(&ids, SelectMode::Replace)),
+            Err(error) => self.report(Diagnostic::warning(error.to_string())),
+        }
+        self.engine
+            .document_mut()
+            .take_notices()
+            .into_iter()
+            .for_each(|notice| self.report(notice));
+        self.selection.prune(self.engine.document());
+    }
+
+    /// No button is held any more, so a drag is over.
+    pub fn end_gesture(&mut self) {
+        self.placing = None;
+        self.engine.document_mut().commit_gesture();
+    }
+
+    fn copy(&mut self) -> Result<(), EditError> {
+        if !self.selection.is_empty() {
+            self.events.push(Event::Copied(self.document().copy(self.selection.ids())?));
+        }
+        Ok(())
+    }
+
+    /// Returns what to select.
+    fn change(&mut self, action: EditAction) -> Result<Option<Vec<EntityId>>, EditError> {
+        use EditAction::*;
+        if !matches!(action, Set(..) | Pose(..) | Preview(..) | AbortGesture) {
+            self.end_gesture();
+        }
+        if action == Cut {
+            self.copy()?;
+        }
+        let (chosen, primary) = (self.selection.ids().clone(), self.selection.primary());
+        let what = match &*chosen {
+            [only] => self.document().label(*only).to_owned(),
+            all => format!("{} entities", all.len()),
+        };
+        let document = self.engine.document_mut();
+        match action {
+            Undo => drop(document.undo()),
+            Redo => drop(document.redo()),
+            GoTo(position) => document.go_to(position),
+            AbortGesture => {
+                document.abort_gesture();
+                self.placing = None;
+            }
+            Paste(text) => return document.edit("Paste", |edit| edit.paste(&text, None)).map(Some),
+            Duplicate => {
+                return document
+                    .edit(&format!("Duplicate {what}"), |edit| edit.duplicate(&chosen))
+                    .map(Some);
+            }
+            Cut | Delete => {
+                document.edit(&format!("Delete {what}"), |edit| edit.delete(&chosen))?
+            }
+            Group => {
+                return document
+                    .edit(&format!("Group {what}"), |edit| edit.group(&chosen))
+                    .map(|id| Some(vec![id]));
+            }
+            Hide(one) => {
+                toggle(document, &one.map_or(chosen, |id| [id].into()), "hidden", ["Hide", "Show"])?
+            }
+            Lock(one) => toggle(
+                document,
+                &one.map_or(chosen, |id| [id].into()),
+                "locked",
+                ["Lock", "Unlock"],
+            )?,
+            Add(addition, pose) => {
+                let label = format!("Add {}", addition.name());
+                return document
+                    .edit(&label, |edit| addition.make(edit, pose))
+                    .map(|id| Some(vec![id]));
+            }
+            Preview(file, at) => {
+                let (addition, pose) = (Addition::File(file), Affine3A::from_translation(at));
+                if let Some(id) = self.placing.filter(|_| document.gesture().is_some()) {
+                    return document.edit("", |edit| edit.set_world_pose(id, pose)).map(|()| None);
+                }
+                document.begin_gesture(&format!("Add {}", addition.name()));
+                let id = document.edit("", |edit| addition.make(edit, pose))?;
+                return Ok(Some(vec![*self.placing.insert(id)]));
+            }
+            Rename(id, name) => {
+                document.edit(&format!("Rename to {name}"), |edit| edit.rename(id, &name))?
+            }
+            Reparent { ids, parent, before } => {
+                document.edit("Move in the tree", |edit| edit.reparent(&ids, parent, before))?
+            }
+            Set(FieldAddress { ids, component, path }, value) => {
+                go_on(document, &format!("Set {component}.{path}"), |edit| {
+                    ids.iter().try_for_each(|id| edit.set(*id, component, &path, value.clone()))
+                })?
+            }
+            Pose(verb, poses) => go_on(document, &format!("{verb} {what}"), |edit| {
+                poses.iter().try_for_each(|(id, pose)| edit.set_world_pose(*id, *pose))
+            })?,
+            Reset(FieldAddress { ids, component, path }) => {
+                document.edit(&format!("Reset {component} {path}"), |edit| {
+                    ids.iter().try_for_each(|id| edit.reset(*id, component, &path))
+                })?;
+            }
+            AddComponent(ids, name) => document.edit(&format!("Add {name}"), |edit| {
+                ids.iter().try_for_each(|id| edit.add_component(*id, name))
+            })?,
+            RemoveComponent(ids, name) => {
+                document.edit(&format!("Remove {name}"), |edit| {
+                    ids.iter().try_for_each(|id| edit.remove_component(*id, &name))
+                })?;
+            }
+            Relink(from, file) => {
+                document.edit("Relink", |edit| edit.relink(&from, &edit.reference(&file)))?
+            }
+            MakePrefab(file) => {
+                return document.make_prefab(&chosen, &file).map(|id| Some(vec![id]));
+            }
+            ApplyOverride(FieldAddress { ids, component, path }) => {
+                ids.iter()
+                    .try_for_each(|id| document.apply_overrides(*id, Some((component, &path))))?;
+            }
+            ApplyOverrides => {
+                document.apply_overrides(primary.ok_or(EditError::NoSuchEntity)?, None)?
+            }
+            RevertOverrides => document.edit(&format!("Revert {what}"), |edit| {
+                chosen.iter().for_each(|id| edit.revert_overrides(*id));
+                Ok(())
+            })?,
+            Unpack => document.edit(&format!("Unpack {what}"), |edit| {
+                chosen.iter().try_for_each(|id| {
+                    if edit.prefab_file(*id).is_some() { edit.unpack(*id) } else { Ok(()) }
+                })
+            })?,
+            SelectAll | Copy | SetFile(..) => {}
+        }
+        Ok(None)
+    }
+
+    /// Changes the played world, until it stops.
+    fn set_live(
+        &mut self,
+        FieldAddress { ids, component, path }: &FieldAddress,
+        mut new: Value,
+    ) -> Result<(), EditError> {
+        new.visit_mut(&mut |leaf| {
+            if let Value::Asset(stored) = leaf {
+                *stored = AssetPath::new(self.document().resolve(stored).to_string_lossy());
+            }
+        });
+        let entities: Vec<_> = ids.iter().filter_map(|id| self.entity(*id)).collect();
+        let (Some(kind), Some(world)) =
+            (self.engine.registry().get(component).copied(), self.engine.played_world_mut())
+        else {
+            return Ok(());
+        };
+        for entity in entities {
+            let Some(mut value) = kind.read(world, entity) else { continue };
+            kind.schema().set(&mut value, path, new.clone())?;
+            kind.insert(world, entity, &value)?;
+        }
+        Ok(())
+    }
+}
+
+fn go_on(
+    document: &mut Document,
+    label: &str,
+    change: impl FnOnce(&mut Edit<'_>) -> Result<(), EditError>,
+) -> Result<(), EditError> {
+    if document.gesture() != Some(label) {
+        document.begin_gesture(label);
+    }
+    document.edit(label, change)
+}
+
+/// Switches a flag of `Visibility` on for all, or off if all have it. Off leaves no trace.
+fn toggle(
+    document: &mut Document,
+    ids: &[EntityId],
+    flag: &'static str,
+    [on, off]: [&str; 2],
+) -> Result<(), EditError> {
+    let path = FieldPath::field(flag);
+    let is_on =
+        ids.iter().all(|id| document.get(*id, "Visibility", &path) == Some(Value::Bool(true)));
+    document.edit(if is_on { off } else { on }, |edit| {
+        ids.iter().try_for_each(|id| {
+            edit.set(*id, "Visibility", &path, Value::Bool(!is_on))?;
+            if edit.read(*id) == Some(Visibility::default()) {
+                // A prefab's own component cannot be removed, and then the override stays.
+                edit.remove_component(*id, "Visibility").ok();
+            }
+            Ok(())
+        })
+    })
+}
+
+impl Addition {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Shape(shape) => format!("{shape:?}"),
+            Self::Light(LightKind::Directional) => "Sun".into(),
+            Self::Light(kind) => format!("{kind:?} Light"),
+            Self::File(file) => file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            plain => format!("{plain:?}"),
+        }
+    }
+
+    fn make(&self, edit: &mut Edit<'_>, pose: Affine3A) -> Result<EntityId, EditError> {
+        let id = match self {
+            Self::File(file) => edit.spawn_file(file, None)?,
+            _ => edit.spawn(&self.name(), None)?,
+        };
+        let mut transform = Transform::default().moved_to(&pose);
+        match self {
+            Self::Empty | Self::File(_) => {}
+            Self::Shape(shape) => {
+                transform.translation.y += (-shape.model().bounds.min.y).max(0.01);
+                edit.insert(id, &Mesh { shape: *shape })?;
+            }
+            Self::Light(kind) => {
+                transform.translation.y += if *kind == LightKind::Point { 1.5 } else { 3.0 };
+                transform.rotation = match kind {
+                    LightKind::Directional => Vec3::new(-50.0, 30.0, 0.0),
+                    LightKind::Spot => Vec3::NEG_X * 90.0,
+                    _ => Vec3::ZERO,
+                };
+                edit.insert(id, &Light { kind: *kind, ..Light::default() })?;
+            }
+            Self::Camera => edit.insert(id, &Camera::default())?,
+            Self::Environment => edit.insert(id, &Environment::default())?,
+            Self::Walker => {
+                transform.translation.y += 1.0;
+                edit.add_component(id, "Walker")?;
+                let eyes = edit.spawn("Eyes", Some(id))?;
+                edit.insert(eyes, &Transform::at(Vec3::Y * 0.7))?;
+                edit.insert(eyes, &Camera { fov: 65.0, ..Camera::default() })?;
+            }
+        }
+        edit.insert(id, &transform).map(|()| id)
+    }
+}

@@ -1,0 +1,114 @@
+//! The open scene, the selection and the user's preferences. It knows nothing of egui.
+
+pub(crate) mod config;
+mod edit;
+mod files;
+mod output;
+mod preferences;
+mod question;
+mod selection;
+
+use khora_engine::core::{Diagnostic, Severity};
+use khora_engine::data::{Component, Entity};
+use khora_engine::scene::{Document, EntityId};
+use khora_engine::sdk::{Engine, PlayState};
+
+pub(crate) use edit::{Addition, EditAction, FieldAddress};
+pub(crate) use files::FileAction;
+pub(crate) use output::{export_glb, save_picture};
+pub(crate) use preferences::{Folders, Preferences, SnapSteps, write_creating_folder};
+pub(crate) use question::Question;
+pub(crate) use selection::{Ids, SelectMode, Selection};
+
+/// What the session needs of the window.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Event {
+    /// Something to tell the user; `None` is good news.
+    Notice(Option<Severity>, String),
+    /// Another scene is open.
+    Opened,
+    /// Show Save As.
+    NeedsPath,
+    Copied(String),
+    Quit,
+}
+
+pub(crate) struct Session {
+    pub engine: Engine,
+    pub selection: Selection,
+    pub preferences: Preferences,
+    files: files::Files,
+    events: Vec<Event>,
+    /// The entity that a file being dragged over the viewport is previewed as.
+    placing: Option<EntityId>,
+}
+
+impl Session {
+    /// `wake` is called, on any thread, when there is something new to show.
+    pub fn new(
+        mut engine: Engine,
+        folders: Folders,
+        wake: impl Fn() + Clone + Send + Sync + 'static,
+    ) -> Self {
+        engine.assets_mut().set_waker(wake.clone());
+        let (preferences, problems) = Preferences::load(folders);
+        let controls = engine.governor_mut().controls_mut();
+        (controls.target, controls.live) = (preferences.state.target, preferences.state.live);
+        let files = files::Files::new(wake);
+        let mut session = Self {
+            engine,
+            selection: Selection::default(),
+            preferences,
+            files,
+            events: Vec::new(),
+            placing: None,
+        };
+        problems.into_iter().for_each(|problem| session.report(problem));
+        session
+    }
+
+    pub fn document(&self) -> &Document {
+        self.engine.document()
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.engine.play_state() != PlayState::Stopped
+    }
+
+    pub fn entity(&self, id: EntityId) -> Option<Entity> {
+        self.engine.projection().entity(id)
+    }
+
+    /// The entity's `T` as the world has it now.
+    pub fn live<T: Component>(&self, id: EntityId) -> Option<&T> {
+        self.engine.world().get(self.entity(id)?)
+    }
+
+    /// Whether it or one of its ancestors is locked.
+    pub fn is_locked(&self, entity: Entity) -> bool {
+        let world = self.engine.world();
+        world.lineage(entity).any(|it| {
+            world.get::<khora_engine::components::Visibility>(it).is_some_and(|it| it.locked)
+        })
+    }
+
+    pub fn inform(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        tracing::info!("{text}");
+        self.events.push(Event::Notice(None, text));
+    }
+
+    pub fn report(&mut self, problem: impl Into<Diagnostic>) {
+        let problem = problem.into();
+        let text = if problem.file.is_some() { problem.to_string() } else { problem.message };
+        match problem.severity {
+            Severity::Warning => tracing::warn!("{text}"),
+            Severity::Error => tracing::error!("{text}"),
+        }
+        self.events.push(Event::Notice(Some(problem.severity), text));
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+}

@@ -1,0 +1,183 @@
+//! What the editor keeps between runs: `settings.ron`, which is the user's to write, and
+//! `state.ron`, which is the editor's.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use khora_engine::control::Target;
+use khora_engine::core::Diagnostic;
+use khora_engine::infra::files::write_atomically;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::config;
+
+const VERSION: u32 = 1;
+const MOST_RECENT: usize = 10;
+const SETTINGS: &str = "settings.ron";
+const STATE: &str = "state.ron";
+const SETTINGS_TEMPLATE: &str = include_str!("../../assets/settings.ron");
+
+/// Where the editor keeps its own files. With `None` it keeps nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Folders {
+    pub config: Option<PathBuf>,
+    pub recovery: Option<PathBuf>,
+}
+
+impl Folders {
+    pub fn of_user() -> Self {
+        let Some(own) = directories::ProjectDirs::from("", "", "Khora") else {
+            return Self::default();
+        };
+        let recovery = own.state_dir().unwrap_or(own.data_local_dir()).join("recovery");
+        Self { config: Some(own.config_dir().into()), recovery: Some(recovery) }
+    }
+
+    pub fn in_config(&self, name: &str) -> Option<PathBuf> {
+        self.config.as_ref().map(|folder| folder.join(name))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SnapSteps {
+    pub metres: f32,
+    pub degrees: f32,
+    pub scale: f32,
+}
+
+impl Default for SnapSteps {
+    fn default() -> Self {
+        Self { metres: 0.5, degrees: 15.0, scale: 0.1 }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    version: u32,
+    /// Each command's keys, by its id.
+    pub shortcuts: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    version: u32,
+    pub theme: String,
+    pub ui_scale: f32,
+    pub target: Target,
+    pub live: bool,
+    pub snap: SnapSteps,
+    pub recent: Vec<PathBuf>,
+    pub asset_folders: Vec<PathBuf>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        let (snap, recent, asset_folders) = Default::default();
+        Self {
+            version: VERSION,
+            theme: "Dark".into(),
+            ui_scale: 1.0,
+            target: Target::Auto,
+            live: true,
+            snap,
+            recent,
+            asset_folders,
+        }
+    }
+}
+
+pub(crate) struct Preferences {
+    pub folders: Folders,
+    pub settings: Settings,
+    pub state: State,
+    /// What the state's file holds, or `None` if that must be left alone.
+    written: Option<State>,
+}
+
+fn read<T: DeserializeOwned + Default>(
+    file: Option<PathBuf>,
+    version: fn(&T) -> u32,
+) -> Result<T, Diagnostic> {
+    let Some(file) = file.filter(|file| file.exists()) else { return Ok(T::default()) };
+    let read = config::read(&file).and_then(|text| config::parse(&text));
+    read.and_then(|read| config::check_version(version(&read), VERSION).map(|()| read)).map_err(
+        |mut problem| {
+            problem.message += "; the defaults are used, and the file is left as it is";
+            problem.in_file(file)
+        },
+    )
+}
+
+impl Preferences {
+    pub(super) fn load(folders: Folders) -> (Self, Vec<Diagnostic>) {
+        let state = read(folders.in_config(STATE), |state: &State| state.version);
+        let written = state.clone().ok();
+        let mut preferences = Self {
+            folders,
+            settings: Settings::default(),
+            state: written.clone().unwrap_or_default(),
+            written,
+        };
+        let problems = state.err().into_iter().chain(preferences.reload_settings().err()).collect();
+        (preferences, problems)
+    }
+
+    pub fn settings_file(&self) -> Option<PathBuf> {
+        self.folders.in_config(SETTINGS)
+    }
+
+    pub fn reload_settings(&mut self) -> Result<(), Diagnostic> {
+        self.settings = Settings::default();
+        read(self.settings_file(), |settings: &Settings| settings.version)
+            .map(|settings| self.settings = settings)
+    }
+
+    /// Writes a commented settings file unless there is one, and returns its path.
+    pub fn create_settings(&self) -> Result<PathBuf, Diagnostic> {
+        self.create(SETTINGS, SETTINGS_TEMPLATE)
+    }
+
+    /// Writes `text` to a file in the editor's folder unless that exists, and returns its path.
+    pub fn create(&self, name: &str, text: &str) -> Result<PathBuf, Diagnostic> {
+        let file = self
+            .folders
+            .in_config(name)
+            .ok_or_else(|| Diagnostic::error("there is no home folder to keep it in"))?;
+        if file.exists() { Ok(file) } else { write_creating_folder(&file, text).map(|()| file) }
+    }
+
+    pub(super) fn remember(&mut self, file: &Path) {
+        // RON cannot hold a path that is not Unicode.
+        self.state.recent.retain(|known| known != file);
+        self.state.recent.splice(..0, file.to_str().map(PathBuf::from));
+        self.state.recent.truncate(MOST_RECENT);
+    }
+
+    /// Writes the state if it has changed. After a failure it stops trying.
+    pub fn save_state(&mut self) -> Result<(), Diagnostic> {
+        let Some(file) = self
+            .written
+            .take_if(|written| *written != self.state)
+            .and(self.folders.in_config(STATE))
+        else {
+            return Ok(());
+        };
+        let text = ron::ser::to_string_pretty(&self.state, Default::default())
+            .map_err(|error| Diagnostic::warning(error.to_string()))?;
+        write_creating_folder(&file, &text).map(|()| self.written = Some(self.state.clone()))
+    }
+}
+
+pub(crate) fn write_creating_folder(file: &Path, text: &str) -> Result<(), Diagnostic> {
+    let written = file
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| write_atomically(file, text.as_bytes()));
+    written.map_err(|error| {
+        Diagnostic::warning(format!("it cannot be written: {error}")).in_file(file)
+    })
+}

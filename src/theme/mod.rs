@@ -1,0 +1,9 @@
+//! Every colour of the editor, read from RON files, and the egui style made from them.
+
+mod library;
+mod style;
+mod tokens;
+
+pub(crate) use library::{BUILTIN_THEMES, DEFAULT_THEME, load_theme, user_themes};
+pub(crate) use style::install_fonts;
+pub(crate) use tokens::Theme;

@@ -1,0 +1,17 @@
+//! Traces: frames and rounds as JSON Lines, their summary, and their export to other tools.
+
+mod chrome;
+mod csv;
+pub(crate) mod figures;
+mod read;
+mod save;
+mod summary;
+mod write;
+
+pub(crate) use read::read;
+pub(crate) use save::{Entry, Format, save};
+pub(crate) use summary::{Spread, Summary};
+pub(crate) use write::TraceWriter;
+
+/// The version that this Khora writes, and the newest that it reads.
+const VERSION: u64 = 1;

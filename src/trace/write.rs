@@ -1,0 +1,107 @@
+//! Records a trace while the engine runs, off the frame's thread.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use khora_engine::control::Record;
+use khora_engine::core::Diagnostic;
+
+use super::save::{cannot_write, write_header, write_line};
+
+const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
+/// A disk that falls this far behind slows the engine down rather than losing records.
+const QUEUE_LENGTH: usize = 8_192;
+
+/// An open trace file. Dropping it writes what is left.
+pub(crate) struct TraceWriter {
+    path: PathBuf,
+    worker: Option<(SyncSender<Record>, JoinHandle<io::Result<()>>)>,
+}
+
+impl TraceWriter {
+    pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
+        let start = || {
+            let mut file = BufWriter::new(File::create(path)?);
+            write_header(&mut file)?;
+            file.flush()?;
+            let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);
+            let thread = thread::Builder::new().name("trace".into());
+            Ok((sender, thread.spawn(move || write_records(&records, file))?))
+        };
+        let worker = start().map_err(|error| cannot_write(path, &error))?;
+        Ok(Self { path: path.to_owned(), worker: Some(worker) })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Queues a record. A failure of an earlier write is reported here, once.
+    pub(crate) fn write(&mut self, record: &Record) -> Result<(), Diagnostic> {
+        match &self.worker {
+            Some((sender, _)) if sender.send(record.clone()).is_err() => self.finish(),
+            _ => Ok(()),
+        }
+    }
+
+    /// Waits until every record is in the file.
+    pub(crate) fn finish(&mut self) -> Result<(), Diagnostic> {
+        let Some((sender, thread)) = self.worker.take() else { return Ok(()) };
+        drop(sender);
+        let written = thread.join().unwrap_or_else(|_| Err(io::Error::other("its thread died")));
+        written.map_err(|error| cannot_write(&self.path, &error))
+    }
+}
+
+impl Drop for TraceWriter {
+    fn drop(&mut self) {
+        if let Err(problem) = self.finish() {
+            tracing::error!("{problem}");
+        }
+    }
+}
+
+fn write_records(records: &Receiver<Record>, mut file: impl Write) -> io::Result<()> {
+    // With nothing to flush the thread sleeps, as an editor that is still must.
+    while let Ok(first) = records.recv() {
+        write_line(&mut file, &first)?;
+        let deadline = Instant::now() + FLUSH_INTERVAL;
+        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
+            match records.recv_timeout(left) {
+                Ok(record) => write_line(&mut file, &record)?,
+                Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => break,
+            }
+        }
+        file.flush()?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_reaches_the_file_although_no_other_follows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("t.jsonl");
+        let mut writer = TraceWriter::create(&path).unwrap();
+        writer.write(&Record::Frame(Box::default())).unwrap();
+        let arrived = (0..600).any(|_| {
+            thread::sleep(Duration::from_millis(50));
+            std::fs::read_to_string(&path).unwrap().lines().count() == 2
+        });
+        assert!(arrived);
+    }
+
+    #[test]
+    fn a_missing_folder_is_named_at_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let problem = TraceWriter::create(&folder.path().join("none/t.jsonl")).err().unwrap();
+        assert!(problem.to_string().contains("t.jsonl: error: cannot be written"), "{problem}");
+    }
+}

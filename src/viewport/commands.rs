@@ -1,0 +1,141 @@
+//! What the viewport does when asked.
+
+use glam::{Affine3A, Vec3};
+use khora_engine::assets::Bounds;
+use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::core::Diagnostic;
+use khora_engine::data::{Entity, World};
+use khora_engine::lanes::physics::settle;
+use khora_engine::lanes::render::Ray;
+use khora_engine::scene::EntityId;
+
+use super::{OrbitCamera, Viewport, pick};
+use crate::actions::{ViewAction, ViewOption};
+use crate::session::{EditAction, Session};
+
+/// The box around what the entities draw, or around their origins if they draw nothing.
+pub(super) fn bounds_of(world: &World, entities: &[Entity]) -> Bounds {
+    let placed = || {
+        entities.iter().filter_map(|entity| Some((*entity, world.get::<GlobalTransform>(*entity)?)))
+    };
+    let drawn = placed().filter_map(|(entity, at)| {
+        let model = world.get::<Geometry>(entity)?.model()?;
+        Some(if entities.len() < 64 {
+            model.exact_bounds(&at.pose)
+        } else {
+            model.bounds.transformed(&at.pose)
+        })
+    });
+    drawn
+        .reduce(Bounds::union)
+        .unwrap_or_else(|| Bounds::around(placed().map(|(_, at)| at.position())))
+}
+
+impl Viewport {
+    pub fn apply(&mut self, action: ViewAction, session: &mut Session) {
+        session.engine.sync();
+        match action {
+            ViewAction::Tool(tool) => self.tool = tool,
+            ViewAction::Mode(mode) => self.mode = mode,
+            ViewAction::Toggle(option) => {
+                drop(self.options.remove(&option) || self.options.insert(option))
+            }
+            ViewAction::ViewFrom(side) => self.free_camera().view_from(side),
+            ViewAction::ToggleOrthographic => self.free_camera().toggle_orthographic(),
+            ViewAction::FrameSelection if !session.selection.is_empty() => {
+                let bounds = bounds_of(session.engine.world(), self.manipulator.outlined(session));
+                self.frame(bounds);
+            }
+            ViewAction::FrameSelection | ViewAction::FrameAll => {
+                self.frame(session.engine.bounds())
+            }
+            ViewAction::AlignCamera => {
+                let camera = Self::scene_camera(session)
+                    .and_then(|camera| session.engine.world().get::<EntityId>(camera).copied());
+                let pose = self.camera.pose();
+                session.apply_edit(EditAction::Pose(
+                    "Align camera with",
+                    camera.map(|id| (id, pose)).into_iter().collect(),
+                ));
+                self.options.insert(ViewOption::ThroughCamera);
+            }
+            ViewAction::DropToFloor => {
+                let poses = self.dropped(session);
+                session.apply_edit(EditAction::Pose("Drop", poses));
+            }
+            ViewAction::Settle => {
+                let (roots, world) = (self.manipulator.roots(session), session.engine.world());
+                let rested =
+                    settle(world, &roots.iter().map(|(_, entity)| *entity).collect::<Vec<_>>());
+                let poses: Vec<_> = rested
+                    .iter()
+                    .filter_map(|(entity, pose)| Some((*world.get::<EntityId>(*entity)?, *pose)))
+                    .collect();
+                if poses.len() < roots.len() {
+                    session.report(Diagnostic::warning(
+                        "What has nothing to rest on was left where it is",
+                    ));
+                }
+                session.apply_edit(EditAction::Pose("Settle", poses));
+            }
+        }
+        if matches!(action, ViewAction::AlignCamera | ViewAction::DropToFloor | ViewAction::Settle)
+        {
+            session.end_gesture();
+        }
+    }
+
+    fn free_camera(&mut self) -> &mut OrbitCamera {
+        self.options.remove(&ViewOption::ThroughCamera);
+        self.awaits_scene = false;
+        &mut self.camera
+    }
+
+    fn frame(&mut self, bounds: Bounds) {
+        let aspect = self.screen.as_ref().map_or(1.0, |screen| screen.rect.aspect_ratio());
+        let radius =
+            Some(bounds.size().length() / 2.0).filter(|radius| *radius > 0.0).unwrap_or(2.0);
+        self.free_camera().frame(bounds.center(), radius, aspect);
+    }
+
+    /// Stands where the scene's first camera does, or else shows all of it.
+    pub(super) fn show_scene(&mut self, session: &Session, aspect: f32) {
+        let (engine, bounds) = (&session.engine, session.engine.bounds());
+        self.camera = OrbitCamera::default();
+        if let Some(at) =
+            engine.first_camera().and_then(|camera| engine.world().get::<GlobalTransform>(camera))
+        {
+            let ahead = Ray {
+                origin: at.position(),
+                direction: at.pose.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z),
+            };
+            let pivot = pick::surface(session, ahead, |_| true).unwrap_or(bounds.center());
+            self.camera = OrbitCamera::at(at.pose, pivot.distance(at.position()).max(1.0));
+        } else if !bounds.is_empty() {
+            self.camera.frame(bounds.center(), bounds.size().length() / 2.0, aspect);
+        }
+    }
+
+    /// Each selected subtree, lowered or raised onto what lies below its middle, or onto the ground.
+    fn dropped(&mut self, session: &Session) -> Vec<(EntityId, Affine3A)> {
+        let world = session.engine.world();
+        let roots = self.manipulator.roots(session).to_vec();
+        let drop = |(id, root): (EntityId, Entity)| {
+            let bounds = bounds_of(world, &world.subtree(root));
+            let feet = [(0.0, 0.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
+            let floors = feet.into_iter().filter_map(|(x, z)| {
+                let origin = bounds.center() + Vec3::new(x, 0.0, z) * bounds.size() * 0.35;
+                pick::surface(session, Ray { origin, direction: Vec3::NEG_Y }, |it| {
+                    !self.manipulator.is_outlined(it)
+                })
+            });
+            let floor = floors.map(|point| point.y).reduce(f32::max).unwrap_or(0.0);
+            Some((
+                id,
+                Affine3A::from_translation(Vec3::Y * (floor - bounds.min.y))
+                    * world.get::<GlobalTransform>(root)?.pose,
+            ))
+        };
+        roots.into_iter().filter_map(drop).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! The move, rotate and scale gizmo. It works on screen and knows nothing of the scene.
+
+mod drag;
+mod handles;
+mod paint;
+
+pub(super) use drag::{Change, Drag, round_to};
+pub(super) use handles::{Axis, Handle, Handles, Pivot};
+pub(super) use paint::{paint_drag, paint_handles};

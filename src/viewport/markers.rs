@@ -1,0 +1,128 @@
+//! Icons for what has no shape, and the reach of those that are selected.
+
+use std::f32::consts::TAU;
+
+use egui::{Align2, FontId, Painter, Pos2};
+use glam::{Affine3A, Vec3};
+use khora_engine::components::{
+    AudioSource, Camera, CameraProjection, Geometry, GlobalTransform, Light, LightKind,
+};
+use khora_engine::data::{Component, Entity, With, Without, World};
+use khora_engine::lanes::render::OverlayLine;
+use khora_engine::scene::EntityId;
+
+use super::Screen;
+use crate::widgets::{PanelContext, entity_icon};
+
+pub(super) const MARKER_RADIUS: f32 = 10.0;
+/// More icons than this would hide the scene.
+const MOST_MARKERS: usize = 300;
+
+pub(super) struct Marker {
+    pub entity: Entity,
+    pub at: Pos2,
+}
+
+fn shapeless<T: Component>(world: &World) -> impl Iterator<Item = (Entity, &GlobalTransform)> {
+    world
+        .query::<(Entity, &GlobalTransform, With<T>, Without<Geometry>)>()
+        .map(|(entity, at, ..)| (entity, at))
+}
+
+pub(super) fn show(painter: &Painter, cx: &PanelContext<'_>, screen: &mut Screen) -> Vec<Marker> {
+    let (world, colors) = (cx.session.engine.world(), &cx.theme.viewport);
+    let all = shapeless::<Camera>(world)
+        .chain(shapeless::<Light>(world))
+        .chain(shapeless::<AudioSource>(world));
+    let mut markers = Vec::new();
+    for (entity, placed) in all.filter(|(_, at)| !at.hidden).take(MOST_MARKERS) {
+        // A camera that the view stands in would fill it.
+        if placed.position().distance(screen.view.position) < 0.2 {
+            continue;
+        }
+        let is_selected =
+            world.get::<EntityId>(entity).is_some_and(|id| cx.session.selection.contains(*id));
+        if is_selected {
+            let (aspect, color) = (screen.rect.aspect_ratio(), colors.outline.to_array());
+            screen.view.lines.extend(
+                reach(world, entity, &placed.pose, aspect)
+                    .into_iter()
+                    .map(|[from, to]| OverlayLine::new(from, to, color)),
+            );
+        }
+        let Some(at) = screen.project(placed.position()).filter(|at| screen.rect.contains(*at))
+        else {
+            continue;
+        };
+        let color = if is_selected { colors.outline } else { colors.gizmo };
+        painter.circle_filled(at, MARKER_RADIUS, colors.overlay.gamma_multiply(0.65));
+        painter.text(
+            at,
+            Align2::CENTER_CENTER,
+            entity_icon(world, entity).unicode(),
+            FontId::proportional(12.0),
+            color,
+        );
+        markers.push(Marker { entity, at });
+    }
+    markers
+}
+
+fn circle(center: Vec3, x: Vec3, y: Vec3) -> impl Iterator<Item = [Vec3; 2]> {
+    let point = move |step: u8| (f32::from(step) / 48.0 * TAU).sin_cos();
+    (0..48).map(move |step| {
+        [point(step), point(step + 1)].map(|(sin, cos)| center + x * cos + y * sin)
+    })
+}
+
+/// A light's or a sound's range, or a camera's frustum.
+fn reach(world: &World, entity: Entity, pose: &Affine3A, aspect: f32) -> Vec<[Vec3; 2]> {
+    let (origin, [x, y, ahead]) = (
+        Vec3::from(pose.translation),
+        [Vec3::X, Vec3::Y, Vec3::NEG_Z].map(|axis| pose.transform_vector3(axis).normalize_or(axis)),
+    );
+    let sphere = |radius: f32| {
+        [(x, y), (y, ahead), (ahead, x)]
+            .into_iter()
+            .flat_map(|(a, b)| circle(origin, a * radius, b * radius))
+            .collect()
+    };
+    let around = [x, y, -x, -y];
+    if let Some(camera) = world.get::<Camera>(entity) {
+        let half = |depth: f32| match camera.projection {
+            CameraProjection::Orthographic => camera.height / 2.0,
+            _ => depth * (camera.fov.to_radians() / 2.0).tan(),
+        };
+        let corner = |depth: f32, at: usize| {
+            origin
+                + ahead * depth
+                + (around[at % 4] + around[(at + 1) % 4]).project_onto(x) * aspect * half(depth)
+                + (around[at % 4] + around[(at + 1) % 4]).project_onto(y) * half(depth)
+        };
+        return (0..4)
+            .flat_map(|at| {
+                [
+                    [corner(0.0, at), corner(2.0, at)],
+                    [corner(2.0, at), corner(2.0, at + 1)],
+                    [corner(0.0, at), corner(0.0, at + 1)],
+                ]
+            })
+            .collect();
+    }
+    match world.get::<Light>(entity) {
+        Some(light) if light.kind == LightKind::Point => sphere(light.range),
+        Some(light) if light.kind == LightKind::Spot => {
+            let (sin, cos) = light.cone().1.sin_cos();
+            let (end, radius) = (origin + ahead * light.range * cos, light.range * sin);
+            circle(end, x * radius, y * radius)
+                .chain(around.map(|side| [origin, end + side * radius]))
+                .collect()
+        }
+        Some(_) => circle(origin, x * 0.4, y * 0.4)
+            .chain(around.map(|side| [origin + side * 0.4, origin + side * 0.4 + ahead * 2.5]))
+            .collect(),
+        None => {
+            world.get::<AudioSource>(entity).map(|source| sphere(source.range)).unwrap_or_default()
+        }
+    }
+}

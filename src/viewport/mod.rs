@@ -1,0 +1,345 @@
+//! The 3D view: navigation, picking, gizmos, and the engine's picture.
+
+mod camera;
+mod commands;
+mod compass;
+mod composite;
+mod game_input;
+mod gizmo;
+mod manipulate;
+mod markers;
+mod navigate;
+mod pick;
+mod screen;
+mod toolbar;
+
+use egui::{Pos2, Rect, Response, Sense, Ui};
+use glam::{Affine3A, UVec2, Vec3};
+use khora_engine::components::Camera;
+use khora_engine::data::Entity;
+use khora_engine::infra::gpu::Gpu;
+use khora_engine::lanes::physics::ColliderOutlines;
+use khora_engine::lanes::render::{Grid, OverlayLine, RenderView, ViewMode};
+use khora_engine::sdk::{Engine, PlayState};
+use rustc_hash::FxHashSet;
+
+use crate::actions::{Tool, ViewOption};
+use crate::session::{EditAction, Session};
+use crate::widgets::{DraggedAsset, PanelContext, context_menu};
+use camera::OrbitCamera;
+use composite::Composite;
+use game_input::GameInput;
+use manipulate::Manipulator;
+use navigate::{Gesture, Navigator, Pointer};
+use pick::Picker;
+use screen::Screen;
+
+pub(crate) struct Viewport {
+    composite: Composite,
+    camera: OrbitCamera,
+    navigator: Navigator,
+    manipulator: Manipulator,
+    picker: Picker,
+    game: GameInput,
+    colliders: ColliderOutlines,
+    tool: Tool,
+    mode: ViewMode,
+    options: FxHashSet<ViewOption>,
+    /// As of the latest pass in which it was shown.
+    screen: Option<Screen>,
+    is_shown: bool,
+    is_previewing: bool,
+    /// A scene has opened, and the camera is to be placed once its models are in.
+    awaits_scene: bool,
+    was_playing: bool,
+}
+
+impl Viewport {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        Self {
+            composite: Composite::new(gpu, format),
+            camera: OrbitCamera::default(),
+            navigator: Navigator::default(),
+            manipulator: Manipulator::default(),
+            picker: Picker::default(),
+            game: GameInput::default(),
+            colliders: ColliderOutlines::default(),
+            tool: Tool::default(),
+            mode: ViewMode::default(),
+            options: [ViewOption::Grid, ViewOption::Icons].into_iter().collect(),
+            screen: None,
+            is_shown: false,
+            is_previewing: false,
+            awaits_scene: false,
+            was_playing: false,
+        }
+    }
+
+    fn is_on(&self, option: ViewOption) -> bool {
+        self.options.contains(&option)
+    }
+
+    pub fn begin_pass(&mut self) {
+        if !std::mem::take(&mut self.is_shown) {
+            self.game.stop_listening();
+        }
+    }
+
+    /// What the engine is to draw, unless the viewport is hidden.
+    pub fn view(&self) -> Option<&RenderView> {
+        self.screen.as_ref().filter(|_| self.is_shown).map(|screen| &screen.view)
+    }
+
+    /// Whether plain keys belong to flying, dragging or the game, and so are no shortcuts.
+    pub fn captures_keyboard(&self) -> bool {
+        self.navigator.gesture() == Some(Gesture::Fly)
+            || self.manipulator.is_dragging()
+            || self.game.is_listening()
+    }
+
+    pub fn feed(&mut self, engine: &mut Engine) {
+        self.game.feed(engine.input_mut());
+    }
+
+    pub fn present(&self, engine: &Engine) {
+        engine.gpu().inspect(|gpu| self.composite.set_picture(gpu, &engine.picture()));
+    }
+
+    pub fn scene_opened(&mut self) {
+        self.awaits_scene = true;
+        self.options.remove(&ViewOption::ThroughCamera);
+    }
+
+    /// Where a point of the world appears.
+    pub fn point_of(&self, point: Vec3) -> Option<Pos2> {
+        self.screen.as_ref()?.project(point)
+    }
+
+    /// Where the gizmo's handle for an axis can be held.
+    pub fn grip(&self, axis: usize) -> Option<Pos2> {
+        self.manipulator.grip(axis)
+    }
+
+    pub fn camera_pose(&self) -> Affine3A {
+        self.camera.pose()
+    }
+
+    /// The camera that is looked through or aligned: the selected one, or else the first.
+    fn scene_camera(session: &Session) -> Option<Entity> {
+        let selected = session
+            .selection
+            .primary()
+            .filter(|id| !session.is_playing() && session.live::<Camera>(*id).is_some());
+        selected.and_then(|id| session.entity(id)).or_else(|| session.engine.first_camera())
+    }
+
+    /// While playing, a walker's eyes come before any other camera.
+    fn played_camera(session: &Session) -> Option<Entity> {
+        let world = session.engine.world();
+        let cameras =
+            world.query::<(Entity, &Camera)>().map(|it| it.0).filter(|_| session.is_playing());
+        cameras
+            .filter(|camera| {
+                world.lineage(*camera).any(|it| world.has::<khora_engine::plugins::Walker>(it))
+            })
+            .min()
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let (session, pixels_per_point) = (cx.session, ui.ctx().pixels_per_point());
+        self.toolbar(ui, cx);
+        let rect = egui::emath::GuiRounding::round_to_pixels(
+            ui.available_rect_before_wrap().intersect(ui.clip_rect()),
+            pixels_per_point,
+        );
+        let response =
+            ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG).accessible_name("Scene view");
+        let size = UVec2::new(
+            (rect.width() * pixels_per_point).round() as u32,
+            (rect.height() * pixels_per_point).round() as u32,
+        );
+        if size.min_element() == 0 {
+            return;
+        }
+        self.is_shown = true;
+        self.follow_session(session, rect);
+        self.composite.queue(ui.painter(), rect);
+
+        let through = Self::played_camera(session)
+            .or_else(|| Self::scene_camera(session))
+            .filter(|_| self.is_on(ViewOption::ThroughCamera));
+        let through = through.and_then(|camera| session.engine.view_through(camera, size));
+        let is_game = through.is_some() && session.engine.play_state() == PlayState::Playing;
+        if is_game && !ui.ctx().text_edit_focused() {
+            let (hovered, dragged) = (response.hovered(), response.dragged());
+            ui.input(|input| self.game.listen(input, hovered, dragged));
+        } else {
+            self.game.stop_listening();
+        }
+        let mut screen =
+            Screen { rect, view: through.clone().unwrap_or_else(|| self.camera.view(size)) };
+        if !is_game {
+            screen = self.navigate(ui, &response, session, screen, through.is_some());
+        }
+        self.dress(&mut screen.view, cx, pixels_per_point, is_game);
+
+        let painter = ui.painter_at(rect);
+        if !is_game {
+            let markers = if self.is_on(ViewOption::Icons) {
+                markers::show(&painter, cx, &mut screen)
+            } else {
+                Vec::new()
+            };
+            let options = manipulate::Options::new(
+                self.tool,
+                &self.options,
+                session.preferences.state.snap,
+                ui,
+            );
+            if !self.manipulator.show(&painter, &response, cx, &screen, options)
+                && self.navigator.gesture().is_none()
+            {
+                self.picker.show(&painter, &response, cx, &screen, &markers);
+            }
+            self.take_dropped(ui, &response, cx, &screen);
+            response.context_menu(|ui| context_menu(ui, cx));
+            if through.is_none() {
+                compass::show(ui, cx, rect, &mut self.camera);
+            }
+        }
+        self.captions(&painter, cx, is_game);
+        self.screen = Some(screen);
+    }
+
+    fn follow_session(&mut self, session: &Session, rect: Rect) {
+        if self.awaits_scene {
+            self.awaits_scene = session.engine.assets().progress().is_some();
+            self.show_scene(session, rect.aspect_ratio());
+        }
+        if std::mem::replace(&mut self.was_playing, session.is_playing()) != session.is_playing() {
+            self.options.remove(&ViewOption::ThroughCamera);
+            self.options.extend(Self::played_camera(session).map(|_| ViewOption::ThroughCamera));
+        }
+    }
+
+    /// Moving while looking through a camera leaves it, from where it stands.
+    fn navigate(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        session: &Session,
+        screen: Screen,
+        is_through: bool,
+    ) -> Screen {
+        let seen_from =
+            Affine3A::from_rotation_translation(screen.view.rotation, screen.view.position);
+        let before = if is_through {
+            OrbitCamera::at(seen_from, self.camera.distance())
+        } else {
+            self.camera
+        };
+        let (pointer, mut camera) = (Pointer::of(response), before);
+        let surface = |at| pick::surface(session, screen.ray(at), |_| true);
+        ui.input(|input| self.navigator.steer(input, pointer, &screen, &mut camera, surface));
+        if self.navigator.gesture() == Some(Gesture::Fly) {
+            ui.ctx().request_repaint();
+        }
+        if camera == before {
+            return screen;
+        }
+        (self.camera, self.awaits_scene) = (camera, false);
+        self.options.remove(&ViewOption::ThroughCamera);
+        Screen { view: camera.view(screen.view.size), ..screen }
+    }
+
+    fn dress(
+        &mut self,
+        view: &mut RenderView,
+        cx: &PanelContext<'_>,
+        pixels_per_point: f32,
+        is_game: bool,
+    ) {
+        let colors = &cx.theme.viewport;
+        (view.mode, view.pixels_per_point, view.outline_color) =
+            (self.mode, pixels_per_point, colors.outline.to_array());
+        if !is_game {
+            view.outlined = self.manipulator.outlined(cx.session).to_vec();
+            view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
+        }
+        if let Some(grid) = &mut view.grid {
+            (grid.normal, grid.axis_colors) =
+                (self.camera.grid_normal(), [0, 1, 2].map(|axis| cx.theme.axis(axis).to_array()));
+        }
+        if self.is_on(ViewOption::Colliders) {
+            let line = |[from, to]: [Vec3; 2]| {
+                view.lines.push(OverlayLine::new(from, to, colors.collider.to_array()))
+            };
+            self.colliders.each_edge(cx.session.engine.world(), line);
+        }
+    }
+
+    /// Shows a file that is dragged over the view on the surface under the pointer.
+    fn take_dropped(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        cx: &PanelContext<'_>,
+        screen: &Screen,
+    ) {
+        let dragged =
+            response.dnd_hover_payload::<DraggedAsset>().filter(|_| !cx.session.is_playing());
+        let (pointer, is_released) =
+            ui.input(|input| (input.pointer.latest_pos(), input.pointer.any_released()));
+        match dragged.zip(pointer) {
+            Some((asset, at)) => {
+                let is_preview =
+                    |entity| self.is_previewing && self.manipulator.is_outlined(entity);
+                cx.push(EditAction::Preview(
+                    asset.0.clone(),
+                    self.landing(cx.session, screen, at, |it| !is_preview(it)),
+                ));
+                self.is_previewing = !is_released;
+            }
+            None if std::mem::take(&mut self.is_previewing) => cx.push(EditAction::AbortGesture),
+            None => {}
+        }
+    }
+
+    /// Where something new goes: on what is seen at `at`, or else on the ground.
+    fn landing(
+        &self,
+        session: &Session,
+        screen: &Screen,
+        at: Pos2,
+        counts: impl Fn(Entity) -> bool,
+    ) -> Vec3 {
+        let ground = || {
+            screen
+                .on_plane(at, Vec3::ZERO, Vec3::Y)
+                .filter(|point| screen.depth(*point) < 20.0 * self.camera.distance() + 200.0)
+        };
+        let point = pick::surface(session, screen.ray(at), counts).or_else(ground);
+        let point = point
+            .or_else(|| screen.on_plane(at, self.camera.pivot(), screen.forward()))
+            .unwrap_or_default();
+        let fine = point.map(|value| gizmo::round_to(value, 0.01));
+        if !self.is_on(ViewOption::Snap) {
+            return fine;
+        }
+        // A floor tile's thickness is no reason to leave the grid's level.
+        let snapped =
+            point.map(|value| gizmo::round_to(value, session.preferences.state.snap.metres));
+        if (snapped.y - fine.y).abs() < 0.11 { snapped } else { snapped.with_y(fine.y) }
+    }
+
+    /// Where to add something: under `at` if that lies in the view, or else in its middle.
+    pub fn insertion_point(&self, session: &Session, at: Option<Pos2>) -> Vec3 {
+        let Some(screen) = &self.screen else { return Vec3::ZERO };
+        self.landing(
+            session,
+            screen,
+            at.filter(|at| screen.rect.contains(*at)).unwrap_or(screen.rect.center()),
+            |_| true,
+        )
+    }
+}

@@ -1,0 +1,139 @@
+//! The tools above the view, its menu, and the captions over it.
+
+use egui::{Align, Align2, FontId, Layout, Painter, Pos2, Ui, vec2};
+use khora_engine::lanes::render::ViewMode;
+
+use super::{Gesture, Viewport};
+use crate::actions::{AppAction, Side, Tool, ViewAction, ViewOption};
+use crate::widgets::{Icon, NumberField, PanelContext, icon_text};
+
+impl Viewport {
+    pub(super) fn toolbar(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 3)).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 3.0;
+                for tool in [Tool::Move, Tool::Rotate, Tool::Scale] {
+                    cx.tool_button(ui, ViewAction::Tool(tool), self.tool == tool);
+                }
+                for pair in [
+                    [ViewOption::LocalAxes, ViewOption::AboutCentre],
+                    [ViewOption::SnapToSurface, ViewOption::Snap],
+                ] {
+                    ui.separator();
+                    pair.into_iter().for_each(|option| {
+                        drop(cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option)))
+                    });
+                }
+                self.snap_step(ui, cx);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    let through = self.is_on(ViewOption::ThroughCamera);
+                    let title = format!(
+                        "{} · {:?}",
+                        if through { "Camera" } else { self.camera.label() },
+                        self.mode
+                    );
+                    ui.menu_button(icon_text(Icon::Eye, &title), |ui| self.menu(ui, cx))
+                        .response
+                        .accessible_name("View options");
+                    cx.tool_button(ui, ViewAction::Toggle(ViewOption::ThroughCamera), through);
+                });
+            });
+        });
+    }
+
+    /// The step of the tool in use.
+    fn snap_step(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let mut steps = cx.session.preferences.state.snap;
+        let (value, unit, step) = match self.tool {
+            Tool::Move => (&mut steps.metres, "m", 0.01),
+            Tool::Rotate => (&mut steps.degrees, "°", 0.2),
+            Tool::Scale => (&mut steps.scale, "×", 0.002),
+        };
+        let field = NumberField {
+            unit,
+            step,
+            range: (0.001, 1000.0),
+            width: 58.0,
+            ..NumberField::new("Snap step", Some(*value))
+        };
+        if let Some(new) = field.show(ui) {
+            *value = new;
+            cx.push(AppAction::SetSnap(steps));
+        }
+    }
+
+    pub fn menu(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let toggle = |ui: &mut Ui, option| {
+            drop(cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option)))
+        };
+        cx.menu_items(
+            ui,
+            [ViewAction::FrameSelection, ViewAction::FrameAll, ViewAction::ToggleOrthographic]
+                .map(Into::into),
+        );
+        cx.submenu(ui, Icon::Compass, "View From", |ui| {
+            cx.menu_items(ui, Side::ALL.map(|side| ViewAction::ViewFrom(side).into()))
+        });
+        toggle(ui, ViewOption::ThroughCamera);
+        cx.menu_item(ui, ViewAction::AlignCamera);
+        ui.separator();
+        for mode in [ViewMode::Lit, ViewMode::Unlit, ViewMode::Wireframe, ViewMode::Normals] {
+            cx.menu_toggle(ui, ViewAction::Mode(mode), self.mode == mode);
+        }
+        ui.separator();
+        [ViewOption::Grid, ViewOption::Icons, ViewOption::Colliders]
+            .into_iter()
+            .for_each(|option| toggle(ui, option));
+    }
+
+    pub(super) fn captions(&self, painter: &Painter, cx: &PanelContext<'_>, is_game: bool) {
+        let (rect, colors, engine) = (painter.clip_rect(), &cx.theme.viewport, &cx.session.engine);
+        let caption = |at: Pos2, anchor: Align2, text: String, color| {
+            let text =
+                painter.layout(text, FontId::proportional(12.0), color, rect.width() - 110.0);
+            let plate = anchor.anchor_size(at, text.size() + vec2(14.0, 8.0));
+            painter.rect_filled(plate, 5, colors.overlay);
+            painter.galley(plate.min + vec2(7.0, 4.0), text, color);
+        };
+        let forced = &engine.governor().controls().forced;
+        let labels: Vec<_> =
+            crate::control_room::forced_states(forced).map(|it| it.label).collect();
+        if !labels.is_empty() {
+            let estimate = if forced.device.is_some() || forced.budget_ms.is_some() {
+                " (an estimate)"
+            } else {
+                ""
+            };
+            painter.rect_stroke(rect, 0, (2.0, cx.theme.status.forced), egui::StrokeKind::Inside);
+            caption(
+                rect.left_top() + vec2(8.0, 8.0),
+                Align2::LEFT_TOP,
+                icon_text(Icon::Flame, &format!("Forced · {}{estimate}", labels.join(" · "))),
+                colors.outline,
+            );
+        }
+        let hint = match self.navigator.gesture() {
+            _ if is_game => {
+                "WASD walks · drag or Q and E to look · Space jumps · F5 stops".to_owned()
+            }
+            Some(Gesture::Fly) => format!(
+                "WASD, Q and E fly at {:.1} m/s · the wheel changes the speed",
+                self.navigator.fly_speed()
+            ),
+            None if cx.session.selection.is_empty()
+                && cx.session.document().history().len() == 0 =>
+            {
+                "Click to select · middle or Alt drag orbits · right button flies · wheel zooms"
+                    .to_owned()
+            }
+            _ => return,
+        };
+        caption(
+            rect.left_bottom() + vec2(8.0, -8.0),
+            Align2::LEFT_BOTTOM,
+            hint,
+            colors.overlay_text,
+        );
+    }
+}

@@ -1,0 +1,40 @@
+//! Buttons.
+
+use egui::{Align2, Button, FontId, Response, RichText, Role, Sense, StrokeKind, Ui, WidgetInfo};
+
+use super::Icon;
+use crate::theme::Theme;
+
+const ICON_BUTTON_SIZE: egui::Vec2 = egui::vec2(24.0, 22.0);
+
+/// A flat button that shows only an icon; `name` is its tooltip and its accessible name.
+pub(crate) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    icon_toggle(ui, icon, name, false)
+}
+
+/// An [`icon_button`] that is lit while `on`.
+pub(crate) fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
+    bare_icon_toggle(ui, icon, name, on).on_hover_text(name).on_disabled_hover_text(name)
+}
+
+pub(super) fn bare_icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(ICON_BUTTON_SIZE, Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, name));
+    if ui.is_rect_visible(rect) {
+        let look = ui.style().interact_selectable(&response, on);
+        if on || response.hovered() || response.has_focus() {
+            let (fill, stroke) = (look.weak_bg_fill, look.bg_stroke);
+            ui.painter().rect(rect, look.corner_radius, fill, stroke, StrokeKind::Inside);
+        }
+        let font = FontId::proportional(14.0);
+        let glyph = icon.unicode();
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, glyph, font, look.text_color());
+    }
+    response
+}
+
+/// The button that a dialog expects to be pressed.
+pub(crate) fn primary_button(ui: &mut Ui, theme: &Theme, label: &str) -> Response {
+    let text = RichText::new(label).color(theme.on_accent);
+    ui.add(Button::new(text).fill(theme.accent))
+}

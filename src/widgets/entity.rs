@@ -1,0 +1,62 @@
+//! How entities look and what is offered for them, wherever they appear.
+
+use egui::Ui;
+use khora_engine::components::*;
+use khora_engine::data::{Entity, World};
+
+use super::{Icon, PanelContext};
+use crate::actions::{AppAction, ViewAction, additions, requests};
+use crate::session::EditAction;
+
+pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
+    match world.get::<Light>(entity).map(|light| light.kind) {
+        _ if world.has::<Prefab>(entity) => Icon::Package,
+        _ if world.has::<Model>(entity) => Icon::Shapes,
+        _ if world.has::<Mesh>(entity) => Icon::Box,
+        Some(LightKind::Directional) => Icon::Sun,
+        Some(LightKind::Spot) => Icon::Flashlight,
+        Some(_) => Icon::Lightbulb,
+        None if world.has::<Camera>(entity) => Icon::Video,
+        None if world.has::<AudioSource>(entity) => Icon::Volume2,
+        None if world.has::<Environment>(entity) => Icon::CloudSun,
+        None if world.has::<Children>(entity) => Icon::Folder,
+        None => Icon::CircleDashed,
+    }
+}
+
+pub(crate) fn add_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+    cx.menu_item(ui, requests::add_file());
+    for group in additions() {
+        ui.separator();
+        group.into_iter().for_each(|(addition, _)| drop(cx.menu_item(ui, addition)));
+    }
+}
+
+/// What can be done to the selection.
+pub(crate) fn selection_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+    cx.menu_items(ui, [EditAction::Cut.into(), EditAction::Copy.into(), AppAction::Paste.into()]);
+    cx.menu_items(ui, [EditAction::Duplicate, EditAction::Delete].map(Into::into));
+    ui.separator();
+    cx.menu_item(ui, AppAction::Rename);
+    cx.menu_items(
+        ui,
+        [EditAction::Group, EditAction::Hide(None), EditAction::Lock(None)].map(Into::into),
+    );
+    cx.menu_items(ui, [ViewAction::DropToFloor, ViewAction::Settle].map(Into::into));
+    ui.separator();
+    cx.submenu(ui, Icon::Package, "Prefab", |ui| {
+        cx.menu_items(ui, [requests::make_prefab().into(), AppAction::OpenPrefab.into()]);
+        cx.menu_items(
+            ui,
+            [EditAction::ApplyOverrides, EditAction::RevertOverrides, EditAction::Unpack]
+                .map(Into::into),
+        );
+    });
+}
+
+pub(crate) fn context_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+    cx.submenu(ui, Icon::Plus, "Add", |ui| add_menu(ui, cx));
+    cx.menu_item(ui, ViewAction::FrameSelection);
+    ui.separator();
+    selection_menu(ui, cx);
+}

@@ -1,0 +1,110 @@
+//! Small displays of measurements.
+
+use egui::{Color32, Response, RichText, Sense, Ui, vec2};
+use khora_engine::core::AgentId;
+
+use crate::theme::Theme;
+
+/// In a fixed-width face, so that it does not jitter as it changes.
+pub(crate) fn figure(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(egui::Label::new(RichText::new(text).monospace()).extend())
+}
+
+/// An agent's name, after its colour.
+pub(crate) fn agent_label(ui: &mut Ui, theme: &Theme, agent: AgentId) -> Response {
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 5.0;
+        let (rect, _) = ui.allocate_exact_size(vec2(9.0, 9.0), Sense::hover());
+        ui.painter().rect_filled(rect, 2, theme.agent(agent));
+        ui.add(egui::Label::new(agent.as_str()).extend())
+    });
+    row.inner
+}
+
+/// A bar that is `share` full.
+pub(crate) fn meter(ui: &mut Ui, width: f32, share: f32, color: Color32) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, 7.0), Sense::hover());
+    ui.painter().rect_filled(rect, 2, ui.visuals().extreme_bg_color);
+    ui.painter().rect_filled(
+        rect.with_max_x(rect.left() + width * share.clamp(0.0, 1.0)),
+        2,
+        color,
+    );
+    response
+}
+
+/// Column headings for a grid.
+pub(crate) fn headings<'a>(ui: &mut Ui, titles: impl IntoIterator<Item = &'a str>) {
+    titles.into_iter().for_each(|title| {
+        drop(ui.add(egui::Label::new(RichText::new(title).size(12.0).weak()).extend()))
+    });
+    ui.end_row();
+}
+
+/// The agents whose quality people notice most come first.
+pub(crate) fn by_importance<T>(agents: &khora_engine::control::ByAgent<T>) -> Vec<(AgentId, &T)> {
+    let mut sorted: Vec<_> = agents.iter().collect();
+    let order = [
+        AgentId::RENDER,
+        AgentId::SHADOW,
+        AgentId::PHYSICS,
+        AgentId::AUDIO,
+        AgentId::ASSET,
+        AgentId::SCENE,
+        AgentId::ECS,
+    ];
+    sorted.sort_by_key(|(agent, _)| order.iter().position(|it| it == agent).map_or(7, |at| 2 * at));
+    sorted
+}
+
+/// Says so when a panel shows the past, with the way back.
+pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+    use crate::control_room::{DebugAction, Look};
+    let Some(moment) = cx.room.moment().filter(|_| !cx.room.is_following()) else { return };
+    ui.horizontal(|ui| {
+        ui.small_button("Back to live").clicked().then(|| cx.push(DebugAction::Look(Look::Live)));
+        let text = format!(
+            "Frame {} at {}",
+            moment.frame.frame,
+            crate::trace::figures::clock(moment.frame.time_s)
+        );
+        ui.add(egui::Label::new(RichText::new(text).color(cx.theme.status.info)).truncate());
+    });
+}
+
+/// A menu's entries for previewing a weaker machine.
+pub(crate) fn device_chooser(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+    use crate::control_room::DebugAction::PreviewDevice;
+    let current = &cx.session.engine.governor().controls().forced.device;
+    cx.menu_choice(ui, "This Machine", current.is_none(), PreviewDevice(None));
+    for profile in cx.room.profiles() {
+        let entry = cx.menu_choice(
+            ui,
+            &profile.name,
+            current.as_ref() == Some(profile),
+            PreviewDevice(Some(profile.clone())),
+        );
+        entry.on_hover_text(format!(
+            "An estimate: a CPU {}× and a GPU {}× as fast as this machine's.",
+            profile.cpu_speed, profile.gpu_speed
+        ));
+    }
+    ui.separator();
+    cx.menu_item(ui, crate::actions::requests::open_profile());
+}
+
+/// A menu's entries for the frame rate to aim for.
+pub(crate) fn target_chooser(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+    use khora_engine::control::Target;
+    let current = cx.session.engine.governor().controls().target;
+    let rates = [5.0, 10.0, 15.0, 30.0, 60.0, 90.0, 120.0, 144.0, 240.0]
+        .map(|fps| (format!("{fps} fps"), Target::Fps(fps)));
+    for (label, target) in [("Auto".to_owned(), Target::Auto)].into_iter().chain(rates) {
+        cx.menu_choice(
+            ui,
+            &label,
+            current == target,
+            crate::control_room::DebugAction::SetTarget(target),
+        );
+    }
+}

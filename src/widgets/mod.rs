@@ -1,0 +1,28 @@
+//! The controls that panels share, and what a panel is given to draw itself.
+
+mod buttons;
+mod context;
+mod dialog;
+mod entity;
+mod figures;
+mod number;
+mod text;
+
+use std::path::PathBuf;
+
+pub(crate) use buttons::{icon_button, icon_toggle, primary_button};
+pub(crate) use context::PanelContext;
+pub(crate) use dialog::{dialog, dialog_buttons};
+pub(crate) use entity::{add_menu, context_menu, entity_icon, selection_menu};
+pub(crate) use figures::{
+    agent_label, by_importance, device_chooser, figure, headings, meter, moment_banner,
+    target_chooser,
+};
+pub(crate) use lucide_icons::Icon;
+pub(crate) use number::NumberField;
+pub(crate) use text::{
+    badge, empty_note, icon_text, matches_search, search_field, section_title, text_field,
+};
+
+/// The payload of a file that is being dragged out of the Assets panel.
+pub(crate) struct DraggedAsset(pub PathBuf);

@@ -1,0 +1,91 @@
+//! Labels, notes and the search field.
+
+use egui::{Color32, Frame, Key, Margin, Response, RichText, TextEdit, Ui};
+
+use super::Icon;
+
+/// An icon followed by a label, for any widget that takes text.
+pub(crate) fn icon_text(icon: Icon, label: &str) -> String {
+    format!("{}  {label}", icon.unicode())
+}
+
+/// Fills an empty panel with what will appear in it.
+pub(crate) fn empty_note(ui: &mut Ui, icon: Icon, title: &str, note: &str) {
+    ui.vertical_centered(|ui| {
+        ui.add_space((ui.available_height() * 0.4 - 44.0).clamp(4.0, 160.0));
+        ui.set_max_width(ui.available_width().min(340.0));
+        ui.label(RichText::new(icon.unicode()).size(24.0).weak());
+        ui.label(RichText::new(title).strong());
+        ui.label(RichText::new(note).weak());
+    });
+}
+
+/// A search box as wide as the room left, which Escape clears.
+pub(crate) fn search_field(ui: &mut Ui, query: &mut String, hint: &str) -> Response {
+    let field = TextEdit::singleline(query)
+        .id_salt(hint)
+        .prefix(RichText::new(Icon::Search.unicode()).weak())
+        .hint_text(hint.to_owned())
+        .margin(Margin::symmetric(6, 3))
+        .desired_width(ui.available_width());
+    let mut response = ui.add(field).accessible_name(hint);
+    if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
+        query.clear();
+        response.mark_changed();
+    }
+    response
+}
+
+/// Whether `text` holds every word of `query`, in any letter case.
+pub(crate) fn matches_search(text: &str, query: &str) -> bool {
+    query.split_whitespace().all(|word| {
+        if text.is_ascii() && word.is_ascii() {
+            text.as_bytes().windows(word.len()).any(|at| at.eq_ignore_ascii_case(word.as_bytes()))
+        } else {
+            text.to_lowercase().contains(&word.to_lowercase())
+        }
+    })
+}
+
+/// A word or two on a tinted pill.
+pub(crate) fn badge(ui: &mut Ui, text: &str, color: Color32) -> Response {
+    let pill = Frame::new()
+        .fill(color.gamma_multiply(0.16))
+        .corner_radius(8)
+        .inner_margin(Margin::symmetric(7, 1));
+    pill.show(ui, |ui| ui.label(RichText::new(text).size(12.0).color(color))).inner
+}
+
+/// A quiet heading over a group of rows.
+pub(crate) fn section_title(ui: &mut Ui, title: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(title).size(12.0).weak());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches_search;
+
+    #[test]
+    fn a_search_finds_words_in_any_order_and_case() {
+        assert!(matches_search("Wall Corner", "corn wall"));
+        assert!(matches_search("Caisse à CAFÉ", "café"));
+        assert!(matches_search("anything", "  "));
+        assert!(!matches_search("Wall", "wall door"));
+    }
+}
+
+/// A line of text that gives its new value once, when the user has changed it and moves on.
+pub(crate) fn text_field(ui: &mut Ui, name: &str, value: &str, width: f32) -> Option<String> {
+    let id = ui.id().with(name);
+    let typed: Option<String> = ui.data_mut(|data| data.remove_temp(id));
+    let mut text = typed.clone().unwrap_or_else(|| value.to_owned());
+    let response =
+        ui.add_sized([width, 20.0], TextEdit::singleline(&mut text).id(id)).accessible_name(name);
+    let typed = (response.changed() || typed.is_some()).then_some(text)?;
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    (typed != value && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
