@@ -149,7 +149,7 @@ impl Dialogs {
 
 fn about(ui: &mut Ui, cx: &PanelContext<'_>) {
     ui.label(concat!(env!("CARGO_PKG_DESCRIPTION"), "."));
-    cx.session.engine.gpu().inspect(|gpu| drop(ui.weak(format!("Drawing on {gpu:?}"))));
+    cx.session.engine.gpu().inspect(|gpu| _ = ui.weak(format!("Drawing on {gpu:?}")));
     ui.weak(concat!("Licence: ", env!("CARGO_PKG_LICENSE")));
     dialog_buttons(ui, |ui| primary_button(ui, cx.theme, "Close").clicked().then(|| ui.close()));
 }
@@ -163,7 +163,7 @@ fn ask(ctx: &Context, cx: &PanelContext<'_>, question: &Question) {
                 .details
                 .iter()
                 .take(200)
-                .for_each(|detail| drop(ui.colored_label(cx.theme.status.warning, detail)));
+                .for_each(|detail| _ = ui.colored_label(cx.theme.status.warning, detail));
         });
         dialog_buttons(ui, |ui| {
             for (number, label) in question.labels().enumerate() {

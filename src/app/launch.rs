@@ -34,7 +34,7 @@ pub(crate) fn run(
     let mut viewport = egui::ViewportBuilder::default()
         .with_title("Khora")
         .with_app_id("khora")
-        .with_inner_size([1440.0, 900.0])
+        .with_inner_size([1400.0, 840.0])
         .with_min_inner_size([800.0, 500.0]);
     viewport.icon = eframe::icon_data::from_png_bytes(crate::samples::ICON).ok().map(Arc::new);
     let usual = WgpuConfiguration::default();

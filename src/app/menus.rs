@@ -122,7 +122,7 @@ fn window(ui: &mut Ui, cx: &PanelContext<'_>, dock: &Dock) {
     }
     cx.menu_item(ui, AppAction::ResetLayout);
     cx.submenu(ui, Icon::PanelsTopLeft, "Panels", |ui| {
-        Tab::ALL.into_iter().for_each(|tab| drop(cx.menu_toggle(ui, tab, dock.has(tab))))
+        Tab::ALL.into_iter().for_each(|tab| _ = cx.menu_toggle(ui, tab, dock.has(tab)))
     });
     ui.separator();
     cx.submenu(ui, Icon::Palette, "Theme", |ui| {

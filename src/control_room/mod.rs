@@ -21,7 +21,7 @@ use khora_engine::sdk::Engine;
 
 pub(crate) use action::{DebugAction, Look};
 pub(crate) use columns::{Column, Measure, column_width};
-pub(crate) use imposed::{Imposed, fault_label, forced_states, imposed};
+pub(crate) use imposed::{forced_states, imposed};
 pub(crate) use lane_stats::{LANE_WINDOW, LaneStats, lane_stats};
 pub use log::Log;
 pub(crate) use log::LogLine;
@@ -55,7 +55,7 @@ impl ControlRoom {
         let mut room = Self { log, ..Self::default() };
         for profile in profiles(profiles_folder.as_deref()) {
             match profile {
-                Ok(profile) => drop(room.add_profile(profile)),
+                Ok(profile) => _ = room.add_profile(profile),
                 Err(problem) => room.news.push(Err(problem)),
             }
         }

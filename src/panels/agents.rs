@@ -6,7 +6,7 @@ use khora_engine::core::AgentId;
 
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, Look};
-use crate::trace::figures::{ms, percent};
+use crate::trace::figures::{digits, percent};
 use crate::widgets::{
     Icon, NumberField, PanelContext, agent_label, empty_note, figure, headings, icon_button, meter,
     moment_banner,
@@ -24,7 +24,7 @@ pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
         );
     };
     moment_banner(ui, cx);
-    let is_wide = ui.available_width() > 500.0;
+    let is_wide = ui.available_width() > 570.0;
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         Grid::new("agents").spacing([8.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
             headings(
@@ -96,12 +96,12 @@ fn strategy(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId, part: &AgentFram
             (governor.controls().rule(agent).pin, governor.strategies(agent).collect());
         cx.menu_choice(ui, "Negotiate", pin.is_none(), DebugAction::Pin(agent, None));
         offered.into_iter().rev().for_each(|it| {
-            drop(cx.menu_choice(
+            _ = cx.menu_choice(
                 ui,
                 &format!("Pin {it}"),
                 pin == Some(it),
                 DebugAction::Pin(agent, Some(it)),
-            ))
+            )
         });
         if !is_wide {
             ui.separator();
@@ -130,9 +130,9 @@ fn contract(
     let color = if share(&worst) > 1.0 { cx.theme.status.error } else { cx.theme.agent(agent) };
     let describe = |(resource, used, limit): (&str, f32, f32)| {
         if limit > 0.0 {
-            format!("{resource} {} of {} ms", ms(used), ms(limit))
+            format!("{resource} {} of {} ms", digits(used), digits(limit))
         } else {
-            format!("{resource} {} ms", ms(used))
+            format!("{resource} {} ms", digits(used))
         }
     };
     let note = if frame.still {

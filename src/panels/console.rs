@@ -95,7 +95,7 @@ impl Console {
             22.0,
             self.matches.len(),
             |ui, rows| {
-                lines(rows).iter().for_each(|line| drop(ui.horizontal(|ui| row(ui, cx, line))));
+                lines(rows).iter().for_each(|line| _ = ui.horizontal(|ui| row(ui, cx, line)));
             },
         );
     }
@@ -114,7 +114,7 @@ fn row(ui: &mut Ui, cx: &PanelContext<'_>, line: &LogLine) {
     let message =
         ui.add(Label::new(line.message.replace('\n', " ")).truncate().sense(Sense::CLICK));
     message.context_menu(|ui| {
-        drop(ui.button("Copy").clicked().then(|| ui.copy_text(line.message.clone())))
+        _ = ui.button("Copy").clicked().then(|| ui.copy_text(line.message.clone()))
     });
 }
 

@@ -18,7 +18,7 @@ fn choices<T: Copy + PartialEq>(
 ) {
     cx.menu_choice(ui, lifted, current.is_none(), action(None));
     values.into_iter().for_each(|(value, label)| {
-        drop(cx.menu_choice(ui, &label, current == Some(value), action(Some(value))))
+        _ = cx.menu_choice(ui, &label, current == Some(value), action(Some(value)))
     });
 }
 

@@ -3,7 +3,7 @@
 use egui::{Button, Grid, RichText, ScrollArea, Ui};
 
 use crate::control_room::{LANE_WINDOW, LaneStats, lane_stats};
-use crate::trace::figures::{UNKNOWN, maybe_ms, ms, percent};
+use crate::trace::figures::{UNKNOWN, digits, percent};
 use crate::widgets::{Icon, PanelContext, agent_label, empty_note, figure, moment_banner};
 
 type Figure = fn(&LaneStats) -> Option<f32>;
@@ -123,13 +123,11 @@ fn row(ui: &mut Ui, cx: &PanelContext<'_>, lane: &LaneStats) {
             .passes(lane.agent)
             .filter(|_| lane.in_force && cx.room.is_following());
         passes.for_each(|pass| {
-            drop(figure(ui, format!("{:<10}{:>7} ms", pass.name, ms(pass.gpu_ms))))
+            _ = figure(ui, format!("{:<10}{:>7} ms", pass.name, digits(pass.gpu_ms)))
         });
     });
     ui.label(kind);
-    FIGURES[..5]
-        .iter()
-        .for_each(|(_, read)| drop(figure(ui, format!("{:>6}", maybe_ms(read(lane))))));
+    FIGURES[..5].iter().for_each(|(_, read)| _ = figure(ui, format!("{:>6}", digits(read(lane)))));
     figure(ui, format!("{:>4}", lane.share.map_or(UNKNOWN.into(), percent)));
     figure(ui, format!("{:>3}", lane.errors));
     ui.end_row();

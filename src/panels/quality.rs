@@ -5,7 +5,7 @@ use egui_plot::{Line, Plot, Points, VLine};
 use khora_engine::control::CurvePoint;
 
 use crate::control_room::DebugAction;
-use crate::trace::figures::{ms, percent};
+use crate::trace::figures::{digits, percent};
 use crate::widgets::{Icon, PanelContext, by_importance, device_chooser, empty_note};
 
 #[derive(Default)]
@@ -101,7 +101,7 @@ impl Quality {
             };
             ui.label(format!(
                 "{} ms buys {} of the quality. {below}",
-                ms(point.budget_ms),
+                digits(point.budget_ms),
                 percent(point.quality)
             ));
             // A hair more, since predictions move between this round and the next.

@@ -6,7 +6,7 @@ use khora_engine::core::ThermalState;
 
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, imposed};
-use crate::trace::figures::{UNKNOWN, maybe_ms, ms, percent};
+use crate::trace::figures::{UNKNOWN, digits, percent};
 use crate::widgets::{Icon, PanelContext, badge, icon_text, target_chooser};
 
 pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
@@ -72,7 +72,7 @@ pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             engine.gpu().inspect(|gpu| {
-                drop(ui.add(Label::new(RichText::new(format!("{gpu:?}")).weak()).truncate()))
+                _ = ui.add(Label::new(RichText::new(format!("{gpu:?}")).weak()).truncate())
             });
         });
     });
@@ -85,12 +85,13 @@ fn frame_time(ui: &mut Ui, cx: &PanelContext<'_>) {
     let color = if frame.missed { cx.theme.status.error } else { cx.theme.text.strong };
     let sum =
         if frame.outlook.software { "On a software adapter they add up." } else { "They overlap." };
-    let shown =
-        ui.label(RichText::new(format!("{:>6} ms", ms(frame.busy_ms()))).monospace().color(color));
+    let shown = ui.label(
+        RichText::new(format!("{:>6} ms", digits(frame.busy_ms()))).monospace().color(color),
+    );
     shown.on_hover_text(format!(
         "The frame's busy time: {} ms of CPU and {} ms of GPU. {sum}",
-        ms(frame.cpu_ms),
-        maybe_ms(frame.gpu_ms)
+        digits(frame.cpu_ms),
+        digits(frame.gpu_ms)
     ));
 }
 
@@ -114,7 +115,7 @@ fn states(ui: &mut Ui, cx: &PanelContext<'_>, outlook: &Outlook) {
         or_unavailable(sensors.cpu_load.map(percent)),
         outlook.multiplier,
     ));
-    outlook.battery.inspect(|battery| drop(ui.label(icon_text(Icon::Battery, battery.label()))));
+    outlook.battery.inspect(|battery| _ = ui.label(icon_text(Icon::Battery, battery.label())));
     ui.label(icon_text(Icon::Milestone, outlook.phase.label()))
         .on_hover_text("The phase, which weighs the agents.");
 }

@@ -135,8 +135,8 @@ impl Session {
         };
         let document = self.engine.document_mut();
         match action {
-            Undo => drop(document.undo()),
-            Redo => drop(document.redo()),
+            Undo => _ = document.undo(),
+            Redo => _ = document.redo(),
             GoTo(position) => document.go_to(position),
             AbortGesture => {
                 document.abort_gesture();

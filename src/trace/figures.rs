@@ -10,6 +10,11 @@ pub(crate) fn ms(value: f32) -> String {
     format!("{value:.2} ms")
 }
 
+/// For a column whose heading gives the unit.
+pub(crate) fn digits(value: impl Into<Option<f32>>) -> String {
+    value.into().map_or_else(|| UNKNOWN.to_owned(), |value| format!("{value:.2}"))
+}
+
 pub(crate) fn maybe_ms(value: Option<f32>) -> String {
     value.map_or_else(|| UNKNOWN.to_owned(), ms)
 }

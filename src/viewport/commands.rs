@@ -38,7 +38,7 @@ impl Viewport {
             ViewAction::Tool(tool) => self.tool = tool,
             ViewAction::Mode(mode) => self.mode = mode,
             ViewAction::Toggle(option) => {
-                drop(self.options.remove(&option) || self.options.insert(option))
+                _ = self.options.remove(&option) || self.options.insert(option)
             }
             ViewAction::ViewFrom(side) => self.free_camera().view_from(side),
             ViewAction::ToggleOrthographic => self.free_camera().toggle_orthographic(),

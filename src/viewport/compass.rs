@@ -30,7 +30,7 @@ pub(super) fn show(ui: &Ui, cx: &PanelContext, viewport: Rect, camera: &mut Orbi
     let centre = viewport.right_top() + vec2(-1.0, 1.0) * (radius + MARGIN);
     let area = Rect::from_center_size(centre, Vec2::splat(2.0 * radius));
     let response = ui
-        .interact(area, ui.id().with("compass"), Sense::CLICK | Sense::DRAG)
+        .interact(area, ui.scope_id().with("compass"), Sense::CLICK | Sense::DRAG)
         .accessible_name("View axes");
     if response.dragged() {
         let moved = response.drag_delta();

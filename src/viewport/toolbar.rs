@@ -22,7 +22,7 @@ impl Viewport {
                 ] {
                     ui.separator();
                     pair.into_iter().for_each(|option| {
-                        drop(cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option)))
+                        _ = cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option))
                     });
                 }
                 self.snap_step(ui, cx);
@@ -65,7 +65,7 @@ impl Viewport {
 
     pub fn menu(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
         let toggle = |ui: &mut Ui, option| {
-            drop(cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option)))
+            _ = cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option))
         };
         cx.menu_items(
             ui,

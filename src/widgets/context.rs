@@ -34,7 +34,7 @@ impl PanelContext<'_> {
     }
 
     pub(crate) fn menu_items(&self, ui: &mut Ui, actions: impl IntoIterator<Item = Action>) {
-        actions.into_iter().for_each(|action| drop(self.menu_item(ui, action)));
+        actions.into_iter().for_each(|action| _ = self.menu_item(ui, action));
     }
 
     /// An entry for one of several choices, ticked while it is the one in force.

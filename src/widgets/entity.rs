@@ -28,7 +28,7 @@ pub(crate) fn add_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
     cx.menu_item(ui, requests::add_file());
     for group in additions() {
         ui.separator();
-        group.into_iter().for_each(|(addition, _)| drop(cx.menu_item(ui, addition)));
+        group.into_iter().for_each(|(addition, _)| _ = cx.menu_item(ui, addition));
     }
 }
 

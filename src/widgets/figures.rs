@@ -36,7 +36,7 @@ pub(crate) fn meter(ui: &mut Ui, width: f32, share: f32, color: Color32) -> Resp
 /// Column headings for a grid.
 pub(crate) fn headings<'a>(ui: &mut Ui, titles: impl IntoIterator<Item = &'a str>) {
     titles.into_iter().for_each(|title| {
-        drop(ui.add(egui::Label::new(RichText::new(title).size(12.0).weak()).extend()))
+        _ = ui.add(egui::Label::new(RichText::new(title).size(12.0).weak()).extend())
     });
     ui.end_row();
 }

@@ -46,7 +46,7 @@ impl<'a> NumberField<'a> {
 
     /// Returns the new value, if the user has given one.
     pub fn show(self, ui: &mut Ui) -> Option<f32> {
-        let id = ui.id().with(self.name);
+        let id = ui.scope_id().with(self.name);
         let typed = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id))
             && ui.is_enabled();
         let new = if typed { self.typed(ui, id) } else { self.dragged(ui, id) };
@@ -116,11 +116,11 @@ impl<'a> NumberField<'a> {
         let fill = if response.hovered() { look.bg_fill } else { ui.visuals().extreme_bg_color };
         painter.rect(rect, look.corner_radius, fill, look.bg_stroke, StrokeKind::Inside);
         self.color.inspect(|color| {
-            drop(painter.rect_filled(
+            _ = painter.rect_filled(
                 rect.with_max_x(rect.left() + 2.0).shrink2(vec2(0.0, 3.0)),
                 0,
                 *color,
-            ))
+            )
         });
         let decimals = self.value.map_or(0, |value| if value.abs() < 100.0 { 3 } else { 1 });
         let digits = self.value.map(|value| {

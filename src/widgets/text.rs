@@ -77,7 +77,7 @@ mod tests {
 
 /// A line of text that gives its new value once, when the user has changed it and moves on.
 pub(crate) fn text_field(ui: &mut Ui, name: &str, value: &str, width: f32) -> Option<String> {
-    let id = ui.id().with(name);
+    let id = ui.scope_id().with(name);
     let typed: Option<String> = ui.data_mut(|data| data.remove_temp(id));
     let mut text = typed.clone().unwrap_or_else(|| value.to_owned());
     let response =

@@ -140,9 +140,9 @@ impl Machine {
 
     /// The most useful plan that risks 0.5% a resource. `stuck` is an agent that cannot be moved.
     pub fn oracle(&self, load: &Load, stuck: Option<(usize, usize)>) -> Option<Plan> {
-        // The 99.5th percentiles of the normal distribution, and of Student's t with 3 degrees.
+        // The normal distribution's 99.5th percentile. The oracle does not know of heavy tails.
         const NORMAL: f64 = 2.576;
-        let shared = SHARED_NOISE * if self.has_heavy_tail { 5.841 } else { NORMAL };
+        let shared = SHARED_NOISE * NORMAL;
         let holds = |times: &Times, at: usize| {
             let squares: f64 = times.iter().map(|time| time[at] * time[at]).sum();
             let own = NORMAL * OWN_NOISE * squares.sqrt() / total(times, at);

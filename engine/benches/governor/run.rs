@@ -69,9 +69,12 @@ pub fn run(scenario: Scenario, seed: u64) -> [Score; 4] {
     let play = |decide: &mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan| {
         play(scenario, &machine, &loads, random.clone(), decide)
     };
-    let mut has_room = Vec::new();
+    let (mut has_room, mut answered) = (Vec::new(), None::<(_, Option<Plan>)>);
     let oracle = play(&mut |briefing, stuck| {
-        let plan = machine.oracle(&loads[briefing.frame], stuck);
+        let question = (loads[briefing.frame], stuck);
+        let known = answered.filter(|(asked, _)| *asked == question).map(|(_, plan)| plan);
+        let plan = known.unwrap_or_else(|| machine.oracle(&question.0, stuck));
+        answered = Some((question, plan));
         has_room.push(plan.is_some());
         plan.unwrap_or_default()
     });

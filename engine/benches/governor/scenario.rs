@@ -6,7 +6,7 @@ pub const FRAMES: usize = 3600;
 pub const MID: std::ops::Range<usize> = 1200..2400;
 
 /// One frame's load. Pairs are CPU and GPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Load {
     pub factors: [[f64; 2]; AGENTS.len()],
     pub unowned_factor: f64,

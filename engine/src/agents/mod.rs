@@ -57,7 +57,7 @@ fn draw(lanes: &mut Dispatcher, ctx: &LaneContext<'_>) -> Result<bool, LaneError
     let outcome = lanes.dispatch(ctx);
     let mut timer = ctx.get_mut::<GpuTimer>()?;
     if outcome.is_ok() {
-        drop(timer.end(&gpu))
+        _ = timer.end(&gpu)
     } else {
         timer.abandon()
     }

@@ -302,7 +302,7 @@ impl Memory {
     fn release(&mut self, block: (usize, usize)) {
         match self.holders.remove(&block) {
             Some(1) => self.total -= block.1,
-            Some(holders) => drop(self.holders.insert(block, holders - 1)),
+            Some(holders) => _ = self.holders.insert(block, holders - 1),
             None => {}
         }
     }

@@ -35,7 +35,7 @@ fn builtin(path: &Path) -> Option<&'static [u8]> {
     for step in path.to_str()?.strip_prefix(BUILTIN_PREFIX)?.split(['/', '\\']) {
         match step {
             "" | "." => {}
-            ".." => drop(steps.pop()),
+            ".." => _ = steps.pop(),
             _ => steps.push(step),
         }
     }

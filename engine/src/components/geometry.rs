@@ -84,8 +84,8 @@ impl GeometryResolver {
             };
             match wanted {
                 Some(wanted) if held.is_some_and(|held| held.is_same(&wanted)) => {}
-                Some(wanted) => drop(world.insert(entity, wanted)),
-                None => drop(world.remove::<Geometry>(entity)),
+                Some(wanted) => _ = world.insert(entity, wanted),
+                None => _ = world.remove::<Geometry>(entity),
             }
         }
     }

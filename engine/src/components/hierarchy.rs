@@ -57,8 +57,8 @@ impl World {
         if let Some(parent) = parent {
             self.insert(child, Parent(parent));
             match self.get_mut(parent) {
-                Some(Children(siblings)) => drop(siblings.insert(child)),
-                None => drop(self.insert(parent, Children([child].into_iter().collect()))),
+                Some(Children(siblings)) => _ = siblings.insert(child),
+                None => _ = self.insert(parent, Children([child].into_iter().collect())),
             }
         }
         true

@@ -6,10 +6,13 @@ use super::roster::{Party, Roster};
 use super::{Controls, OfferRecord, Outlook, Shortage, rules};
 use crate::core::{Cost, ResourceKind};
 
-/// What a switch must gain, in utility points, or as a share of a small agent's whole range.
-const SWITCH_PRICE: (f64, f64) = (0.7, 0.1);
+/// What a switch must gain, in utility points: under a steady load, and under a restless one,
+/// where the gain will not last.
+const SWITCH_PRICE: (f64, f64) = (0.8, 5.5);
+/// A switch never costs more than this share of an agent's whole range.
+const MOST_OF_RANGE: f64 = 0.45;
 /// The deviations of an untried strategy's cost that are set aside for it.
-const CAUTION: f32 = 0.4;
+const CAUTION: f32 = 0.15;
 /// When nothing fits, an agent is not cut for less than this share of the least load.
 const NOT_WORTH_CUTTING: f64 = 0.02;
 const MEGABYTE: f64 = (1 << 20) as f64;
@@ -23,11 +26,12 @@ pub(super) enum Stance {
 }
 
 impl Stance {
-    fn deviations(self) -> f64 {
+    fn deviations(self, model: &CostModel) -> f64 {
         match self {
-            Self::Stay => 2.45,
-            Self::Retreat => 2.9,
-            Self::Advance => 3.0,
+            Self::Stay if model.is_settling() => 2.0,
+            Self::Stay => 2.48,
+            Self::Retreat => 2.88,
+            Self::Advance => 2.9,
         }
     }
 }
@@ -46,6 +50,7 @@ pub(super) struct Market {
     pub stalls: Vec<Stall>,
     pub limits: Load,
     software: bool,
+    switch_price: f64,
 }
 
 pub(super) struct Verdict {
@@ -87,7 +92,7 @@ impl Knowledge<'_> {
                 declared_ms,
             );
             let (Estimate { mean_ms, surge_ms, doubt, .. }, margin) =
-                (estimate, self.models[at].margin(stance.deviations()));
+                (estimate, self.models[at].margin(stance.deviations(&self.models[at])));
             let reserved =
                 (mean_ms * margin.usual).max(surge_ms * margin.surge) * (1.0 + CAUTION * doubt);
             let speed = self.speeds()[at];
@@ -108,6 +113,29 @@ impl Knowledge<'_> {
         }
     }
 
+    /// Whether the plan in force still fits.
+    pub fn holds(&self, outlook: &Outlook) -> bool {
+        let granted =
+            self.roster.0.iter().enumerate().map(|(agent, party)| Some((agent, party.granted?)));
+        let loads = granted.map(|source| {
+            Some(load_of(self.price(Some(source?), Stance::Stay).reserved, outlook.software))
+        });
+        let total = loads.into_iter().try_fold([0.0; 3], |total, load| Some(add(total, load?)));
+        total.is_some_and(|total| {
+            fits(total, Market::new(Vec::new(), self.limits(outlook, Stance::Stay), outlook).limits)
+        })
+    }
+
+    /// The agents' CPU and GPU time.
+    fn limits(&self, outlook: &Outlook, stance: Stance) -> [f64; 2] {
+        let unowned = load_of(self.price(None, stance).reserved, outlook.software);
+        let limit = |taken: f64| {
+            (f64::from(outlook.target_ms()) - taken).max(0.0) * f64::from(outlook.multiplier)
+        };
+        [unowned[0], unowned[1]]
+            .map(|taken| self.controls.forced.budget_ms.map_or_else(|| limit(taken), f64::from))
+    }
+
     pub fn market(&self, outlook: &Outlook, stance: Stance) -> Market {
         let stall = |(agent, party): (usize, &Party)| {
             let levels = 0..party.offers.len();
@@ -125,16 +153,10 @@ impl Knowledge<'_> {
                 .map_or(1.0, |weight| weight.clamp(0.0, 1e4));
             Stall::new(offers, own * rules::phase_weight(outlook.phase, party.id), party.granted)
         };
-        let unowned = load_of(self.price(None, stance).reserved, outlook.software);
-        let limit = |taken: f64| {
-            (f64::from(outlook.target_ms()) - taken).max(0.0) * f64::from(outlook.multiplier)
-        };
-        let limit = |taken| self.controls.forced.budget_ms.map_or_else(|| limit(taken), f64::from);
-        Market::new(
-            self.roster.0.iter().enumerate().map(stall).collect(),
-            [limit(unowned[0]), limit(unowned[1])],
-            outlook,
-        )
+        let stalls = self.roster.0.iter().enumerate().map(stall).collect();
+        let restlessness = self.models.iter().map(CostModel::restlessness).fold(0.0, f64::max);
+        let switch_price = SWITCH_PRICE.0 + (SWITCH_PRICE.1 - SWITCH_PRICE.0) * restlessness;
+        Market { switch_price, ..Market::new(stalls, self.limits(outlook, stance), outlook) }
     }
 }
 
@@ -156,7 +178,12 @@ pub(super) fn load_of(cost: Cost, software: bool) -> Load {
 impl Market {
     pub fn new(stalls: Vec<Stall>, [cpu_ms, gpu_ms]: [f64; 2], outlook: &Outlook) -> Self {
         let megabytes = outlook.vram_cap_bytes.map_or(f64::MAX, |bytes| bytes as f64 / MEGABYTE);
-        Self { stalls, limits: [cpu_ms, gpu_ms, megabytes], software: outlook.software }
+        Self {
+            stalls,
+            limits: [cpu_ms, gpu_ms, megabytes],
+            software: outlook.software,
+            switch_price: SWITCH_PRICE.0,
+        }
     }
 
     /// The plan in force, if every agent has a grant.
@@ -222,7 +249,7 @@ impl Market {
             .iter()
             .map(|offer| f64::from(offer.utility * stall.weight))
             .fold(0.0, f64::max);
-        let price = SWITCH_PRICE.0.min(SWITCH_PRICE.1 * range);
+        let price = self.switch_price.min(MOST_OF_RANGE * range);
         let open = stall.offers.iter().enumerate().filter(|(_, offer)| offer.barred.is_none());
         let choice = |(level, offer): (usize, &OfferRecord)| {
             let is_switch = stall.granted.is_some_and(|granted| granted != level);

@@ -13,7 +13,9 @@ use crate::core::{AgentId, Cost, NegotiationRequest, ResourceBudget};
 use crate::telemetry::{FrameSample, MetricStore, Outcome, TelemetryEvent};
 
 /// Frames for which a better plan must fit before it is taken: at first, and at most.
-const PATIENCE: (f32, f32) = (8.0, 120.0);
+const PATIENCE: (f32, f32) = (14.0, 120.0);
+/// Frames between searches for a better plan, while the one in force fits.
+const SEARCH_INTERVAL: f32 = 4.0;
 /// An upgrade that is taken back within this many frames has failed.
 const PROBATION: u64 = 40;
 /// Below this health, an agent counts toward a death spiral.
@@ -40,6 +42,8 @@ pub struct Dcc {
     frames: u64,
     /// Frames for which a better plan has fitted, and how many it takes.
     waited: f32,
+    /// Frames since the last search for a better plan.
+    unexamined: f32,
     patience: f32,
     last_upgrade: Option<u64>,
 }
@@ -69,6 +73,7 @@ impl Dcc {
             rounds: 0,
             frames: 0,
             waited: 0.0,
+            unexamined: 0.0,
             patience: PATIENCE.0,
             last_upgrade: None,
         }
@@ -266,6 +271,12 @@ impl Dcc {
             return None;
         }
         self.patience = (self.patience * (1.0 - 0.002 * new_frames.min(100.0))).max(PATIENCE.0);
+        // At a low rate each frame is a long wait, and counts for more.
+        self.unexamined += new_frames * (20.0 / self.outlook().target_fps).max(1.0);
+        if self.unexamined < SEARCH_INTERVAL && self.knowledge().holds(&self.outlook()) {
+            return None;
+        }
+        let elapsed = std::mem::take(&mut self.unexamined);
         let (market, verdict, was_short) = self.deliberate();
         if Some(&verdict.levels) == market.granted().as_ref() {
             self.waited = 0.0;
@@ -284,15 +295,14 @@ impl Dcc {
                 _ if self
                     .models
                     .iter()
-                    .any(|it| it.growth() > 0.005 && it.since_step > PROBATION) =>
+                    .any(|it| it.growth() > 0.002 && it.since_step > PROBATION) =>
                 {
                     Trigger::Forecast
                 }
                 _ => Trigger::Overload,
             });
         }
-        // At a low rate each frame is a long wait, and counts for more.
-        self.waited += new_frames * (20.0 / self.outlook().target_fps).max(1.0);
+        self.waited += elapsed;
         (self.waited >= self.patience).then_some(Trigger::Headroom)
     }
 
@@ -349,7 +359,7 @@ impl Dcc {
         } else if trigger == Trigger::Overload
             && self.last_upgrade.take().is_some_and(|at| self.frames - at < PROBATION)
         {
-            self.patience = (self.patience * 1.5).min(PATIENCE.1);
+            self.patience = (self.patience * 1.2).min(PATIENCE.1);
         }
         (self.asking, self.waited, self.last_round) = (None, 0.0, self.now);
         self.rounds += 1;

@@ -15,10 +15,17 @@ const LATENCY: f64 = 4.0;
 const SURPRISE: f64 = 3.0;
 /// A frame this many times too long is most likely a compile or a load.
 const GIANT: f64 = 2.5;
+/// Caches are cold for about this many frames after a hitch, so a plan that only just stops
+/// fitting then is given the benefit of the doubt.
+const SETTLING: u32 = 30;
 /// Surges are forgotten over this many frames, or this many seconds if that is sooner.
 const SURGE_MEMORY: (f64, f64) = (600.0, 20.0);
+/// Deviations given up under a restless load, which seldom stays long at the edge of a margin.
+const DARING: f64 = 0.85;
+/// Deviations given up on a surge that may not come, since `SURGE_RISK` has set its margin.
+const SURGE_DARING: f64 = 4.3;
 /// The share of frames that may be lost to surges that come without warning.
-const SURGE_RISK: f64 = 0.004;
+const SURGE_RISK: f64 = 0.002;
 
 /// One measured time.
 #[derive(Clone, Copy)]
@@ -73,6 +80,9 @@ pub(super) struct CostModel {
     tail: f64,
     /// A quick and a slow average of how far each frame moved the load.
     slopes: [f64; 2],
+    restlessness: f64,
+    /// Frames for which the latest hitch is still recent.
+    settling: u32,
     recent_surges: f64,
     /// Each channel's load as the latest surge ended.
     surge_loads: Option<Vec<f64>>,
@@ -98,6 +108,8 @@ impl CostModel {
             state_variance: 0.0,
             tail: 0.0,
             slopes: [0.0; 2],
+            restlessness: 0.0,
+            settling: 0,
             recent_surges: 0.0,
             surge_loads: None,
             frames: 0,
@@ -152,17 +164,29 @@ impl CostModel {
         // A surge is met within a few frames, so only those are at stake each time.
         let exposure = (LATENCY + 1.0) * self.recent_surges / SURGE_MEMORY.0;
         let allowed = (SURGE_RISK / exposure).max(0.001);
+        let deviations_for = |risk: f64| ((1.0 - risk) / risk).ln() / 1.7;
         let surge = if allowed < 0.95 {
-            pad(((1.0 - allowed) / allowed).ln() / 1.7 + deviations - 3.0)
+            pad(deviations_for(allowed) + deviations - SURGE_DARING)
         } else {
             0.0
         };
-        Margin { usual: pad(deviations + self.tail), surge }
+
+        let daring = DARING * self.restlessness.max((self.recent_surges.min(2.0) - 1.0) * 1.4);
+        Margin { usual: pad(deviations + self.tail - daring), surge }
+    }
+
+    pub fn is_settling(&self) -> bool {
+        self.settling > 0
+    }
+
+    /// From 0 for a steady load to 1 for one that wanders, and a little for one that surges.
+    pub fn restlessness(&self) -> f64 {
+        self.restlessness.max(0.2 * (self.recent_surges.min(2.0) - 1.0))
     }
 
     /// The share by which a steady trend will have raised the load before it could be answered.
     pub fn growth(&self) -> f64 {
-        3.0 * LATENCY * self.slopes[0].min(self.slopes[1]).max(0.0)
+        LATENCY * self.slopes[0].min(self.slopes[1]).max(0.0)
     }
 
     /// Takes in one frame, which came `seconds` after the one before.
@@ -188,10 +212,11 @@ impl CostModel {
         if !self.held.is_empty() && (!is_surprise || self.is_held_above != (error > 0.0)) {
             self.held.clear();
             if self.is_held_above && !self.is_held_giant {
-                self.tail = (self.tail + 0.35).min(4.0);
+                self.tail = (self.tail + 0.25).min(4.0);
             }
         }
         self.tail = (self.tail - 0.0018).max(0.0);
+        self.settling = if error > GIANT.ln() { SETTLING } else { self.settling.saturating_sub(1) };
         if !is_surprise {
             let rate = (1.0 / (self.frames as f64 + 10.0)).max(0.004);
             let unexplained =
@@ -206,7 +231,7 @@ impl CostModel {
         }
         (self.is_held_above, self.is_held_giant) = (error > 0.0, error > GIANT.ln());
         self.held.push(readings);
-        if self.held.len() >= if self.is_held_giant { 3 } else { 2 } {
+        if self.held.len() >= if self.is_held_giant { 4 } else { 2 } {
             self.believe_step(error);
         }
     }
@@ -233,7 +258,16 @@ impl CostModel {
             self.recent_surges += f64::from(self.since_step > 8);
         } else if self.since_step > 4 || self.surge_loads.is_none() {
             let load = |index| self.filters[self.best].value(&self.loads(index));
-            self.surge_loads = Some((0..self.channels.len()).map(load).collect());
+            // One short surge is a noisy sample of the next, so like ones are averaged.
+            let blend = |index: usize| match self
+                .surge_loads
+                .as_ref()
+                .map(|loads| loads[index] - load(index))
+            {
+                Some(gap) if gap.abs() < 0.2 => load(index) + 0.75 * gap,
+                _ => load(index),
+            };
+            self.surge_loads = Some((0..self.channels.len()).map(blend).collect());
         }
         self.since_step = 0;
         let held = std::mem::take(&mut self.held);
@@ -288,6 +322,7 @@ impl CostModel {
         let merit = |at: &usize| self.filters[*at].score - 1.5 * *at as f64;
         self.best = (0..WANDERS.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or(0);
         self.state_variance = self.total_error(readings).1;
+        self.restlessness += 0.01 * (f64::from(self.best == WANDERS.len() - 1) - self.restlessness);
     }
 
     /// The logarithm of measured over predicted, and that in deviations.

@@ -106,7 +106,7 @@ impl Nodes {
             Some((Some(model), false)) => {
                 self.add_model(model, world.get(entity), &mut node, &mut children)
             }
-            Some(_) => drop(self.remarks.insert("models that could not be loaded are left out")),
+            Some(_) => _ = self.remarks.insert("models that could not be loaded are left out"),
             None => {}
         }
         if !children.is_empty() {

@@ -75,13 +75,13 @@ fn take(world: &mut World, root: Entity) -> Template {
         .iter()
         .map(|entity| subtree.iter().position(|it| Some(*it) == world.parent(*entity)))
         .collect();
-    subtree.iter().for_each(|entity| drop(world.set_parent(*entity, None)));
+    subtree.iter().for_each(|entity| _ = world.set_parent(*entity, None));
     let take = |(entity, parent): (&Entity, _)| {
         world.remove::<Children>(*entity);
         world
             .blueprint(*entity)
             .map(|blueprint| (blueprint, parent))
-            .inspect(|_| drop(world.despawn(*entity)))
+            .inspect(|_| _ = world.despawn(*entity))
     };
     subtree.iter().zip(parents).filter_map(take).collect()
 }

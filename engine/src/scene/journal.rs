@@ -141,7 +141,7 @@ fn keep_writing(file: &Path, orders: &Receiver<Order>) {
                     held = Some((preamble(path, &edited, unsaved), edited))
                 }
                 (Order::Put(entries), Some((_, sheet))) => {
-                    entries.into_iter().for_each(|(id, entry)| drop(sheet.put(id, entry)));
+                    entries.into_iter().for_each(|(id, entry)| _ = sheet.put(id, entry));
                 }
                 _ => {
                     held = None;
@@ -164,7 +164,7 @@ fn keep_writing(file: &Path, orders: &Receiver<Order>) {
 
 fn preamble(path: Option<PathBuf>, edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
     let mut saved = edited.clone();
-    unsaved.into_iter().for_each(|(id, entry)| drop(saved.put(id, entry)));
+    unsaved.into_iter().for_each(|(id, entry)| _ = saved.put(id, entry));
     let saved = saved.bytes();
     // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
     let path = path.filter(|path| path.to_str().is_some());

@@ -101,7 +101,7 @@ impl Outline {
             }
         }
         match (old, new, self.children.get(&id)) {
-            (None, _, Some(adopted)) => adopted.iter().for_each(|it| drop(self.roots.remove(it))),
+            (None, _, Some(adopted)) => adopted.iter().for_each(|it| _ = self.roots.remove(it)),
             (_, None, Some(orphans)) => self.roots.extend(orphans),
             _ => {}
         }

@@ -99,7 +99,7 @@ impl Document {
     /// Gives the entity the members of its prefab, or none if it has no prefab.
     pub(super) fn expand(&mut self, instance: EntityId, spelling: &str) {
         let mut touched = self.prefabs.by_instance.remove(&instance).unwrap_or_default();
-        touched.iter().for_each(|id| drop(self.prefabs.members.remove(id)));
+        touched.iter().for_each(|id| _ = self.prefabs.members.remove(id));
         self.prefabs.problems.remove(&instance);
         let entry = self.sheet.get(instance).filter(|entry| !self.is_override(entry));
         let file = entry.and_then(|entry| entry.prefab.as_ref()).map(|path| self.resolve(path));
@@ -115,7 +115,7 @@ impl Document {
                 self.prefabs.problems.insert(instance, Diagnostic::error(cause));
             }
             Some(Ok(templates)) => touched.extend(self.admit(instance, spelling, &templates)),
-            Some(Err(problem)) => drop(self.prefabs.problems.insert(instance, problem)),
+            Some(Err(problem)) => _ = self.prefabs.problems.insert(instance, problem),
             None => {}
         }
         touched.extend(self.entries_under(spelling));

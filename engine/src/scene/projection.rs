@@ -99,9 +99,9 @@ impl Projection {
 
     /// Also takes the entity from its parent, so that no passing cycle refuses the new one.
     fn admit_or_dismiss(&mut self, id: EntityId, document: &Document, world: &mut World) {
-        let entity = self.entity(id).inspect(|entity| drop(world.set_parent(*entity, None)));
+        let entity = self.entity(id).inspect(|entity| _ = world.set_parent(*entity, None));
         match (entity, document.contains(id)) {
-            (None, true) => drop(self.entities.insert(id, world.spawn((id, Transform::default())))),
+            (None, true) => _ = self.entities.insert(id, world.spawn((id, Transform::default()))),
             (Some(entity), false) => {
                 world.despawn(entity);
                 self.entities.remove(&id);
@@ -120,8 +120,8 @@ impl Projection {
 fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
     match document.name(id).map(|name| Name(name.clone())) {
         Some(name) if world.get(entity) == Some(&name) => {}
-        Some(name) => drop(world.insert(entity, name)),
-        None => drop(world.remove::<Name>(entity)),
+        Some(name) => _ = world.insert(entity, name),
+        None => _ = world.remove::<Name>(entity),
     }
     let mut wanted = document.resolved(id);
     if wanted.iter().all(|(kind, _)| kind.schema().name != Transform::schema().name) {
@@ -138,7 +138,7 @@ fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World)
                     kind.insert(world, entity, value).ok();
                 }
             }
-            None => drop(kind.remove(world, entity)),
+            None => _ = kind.remove(world, entity),
         }
     }
 }

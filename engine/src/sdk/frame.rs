@@ -118,7 +118,7 @@ impl Engine {
         self.gpu
             .iter()
             .filter(|gpu| gpu.wait().is_ok())
-            .for_each(|gpu| drop(ctx.insert(Ref::new(gpu))));
+            .for_each(|gpu| _ = ctx.insert(Ref::new(gpu)));
         self.governor.collect(&ctx);
     }
 

@@ -48,12 +48,12 @@ impl Assets {
                 Popup::menu(&icon_button(ui, Icon::FolderMinus, "Remove a folder from the list"))
                     .show(|ui| {
                         added.iter().for_each(|it| {
-                            drop(cx.menu_entry(
+                            _ = cx.menu_entry(
                                 ui,
                                 Some(Icon::X),
                                 &it.to_string_lossy(),
                                 AppAction::RemoveAssetFolder(it.clone()),
-                            ))
+                            )
                         });
                     });
             }
@@ -95,7 +95,7 @@ impl Assets {
 fn tile(ui: &mut Ui, cx: &PanelContext<'_>, file: &Path, thumbnails: &mut thumbnails::Thumbnails) {
     let (_, rect) = ui.allocate_space(TILE);
     let (response, name, sort) = (
-        ui.interact(rect, ui.id().with(file), Sense::click_and_drag()),
+        ui.interact(rect, ui.scope_id().with(file), Sense::click_and_drag()),
         short_name(file),
         AssetKind::of(file),
     );

@@ -46,7 +46,11 @@ impl Hierarchy {
             self.walk(ui, cx);
         }
         let background = ui
-            .interact(ui.available_rect_before_wrap(), ui.id().with("background"), Sense::CLICK)
+            .interact(
+                ui.available_rect_before_wrap(),
+                ui.scope_id().with("background"),
+                Sense::CLICK,
+            )
             .accessible_name("Below the tree");
         if background.clicked() {
             cx.push(Action::Select(Vec::new(), SelectMode::Replace));

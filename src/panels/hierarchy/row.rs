@@ -20,7 +20,7 @@ impl Hierarchy {
         let (session, theme, document) = (cx.session, cx.theme, cx.session.document());
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let (label, is_selected) = (document.label(id), session.selection.contains(id));
-        let response = ui.interact(rect, ui.id().with(id), Sense::CLICK | Sense::DRAG);
+        let response = ui.interact(rect, ui.scope_id().with(id), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, label));
         let is_hovered = response.contains_pointer();
         if is_selected || is_hovered {
@@ -33,13 +33,13 @@ impl Hierarchy {
         let left = rect.left() + (f32::from(depth) * INDENT).min(rect.width() / 2.0);
         let cell = |x: f32| Rect::from_min_size(egui::pos2(x, rect.top()), vec2(ICON, ROW_HEIGHT));
         let glyph = |area: Rect, icon: Icon, color| {
-            drop(ui.painter().text(
+            _ = ui.painter().text(
                 area.center(),
                 Align2::CENTER_CENTER,
                 icon.unicode(),
                 FontId::proportional(13.0),
                 color,
-            ))
+            )
         };
         let switch = |x: f32, icon: Icon, name: &str| {
             let button = ui.interact(cell(x), response.id.with(name), Sense::CLICK);
@@ -175,7 +175,7 @@ impl Hierarchy {
 
     fn name_field(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, rect: Rect) {
         let Some((id, name)) = &mut self.renaming else { return };
-        let field = ui.id().with("name");
+        let field = ui.scope_id().with("name");
         if !ui.memory(|memory| memory.has_focus(field) || memory.had_focus_last_frame(field)) {
             let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
             state.cursor.set_char_range(Some(CCursorRange::two(

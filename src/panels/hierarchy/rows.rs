@@ -153,14 +153,14 @@ mod tests {
             let [a, b, c] = [(); 3].map(|()| random.choice(&ids).copied());
             let some = Vec::from_iter(a.into_iter().chain(c));
             match random.u8(..9) {
-                0..3 => drop(document.edit("", |edit| edit.spawn("", a))),
-                3 => drop(document.edit("", |edit| edit.delete(&Vec::from_iter(a)))),
-                4 | 5 => drop(
-                    document
-                        .edit("", |edit| edit.reparent(&some, b.and_then(|b| edit.parent(b)), b)),
-                ),
-                6 => drop(document.undo()),
-                7 => drop(document.edit("", |edit| edit.group(&some))),
+                0..3 => _ = document.edit("", |edit| edit.spawn("", a)),
+                3 => _ = document.edit("", |edit| edit.delete(&Vec::from_iter(a))),
+                4 | 5 => {
+                    _ = document
+                        .edit("", |edit| edit.reparent(&some, b.and_then(|b| edit.parent(b)), b))
+                }
+                6 => _ = document.undo(),
+                7 => _ = document.edit("", |edit| edit.group(&some)),
                 _ => a.into_iter().for_each(|id| rows.set_open(&document, id, random.bool())),
             }
             rows.follow(&document, "");

@@ -109,9 +109,9 @@ impl<'a> Field<'a> {
             }
         });
         match (kind, self.common()) {
-            (FieldKind::Struct(fields), _) => drop(ui.indent(label, |ui| self.rows(ui, fields))),
+            (FieldKind::Struct(fields), _) => _ = ui.indent(label, |ui| self.rows(ui, fields)),
             (FieldKind::List(item), Some(Value::List(items))) => {
-                drop(ui.indent(label, |ui| self.items(ui, schema, item, items)))
+                _ = ui.indent(label, |ui| self.items(ui, schema, item, items))
             }
             _ => {}
         }

@@ -153,7 +153,7 @@ fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
             });
             new.inner.into_iter().for_each(|name| cx.push(EditAction::Rename(primary, name)));
         }
-        count => drop(ui.strong(format!("{count} entities"))),
+        count => _ = ui.strong(format!("{count} entities")),
     });
     if session.is_playing() {
         ui.colored_label(cx.theme.status.forced, "Live values. Changes last until you stop.");
@@ -163,7 +163,7 @@ fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
             cx.tool_button(ui, AppAction::OpenPrefab, false);
             [EditAction::ApplyOverrides, EditAction::RevertOverrides, EditAction::Unpack]
                 .into_iter()
-                .for_each(|it| drop(cx.tool_button(ui, it, false)));
+                .for_each(|it| _ = cx.tool_button(ui, it, false));
             let role =
                 if document.instance_of(primary).is_some() { "Part of" } else { "Instance of" };
             let text =

@@ -77,7 +77,8 @@ impl Field<'_> {
             .selected_text(current)
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
         let list = list.show_ui(ui, |ui| {
-            let mut query: String = ui.data_mut(|data| data.get_temp(ui.id())).unwrap_or_default();
+            let mut query: String =
+                ui.data_mut(|data| data.get_temp(ui.scope_id())).unwrap_or_default();
             search_field(ui, &mut query, "Search entities");
             let found = document
                 .ids()
@@ -92,7 +93,7 @@ impl Field<'_> {
                     ui.close();
                 }
             }
-            ui.data_mut(|data| data.insert_temp(ui.id(), query));
+            ui.data_mut(|data| data.insert_temp(ui.scope_id(), query));
         });
         list.response.accessible_name(self.name());
     }

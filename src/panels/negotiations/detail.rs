@@ -6,7 +6,7 @@ use khora_engine::core::AgentId;
 
 use crate::control_room::Round;
 use crate::trace::Spread;
-use crate::trace::figures::{clock, maybe_ms, mb, ms};
+use crate::trace::figures::{clock, digits, mb};
 use crate::widgets::{PanelContext, agent_label, badge, by_importance, figure, headings};
 
 /// A grant's result is the median of this many of the frames that ran on it.
@@ -63,11 +63,13 @@ pub(super) fn workings(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked:
             ui.label(text);
         }
     });
-    for (agent, grant) in by_importance(&round.record.grants) {
-        let is_of_interest = asked.map_or(grant.is_switch(), |asked| asked == agent);
+    let grants = by_importance(&round.record.grants);
+    let first_switch = grants.iter().find(|(_, grant)| grant.is_switch()).map(|(agent, _)| *agent);
+    for (agent, grant) in grants {
+        let is_of_interest = asked.or(first_switch) == Some(agent);
         let state = egui::collapsing_header::CollapsingState::load_with_default_open(
             ui.ctx(),
-            ui.id().with((agent, is_of_interest)),
+            ui.scope_id().with((agent, is_of_interest)),
             is_of_interest,
         );
         let header = state.show_header(ui, |ui| {
@@ -107,7 +109,7 @@ fn table(
             });
             let guess = if offer.measured { "" } else { "~" };
             for predicted_ms in [offer.predicted.cpu_ms, offer.predicted.gpu_ms] {
-                figure(ui, format!("{:>6}", format!("{guess}{}", ms(predicted_ms))))
+                figure(ui, format!("{:>6}", format!("{guess}{}", digits(predicted_ms))))
                     .on_hover_text("Predicted. With ~, it has not been measured yet.");
             }
             figure(ui, format!("{:>7}", mb(offer.predicted.vram_bytes)));
@@ -135,7 +137,7 @@ fn table(
                 Spread::of(runs.iter().map(|it| it.cpu_ms)),
                 Spread::of(runs.iter().filter_map(|it| it.gpu_ms)),
             ] {
-                figure(ui, format!("{:>6}", maybe_ms(spread.p50)));
+                figure(ui, format!("{:>6}", digits(spread.p50)));
             }
             figure(ui, format!("{:>7}", mb(last.vram_bytes)));
         }

@@ -32,9 +32,8 @@ fn filter<T: Copy + PartialEq + ToString>(
         .selected_text(chosen.map_or(all.to_owned(), |it| it.to_string()))
         .show_ui(ui, |ui| {
             ui.selectable_value(chosen, None, all);
-            values.for_each(|value| {
-                drop(ui.selectable_value(chosen, Some(value), value.to_string()))
-            });
+            values
+                .for_each(|value| _ = ui.selectable_value(chosen, Some(value), value.to_string()));
         });
     list.response.accessible_name(all);
 }
@@ -132,7 +131,10 @@ impl Negotiations {
                     switches.map(|(agent, grant)| format!("{agent} {}", grant.strategy)).collect();
                 let text = (
                     RichText::new(clock(round.time_s)).monospace().weak(),
-                    format!("{}   {}", round.record.trigger, switches.join(", ")),
+                    egui::AtomExt::atom_shrink(
+                        format!("{}   {}", round.record.trigger, switches.join(", ")),
+                        true,
+                    ),
                 );
                 if ui
                     .add_sized(

@@ -147,7 +147,7 @@ impl Band {
                 theme
                     .surface
                     .panel
-                    .lerp_to_gamma(theme.agent(agent), 0.14 + 0.42 * quality.clamp(0.0, 1.0))
+                    .lerp_to_gamma(theme.agent(agent), 0.12 + 0.34 * quality.clamp(0.0, 1.0))
             }
             Self::Thermal => cut(frame.outlook.thermal.map(ThermalState::multiplier)),
             Self::Battery => cut(frame.outlook.battery.map(BatteryState::multiplier)),

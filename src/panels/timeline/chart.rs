@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::{Align2, FontId, Grid, Mesh, Rect, Response, Ui, pos2};
-use egui_plot::{AxisHints, Line, LineStyle, Plot, PlotBounds, PlotTransform};
+use egui_plot::{AxisHints, HLine, LineStyle, Plot, PlotBounds, PlotTransform};
 use khora_engine::control::{FrameRecord, Trigger};
 
 use super::GUTTER;
 use crate::control_room::{Column, Measure, column_width};
-use crate::trace::figures::{clock, ms};
+use crate::trace::figures::{clock, digits};
 use crate::widgets::{PanelContext, agent_label, by_importance, figure};
 
 /// The least width of a column, in points.
@@ -60,29 +60,17 @@ impl Chart<'_> {
             *top = needed * 1.25;
         }
 
-        let steps = |level: &dyn Fn(&FrameRecord) -> Option<f32>| {
-            let mut points: Vec<[f64; 2]> = Vec::new();
-            for (column, level) in
-                columns.iter().filter_map(|it| Some((it, f64::from(level(it.worst(measure))?))))
-            {
-                match points.last().map(|last| last[1]) {
-                    Some(last) if (last - level).abs() < f64::from(*top) / 150.0 => {}
-                    last => {
-                        points.extend(last.into_iter().chain([level]).map(|y| [column.start_s, y]))
-                    }
-                }
-            }
-            points.extend(
-                points.last().zip(columns.last()).map(|(last, column)| [column.end_s, last[1]]),
-            );
-            points
-        };
         let bars = ui.painter().add(egui::Shape::Noop);
         let unit = measure.unit();
-        let axis = AxisHints::new_y()
-            .min_thickness(GUTTER)
-            .label_spacing(12.0..=20.0)
-            .formatter(move |mark, _| format!("{} {unit}", mark.value as f32));
+        let axis = AxisHints::new_y().min_thickness(GUTTER).label_spacing(12.0..=20.0).formatter(
+            move |mark, _| {
+                if mark.value > 0.0 {
+                    format!("{} {unit}", mark.value as f32)
+                } else {
+                    String::new()
+                }
+            },
+        );
         let plot = Plot::new(measure.label())
             .height(height + if self.has_clock { 16.0 } else { 0.0 })
             .min_size([0.0; 2].into())
@@ -95,29 +83,28 @@ impl Chart<'_> {
             .allow_boxed_zoom(false)
             .allow_double_click_reset(false)
             .allow_axis_zoom_drag(false);
-        let plot = plot
-            .show_x(false)
-            .show_y(false)
-            .show_background(false)
-            .show_grid(false)
-            .x_axis_formatter(|mark, _| clock(mark.value));
+        let plot =
+            plot.show_x(false).show_y(false).show_background(false).show_grid(false).custom_x_axes(
+                vec![
+                    AxisHints::new_x()
+                        .label_spacing(40.0..=60.0)
+                        .formatter(|mark, _| clock(mark.value)),
+                ],
+            );
         let shown = plot.show(ui, |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max(
                 [times.start, 0.0],
                 [times.end, f64::from(*top)],
             ));
-            plot.line(
-                Line::new("Target", steps(&|frame| measure.deadline(frame)))
-                    .color(colors.missed)
-                    .style(LineStyle::dashed_loose())
-                    .allow_hover(false),
-            );
-            // The agents are stacked from the bottom, so their budget can be read against them.
-            plot.line(
-                Line::new("Budget", steps(&|frame| measure.budget(frame)))
-                    .color(colors.budget)
-                    .allow_hover(false),
-            );
+            let target = columns.last().and_then(|column| measure.deadline(column.worst(measure)));
+            target.inspect(|ms| {
+                plot.hline(
+                    HLine::new("Target", *ms)
+                        .color(colors.missed)
+                        .style(LineStyle::dashed_loose())
+                        .allow_hover(false),
+                )
+            });
         });
         let frame = *shown.transform.frame();
         ui.painter().set(bars, self.bars(&columns, &shown.transform));
@@ -182,6 +169,17 @@ impl Chart<'_> {
                     );
                 }
             }
+            // The agents are stacked from the bottom, so their budget can be read against them.
+            let budget = self
+                .measure
+                .budget(frame)
+                .map(|level| transform.position_from_point_y(level.into()).round());
+            if let Some(y) = budget.filter(|y| *y > area.top()) {
+                mesh.add_colored_rect(
+                    Rect::from_x_y_ranges(left..=right, y - 1.0..=y + 1.0),
+                    theme.chart.budget,
+                );
+            }
             if column.missed > 0 {
                 mesh.add_colored_rect(
                     Rect::from_x_y_ranges(left..=right, area.top()..=area.top() + 4.0),
@@ -234,7 +232,7 @@ impl Chart<'_> {
     fn tooltip(&self, ui: &mut Ui, frame: &FrameRecord) {
         let (measure, cx) = (self.measure, self.cx);
         let amount = |ui: &mut Ui, value: f32| {
-            drop(figure(ui, format!("{:>6} {}", ms(value), measure.unit())))
+            _ = figure(ui, format!("{:>6} {}", digits(value), measure.unit()))
         };
         ui.strong(format!(
             "Frame {} at {}{}",

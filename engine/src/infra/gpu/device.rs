@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::memory::Ledger;
 use crate::core::LaneError;
@@ -12,6 +12,10 @@ use crate::core::LaneError;
 const WAIT_LIMIT: Duration = Duration::from_secs(120);
 /// A fault usually repeats in every frame, so only the first few are logged.
 const ERRORS_LOGGED: u32 = 8;
+
+thread_local! {
+    static WAITED: std::cell::Cell<Duration> = const { std::cell::Cell::new(Duration::ZERO) };
+}
 
 /// Why the graphics device cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -187,7 +191,26 @@ impl Gpu {
 
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.maintain(wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) })
+        let start = Instant::now();
+        let outcome = self
+            .maintain(wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) });
+        WAITED.set(WAITED.get() + start.elapsed());
+        outcome
+    }
+
+    /// How long this thread has waited for any GPU so far, which is no work of the CPU's.
+    pub(crate) fn time_waited() -> Duration {
+        WAITED.get()
+    }
+
+    /// Submits one encoder. On a software adapter a submission blocks until the one before is drawn,
+    /// so there that wait is made first, where it can be told from work.
+    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) {
+        let commands = encoder.finish();
+        if self.is_software() {
+            self.wait().ok();
+        }
+        self.queue.submit([commands]);
     }
 
     /// Runs the callbacks of finished work, without waiting.

@@ -53,7 +53,7 @@ impl Queries {
         let mut encoder = gpu.encoder("timestamps");
         encoder.resolve_query_set(&self.set, 0..2 * passes as u32, &self.resolved, 0);
         encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, RESULT_BYTES);
-        gpu.queue().submit([encoder.finish()]);
+        gpu.submit(encoder);
         self.state.store(PENDING, Ordering::Release);
         let state = Arc::clone(&self.state);
         self.readable.map_async(wgpu::MapMode::Read, .., move |result| {

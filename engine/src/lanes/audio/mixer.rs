@@ -130,7 +130,7 @@ impl Source for Mixer {
             voice.add_to(out, stream, self.resampling, self.is_held);
             match place.take_if(|voice| voice.has_ended()) {
                 // The ring has room for every slot, and a slot ends once before it is reused.
-                Some(voice) => drop(self.ended.push((slot, voice.sound))),
+                Some(voice) => _ = self.ended.push((slot, voice.sound)),
                 None => reach = slot + 1,
             }
         }

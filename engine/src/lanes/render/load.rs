@@ -45,7 +45,7 @@ impl GpuLoad {
         let rows = (self.workgroups / 30_000.0).ceil();
         pass.dispatch_workgroups((self.workgroups / rows) as u32, rows as u32, 1);
         drop(pass);
-        gpu.queue().submit([encoder.finish()]);
+        gpu.submit(encoder);
         timer.end(gpu);
     }
 }

@@ -39,7 +39,7 @@ impl ColorTarget {
         let mut encoder = gpu.encoder("read picture");
         let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), to, texture.size());
-        gpu.queue().submit([encoder.finish()]);
+        gpu.submit(encoder);
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         gpu.wait()?;
         let padded = buffer.get_mapped_range(..).map_err(|_| GpuError::Lost)?;

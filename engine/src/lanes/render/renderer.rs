@@ -107,6 +107,8 @@ pub(crate) struct Renderer {
     checked: (u64, u64),
     /// Set while only one strategy will be used, such as for a single picture.
     pub skips_warming: bool,
+    /// Whether the latest frame compiled pipelines, and so says nothing of its strategy's cost.
+    pub has_compiled: bool,
 }
 
 impl Renderer {
@@ -142,8 +144,9 @@ impl Renderer {
         {
             let known = self.warm.len();
             self.warm.extend(instances.batches.iter().map(|batch| batch.class));
+            self.has_compiled = self.warm.len() > known;
             for other in
-                self.strategies.iter().filter(|other| self.warm.len() > known && *other != settings)
+                self.strategies.iter().filter(|other| self.has_compiled && *other != settings)
             {
                 let speck = RenderView { size: UVec2::splat(16), ..RenderView::clone(&view) };
                 passes.record(
@@ -245,7 +248,7 @@ impl Passes {
         self.post.develop(on, picture);
         self.overlay.draw_lines(on, &mut self.post, picture)?;
         self.overlay.draw_outline(on, world, (&mut self.depth, &mut self.post), picture)?;
-        gpu.queue().submit([recording.encoder.finish()]);
+        gpu.submit(recording.encoder);
         Ok(())
     }
 }

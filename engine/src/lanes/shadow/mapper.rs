@@ -116,7 +116,7 @@ impl ShadowMapper {
                     depth.pipeline(&gpu, class, DepthUse::Shadow)
                 }));
             }
-            gpu.queue().submit([encoder.finish()]);
+            gpu.submit(encoder);
         }
         self.drawn.extend(&atlas.tiles);
         Ok(())

@@ -48,10 +48,6 @@ impl Sheet {
         self.entries.get(&id)
     }
 
-    pub(in crate::scene) fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     /// Every entry, in the order of the file.
     pub(in crate::scene) fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.pieces.values().filter_map(Piece::entry)

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::link::{Link, Reply};
-use super::seat::burn;
+use super::seat::{Stopwatch, burn, to_ms};
 use super::{FrameKind, Governor};
 use crate::control::{DccInput, DccOutput};
 use crate::core::{ExecutionPhase, FrameTime, LaneContext, ResourceBudget, Stage};
@@ -24,7 +24,7 @@ impl Governor {
         phase: ExecutionPhase,
         kind: FrameKind,
     ) {
-        let start = Instant::now();
+        let start = Stopwatch::start();
         if self.link.is_broken() {
             tracing::error!(
                 "The DCC has stopped; frames go on under the last plan while it starts again"
@@ -64,7 +64,7 @@ impl Governor {
         }
         self.lent_ms = (self.outlook.budget_ms - self.taken_ms).max(0.0) * LENT_SHARE;
         // A stepped engine's DCC works between frames, where a real one's has its own thread.
-        self.open = Some((draft, if self.link.is_inline() { Instant::now() } else { start }));
+        self.open = Some((draft, if self.link.is_inline() { Stopwatch::start() } else { start }));
     }
 
     /// Makes the next frame begin with a boot round.
@@ -173,8 +173,7 @@ impl Governor {
                 .iter_mut()
                 .for_each(|load| load.submit(gpu, &mut timer, draft.record.frame));
         }
-        let elapsed_ms = || start.elapsed().as_secs_f32() * 1000.0;
-        draft.cpu_ms = elapsed_ms();
+        draft.cpu_ms = to_ms(start.worked());
         let urgent = self.seats.iter().filter(|seat| !seat.agent.is_deferrable());
         let outlook = self.outlook;
         let taken = |seat: &super::Seat| {
@@ -187,7 +186,7 @@ impl Governor {
         let waits = !self.is_real_time || matches!(draft.kind, FrameKind::Trial(_));
         if let Some(gpu) = gpu.filter(|_| waits) {
             gpu.wait().ok();
-            draft.wall_ms = gpu.is_software().then(elapsed_ms);
+            draft.wall_ms = gpu.is_software().then(|| to_ms(start.0.elapsed()));
         }
         self.books.waiting.push_back(draft);
         if waits {

@@ -76,7 +76,7 @@ impl Link {
     pub fn send(&mut self, input: DccInput) {
         match self {
             Self::Inline { inputs, .. } => inputs.push(input),
-            Self::Threaded { messages, .. } => drop(messages.push(Message::Input(input))),
+            Self::Threaded { messages, .. } => _ = messages.push(Message::Input(input)),
         }
     }
 

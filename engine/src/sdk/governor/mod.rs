@@ -7,7 +7,7 @@ mod frame;
 mod link;
 mod seat;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(super) use books::FrameKind;
 use books::{Books, Draft};
@@ -42,7 +42,7 @@ pub struct Governor {
     outlook: Outlook,
     books: Books,
     /// The frame under way and when it began, and the rounds that no frame has run on yet.
-    open: Option<(Draft, Instant)>,
+    open: Option<(Draft, seat::Stopwatch)>,
     new_rounds: Vec<RoundRecord>,
     is_asked: bool,
     is_negotiating: bool,

@@ -41,7 +41,21 @@ pub(super) struct Seat {
     message: Option<Arc<str>>,
 }
 
-fn to_ms(duration: Duration) -> f32 {
+/// Tells the time that this thread works from the time that it waits for a GPU.
+#[derive(Clone, Copy)]
+pub(super) struct Stopwatch(pub Instant, Duration);
+
+impl Stopwatch {
+    pub fn start() -> Self {
+        Self(Instant::now(), crate::infra::gpu::Gpu::time_waited())
+    }
+
+    pub fn worked(self) -> Duration {
+        self.0.elapsed().saturating_sub(crate::infra::gpu::Gpu::time_waited() - self.1)
+    }
+}
+
+pub(super) fn to_ms(duration: Duration) -> f32 {
     duration.as_secs_f32() * 1000.0
 }
 
@@ -158,7 +172,7 @@ impl Seat {
         rule: AgentRule,
         (now, frame_ms): (Duration, f32),
     ) -> (AgentFrame, Outcome) {
-        let (strategy, start) = (budget.strategy_id, Instant::now());
+        let (strategy, start) = (budget.strategy_id, Stopwatch::start());
         self.agent.dispatcher_mut().select(strategy);
         let result = contain(|| {
             let mut ctx = ctx.child();
@@ -173,7 +187,7 @@ impl Seat {
                 None => self.agent.update(&ctx),
             }
         });
-        let own_ms = to_ms(start.elapsed());
+        let own_ms = to_ms(start.worked());
         let extras = contain(|| {
             Ok((to_ms(self.agent.take_background_time(ctx)), self.agent.vram_bytes(ctx)))
         });
@@ -193,7 +207,8 @@ impl Seat {
                 .map(|lane| lane.lane_kind()),
             utility: offer.map_or(0.0, |it| it.utility),
             cpu_ms: own_ms + background_ms,
-            lane_ms: to_ms(self.agent.dispatcher_mut().take_lane_time()) + background_ms,
+            lane_ms: to_ms(self.agent.dispatcher_mut().take_lane_time()).min(own_ms)
+                + background_ms,
             gpu_ms: Some(0.0),
             vram_bytes,
             estimate: offer.map(|it| it.cost).unwrap_or_default(),
@@ -242,7 +257,7 @@ impl Seat {
                 self.message = Some(format!("{strategy} failed: {error}").into());
                 self.failures.push(Failure { strategy, until: now + pause, pause });
             }
-            (Ok(_), Some(at)) => drop(self.failures.swap_remove(at)),
+            (Ok(_), Some(at)) => _ = self.failures.swap_remove(at),
             (Ok(_), None) if !self.is_stalled() && self.offers.iter().all(|it| !it.failing) => {
                 self.message = None
             }

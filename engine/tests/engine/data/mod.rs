@@ -137,6 +137,6 @@ fn threads_visit_each_match_once() {
     let sum = AtomicU64::new(0);
     let mut query = world.query_mut::<&mut Number>();
     query.nth(99);
-    query.par_for_each(|number| drop(sum.fetch_add(number.0, Ordering::Relaxed)));
-    assert_eq!(sum.into_inner(), (100..30_000).sum());
+    query.par_for_each(|number| _ = sum.fetch_add(number.0, Ordering::Relaxed));
+    assert_eq!(sum.into_inner(), (100..30_000).sum::<u64>());
 }
