@@ -14,9 +14,9 @@ impl RenderAgent {
     pub fn new() -> Self {
         let lanes = [
             RenderLane::new("minimal", RenderSettings::MINIMAL, 0.0),
-            RenderLane::new("low", RenderSettings::LOW, 13.0),
-            RenderLane::new("medium", RenderSettings::MEDIUM, 21.0),
-            RenderLane::new("high", RenderSettings::HIGH, 32.0),
+            RenderLane::new("low", RenderSettings::LOW, 17.0),
+            RenderLane::new("medium", RenderSettings::MEDIUM, 25.0),
+            RenderLane::new("high", RenderSettings::HIGH, 33.0),
             RenderLane::new("ultra", RenderSettings::ULTRA, 40.0),
         ];
         Self { lanes: Dispatcher::new(AgentId::RENDER, lanes.into_iter().collect()) }

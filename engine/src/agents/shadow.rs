@@ -14,8 +14,8 @@ impl ShadowAgent {
     pub fn new() -> Self {
         let lanes = [
             ShadowLane::new("low", ShadowSettings::LOW, 0.0),
-            ShadowLane::new("medium", ShadowSettings::MEDIUM, 8.0),
-            ShadowLane::new("high", ShadowSettings::HIGH, 13.0),
+            ShadowLane::new("medium", ShadowSettings::MEDIUM, 11.0),
+            ShadowLane::new("high", ShadowSettings::HIGH, 16.0),
             ShadowLane::new("ultra", ShadowSettings::ULTRA, 17.0),
         ];
         Self { lanes: Dispatcher::new(AgentId::SHADOW, lanes.into_iter().collect()) }

@@ -47,8 +47,8 @@ impl Roster {
         }
         let usable = |number: f32| if number.is_finite() { number.clamp(0.0, 1e6) } else { 0.0 };
         for StrategyOption { cost, utility, .. } in &mut offers {
-            (cost.cpu_ms, cost.gpu_ms, *utility) =
-                (usable(cost.cpu_ms), usable(cost.gpu_ms), usable(*utility));
+            (cost.cpu_ms, cost.gpu_ms) = (usable(cost.cpu_ms), usable(cost.gpu_ms));
+            *utility = usable(utility.abs()).copysign(*utility);
         }
         let Some((_, party)) = self.find(id) else {
             let (granted, contracted) = (None, Cost::default());

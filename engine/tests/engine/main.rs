@@ -1,12 +1,15 @@
 //! The engine's integration tests, in one binary because each binary costs a link.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap fails the test, in helpers too")]
 
+mod allocations;
 mod assets;
 mod audio;
-mod control;
 mod data;
+mod dcc;
+mod editing;
+mod files;
+mod governor;
 mod physics;
+mod prefabs;
 mod render;
-mod scene;
-mod sdk;
 mod support;

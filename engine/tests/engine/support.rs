@@ -1,6 +1,13 @@
 //! What tests of several layers share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use khora_engine::core::StrategyId;
+use khora_engine::reflect::ComponentRegistry;
+use khora_engine::scene::{Document, EntityId, value_from_ron};
+use khora_engine::sdk::EngineBuilder;
+use khora_engine::sdk::prelude::*;
 
 /// The folder of public scenes, models and sounds, or `None`, with a notice, when it is not given.
 pub fn corpus() -> Option<PathBuf> {
@@ -12,4 +19,76 @@ pub fn corpus() -> Option<PathBuf> {
         std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
     }
     folder
+}
+
+pub const YARD: &str = include_str!("../frozen/yard.ron");
+
+pub fn builder() -> EngineBuilder {
+    Engine::builder().plugin(khora_engine::plugins::behaviours).pace(Pace::Stepped { fps: 60.0 })
+}
+
+pub fn registry() -> Arc<ComponentRegistry> {
+    builder().registry()
+}
+
+pub fn scene(text: &str) -> Document {
+    Document::from_text(text, &registry()).unwrap()
+}
+
+pub fn open(path: &Path) -> Document {
+    Document::open(path, &registry()).unwrap()
+}
+
+pub fn id(spelling: &str) -> EntityId {
+    EntityId::new(spelling)
+}
+
+/// A scene of entities, each given as its id and its components' text.
+pub fn scene_of(entities: &[(&str, &str)]) -> String {
+    let entries = entities.iter().map(|(id, components)| {
+        format!("\"{id}\": (name: \"{id}\", components: {{{components}}}),\n")
+    });
+    format!("Scene(version: 1, entities: {{\n{}}})\n", entries.collect::<String>())
+}
+
+pub fn playing(builder: EngineBuilder, entities: &[(&str, &str)]) -> Engine {
+    let mut engine = builder.build();
+    engine.load_text(&scene_of(entities)).unwrap();
+    assert_eq!(engine.document().warnings(), []);
+    engine.play();
+    engine
+}
+
+pub fn run(engine: &mut Engine, frames: usize) {
+    (0..frames).for_each(|_| engine.frame(None));
+}
+
+pub fn pin(engine: &mut Engine, agent: AgentId, strategy: &'static str) {
+    engine.governor_mut().pin(agent, Some(StrategyId::new(strategy))).unwrap();
+}
+
+pub fn position(engine: &Engine, spelling: &str) -> Vec3 {
+    engine
+        .world()
+        .get::<GlobalTransform>(engine.projection().entity(id(spelling)).unwrap())
+        .unwrap()
+        .position()
+}
+
+/// Sets `Component.field` to a value written as RON.
+pub fn set(document: &mut Document, entity: &str, field: &str, ron: &str) {
+    let (component, path) = field.split_once('.').unwrap();
+    let schema = document.schema(component).unwrap();
+    let path = schema.parse_path(path).unwrap();
+    let value = value_from_ron(ron, schema.kind_at(&path).unwrap(), field).unwrap();
+    document.edit("Set", |edit| edit.set(id(entity), component, &path, value)).unwrap();
+}
+
+/// Waits for something that another thread or the system brings about.
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let has_held = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        holds()
+    });
+    assert!(has_held);
 }

@@ -114,13 +114,10 @@ fn table(
             }
             figure(ui, format!("{:>7}", mb(offer.predicted.vram_bytes)));
             figure(ui, format!("{:>3.0}", offer.utility));
-            ui.weak(
-                offer
-                    .barred
-                    .map_or(if offer.strategy == grant.strategy { "granted" } else { "" }, |bar| {
-                        bar.explanation()
-                    }),
-            );
+            offer.barred.map(|bar| {
+                ui.weak(format!("{bar:?}"))
+                    .on_hover_text(format!("It is out: {}.", bar.explanation()))
+            });
             ui.end_row();
         }
         let frames = cx

@@ -13,6 +13,37 @@ pub(super) const CELLS: UVec3 = UVec3::new(32, 18, 24);
 /// With no more lamps than this, trying each is quicker than finding the near ones.
 const FEW_LAMPS: usize = 6;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) enum Lamps {
+    #[default]
+    None,
+    Few,
+    Clustered,
+}
+
+/// What a scene's lighting needs compiled into its shaders.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Features {
+    pub lamps: Lamps,
+    pub has_lamp_shadows: bool,
+    pub has_panorama: bool,
+}
+
+impl Features {
+    pub fn of(lights: &Lights, sky: &Sky, settings: &RenderSettings) -> Self {
+        let lamps = match lights.lamps.len() {
+            0 => Lamps::None,
+            count if count > FEW_LAMPS && settings.culling => Lamps::Clustered,
+            _ => Lamps::Few,
+        };
+        Self {
+            lamps,
+            has_lamp_shadows: lights.lamps.iter().any(|lamp| lamp.casts_shadows),
+            has_panorama: sky.panorama.is_some(),
+        }
+    }
+}
+
 /// It matches `Lamp` in `frame.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -86,8 +117,7 @@ pub(super) struct Frame {
     soft_shadows: u32,
     occlusion_samples: u32,
     pixels_per_point: f32,
-    sharpening: f32,
-    padding: Vec3,
+
     diffuse: [Vec4; 9],
     sun_lights: [[Vec4; 2]; 4],
     tiles: [TileRow; MOST_TILES],
@@ -126,7 +156,7 @@ impl Frame {
             .iter()
             .map(|lamp| (lamp.position - view.position).dot(view.forward()) + lamp.range);
         let reach = reach.fold(near + 1e-3, f32::max).min(far) - near;
-        let is_clustered = settings.culling && lights.lamps.len() > FEW_LAMPS;
+        let is_clustered = Features::of(lights, sky, settings).lamps == Lamps::Clustered;
         let is_lit = view.mode == ViewMode::Lit;
         Self {
             view_projection: view.view_projection(),
@@ -166,8 +196,7 @@ impl Frame {
             soft_shadows: atlas.is_soft.into(),
             occlusion_samples: settings.occlusion_samples.min(64),
             pixels_per_point: view.pixels_per_point,
-            sharpening: if shaded.x < view.size.x { 0.35 } else { 0.0 },
-            padding: Vec3::ZERO,
+
             diffuse: sky.diffuse.map(|term| term.extend(0.0)),
             sun_lights: std::array::from_fn(sun),
             tiles: std::array::from_fn(tile),

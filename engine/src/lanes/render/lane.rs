@@ -81,8 +81,9 @@ impl RenderSettings {
     }
 
     /// Occlusion and overlays read depth, which they cannot do from several samples.
-    pub(super) fn has_early_depth(&self) -> bool {
-        self.occlusion_samples > 0 || self.samples() > 1
+    pub(super) fn has_early_depth(&self, view: &RenderView) -> bool {
+        self.occlusion_samples > 0
+            || self.samples() > 1 && (view.grid.is_some() || !view.lines.is_empty())
     }
 }
 
@@ -115,7 +116,7 @@ impl RenderLane {
         };
         let effects = f32::from(settings.bloom) + 0.25 * settings.occlusion_samples as f32;
         let pixels = shaded * (lighting + edges + effects + 2.0) + shown;
-        let passes = 1.0 + f32::from(settings.has_early_depth());
+        let passes = 1.0 + f32::from(settings.occlusion_samples > 0);
         let triangles =
             instances.batches.triangles as f32 * passes / (1.0 + 0.1 * settings.mesh_error);
         let (a_pixel, a_triangle) = if gpu.is_software() { (1e-5, 2e-4) } else { (1e-7, 2e-7) };

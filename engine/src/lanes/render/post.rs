@@ -20,7 +20,10 @@ pub(super) enum Effect {
     SpreadDown(usize),
     /// Onto the bloom level with this number, from the smaller one.
     SpreadUp(usize),
-    ToneMap,
+    ToneMap {
+        sharpens: bool,
+        blooms: bool,
+    },
     Enlarge,
     FilterEdges,
     Outline,
@@ -47,17 +50,24 @@ impl Effect {
             Self::SpreadUp(_) => {
                 ("spread", LIGHT_FORMAT, Some(wgpu::BlendState { color: ADD, alpha: ADD }))
             }
-            Self::ToneMap => ("tone_map", ColorTarget::FORMAT, None),
+            Self::ToneMap { .. } => ("tone_map", ColorTarget::FORMAT, None),
             Self::Enlarge => ("enlarge", ColorTarget::FORMAT, None),
             Self::FilterEdges => ("filter_edges", ColorTarget::FORMAT, None),
             Self::Outline => ("outline", ColorTarget::FORMAT, over),
             Self::Lines => ("stroke", ColorTarget::FORMAT, over),
         };
         let target = Some(wgpu::ColorTargetState { blend, ..format.into() });
+        let constants: &[_] = match self {
+            Self::ToneMap { sharpens: true, blooms: true } => &[("SHARPENS", 1.0), ("BLOOMS", 1.0)],
+            Self::ToneMap { sharpens: true, .. } => &[("SHARPENS", 1.0)],
+            Self::ToneMap { blooms: true, .. } => &[("BLOOMS", 1.0)],
+            _ => &[],
+        };
         let spec = PipelineSpec {
             vertex: "cover",
             fragment: Some(fragment),
             target,
+            constants,
             ..Default::default()
         };
         let primitive = wgpu::PrimitiveState {
@@ -167,8 +177,16 @@ impl Post {
             }
         }
         let toned = targets.toned.as_ref().map_or(picture, |toned| &toned.view);
-        self.begin(on, (Effect::ToneMap, "tone map"), [Some(&targets.light), bloom.first()], toned)
-            .draw(0..3, 0..1);
+        self.begin(
+            on,
+            (
+                Effect::ToneMap { sharpens: on.settings.scale < 1.0, blooms: !bloom.is_empty() },
+                "tone map",
+            ),
+            [Some(&targets.light), bloom.first()],
+            toned,
+        )
+        .draw(0..3, 0..1);
         if let Some(toned) = &targets.toned {
             let filters = on.settings.anti_aliasing == AntiAliasing::Filter;
             self.apply(

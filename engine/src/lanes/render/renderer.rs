@@ -3,7 +3,7 @@
 use glam::UVec2;
 use rustc_hash::FxHashSet;
 
-use super::frame::Frame;
+use super::frame::{Features, Frame};
 use super::overlay::Overlay;
 use super::post::Post;
 use super::sky::Sky;
@@ -102,9 +102,9 @@ pub(crate) struct Renderer {
     targets: Option<Targets>,
     /// The settings of every lane, and the classes that have been drawn under all of them.
     strategies: Vec<RenderSettings>,
-    warm: FxHashSet<Class>,
-    /// The instances' layout and the assets' generation when that was last checked.
-    checked: (u64, u64),
+    warm: FxHashSet<(Class, Features)>,
+    /// The instances' layout, the assets' generation and the lighting when that was last checked.
+    checked: (u64, u64, Features),
     /// Set while only one strategy will be used, such as for a single picture.
     pub skips_warming: bool,
     /// Whether the latest frame compiled pipelines, and so says nothing of its strategy's cost.
@@ -137,13 +137,14 @@ impl Renderer {
         // Drivers compile a pipeline when it first draws. Drawing a few pixels under every strategy
         // as soon as a new kind of surface appears means that no later switch waits.
         let (instances, assets) = (ctx.get::<Instances>()?, ctx.get::<GpuAssets>()?);
-        let now = (instances.layout, assets.generation());
+        let features = Features::of(&*ctx.get::<Lights>()?, &passes.sky, settings);
+        let now = (instances.layout, assets.generation(), features);
         if !self.skips_warming
             && assets.pending() == 0
             && std::mem::replace(&mut self.checked, now) != now
         {
             let known = self.warm.len();
-            self.warm.extend(instances.batches.iter().map(|batch| batch.class));
+            self.warm.extend(instances.batches.iter().map(|batch| (batch.class, features)));
             self.has_compiled = self.warm.len() > known;
             for other in
                 self.strategies.iter().filter(|other| self.has_compiled && *other != settings)
@@ -227,7 +228,7 @@ impl Passes {
         };
         let on = &mut recording;
         self.culler.cull(gpu, &mut on.encoder, instances, 0, (on.timer, "cull"))?;
-        if settings.has_early_depth() {
+        if settings.has_early_depth(view) {
             let mut pass = on.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 depth_stencil_attachment: Some(depth_target(&targets.depth.view, true)),
                 timestamp_writes: on.timer.render_pass("depth"),
@@ -244,7 +245,12 @@ impl Passes {
             self.sky.panorama.as_ref(),
             frame.cell_words,
         )?;
-        self.surfaces.draw(on, &self.culler, &lighting)?;
+        self.surfaces.draw(
+            on,
+            &self.culler,
+            &lighting,
+            Features::of(lights, &self.sky, settings),
+        )?;
         self.post.develop(on, picture);
         self.overlay.draw_lines(on, &mut self.post, picture)?;
         self.overlay.draw_outline(on, world, (&mut self.depth, &mut self.post), picture)?;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use wgpu::CompareFunction::GreaterEqual;
 
 use super::ViewMode;
-use super::frame::{CELLS, LampRow};
+use super::frame::{CELLS, Features, LampRow};
 use super::post::FRAME_WGSL;
 use super::renderer::Recording;
 use super::targets::LIGHT_FORMAT;
@@ -20,6 +20,7 @@ use crate::lanes::drawing::{
 struct Variant {
     /// `None` for the sky.
     class: Option<Class>,
+    features: Features,
     samples: u32,
     is_detailed: bool,
     is_wireframe: bool,
@@ -34,11 +35,14 @@ struct Pipelines {
 impl Pipelines {
     fn get(&mut self, gpu: &Gpu, variant: Variant) -> wgpu::RenderPipeline {
         let build = || {
-            let Variant { class, samples, is_detailed, is_wireframe } = variant;
+            let Variant { class, features, samples, is_detailed, is_wireframe } = variant;
             let (maps, alpha) =
                 class.map_or((0, Alpha::Opaque), |class| (class.maps as u8, class.alpha));
             let constants = [
                 ("DETAILED", f64::from(is_detailed)),
+                ("PANORAMA", features.has_panorama.into()),
+                ("LAMP_SHADOWS", features.has_lamp_shadows.into()),
+                ("LAMPS", (features.lamps as u8).into()),
                 ("MAPS", maps.into()),
                 ("ALPHA", (alpha as u8).into()),
             ];
@@ -190,6 +194,7 @@ impl Surfaces {
         on: &mut Recording<'_>,
         culler: &Culler,
         lighting: &wgpu::BindGroup,
+        features: Features,
     ) -> Result<(), GpuError> {
         let Recording { gpu, view, settings, targets, instances, assets, .. } = *on;
         let frustum = Frustum::of(&view.view_projection());
@@ -220,7 +225,7 @@ impl Surfaces {
             }
             _ => (
                 color_target(&targets.light.view, true),
-                depth_target(&targets.depth.view, is_wireframe || !settings.has_early_depth()),
+                depth_target(&targets.depth.view, is_wireframe || !settings.has_early_depth(view)),
             ),
         };
         let mut pass = on.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -231,6 +236,7 @@ impl Surfaces {
         });
         let variant = |class| Variant {
             class,
+            features,
             samples: settings.samples(),
             is_detailed: settings.detailed_shading,
             is_wireframe,

@@ -61,7 +61,6 @@ struct Frame {
     soft_shadows: u32,
     occlusion_samples: u32,
     pixels_per_point: f32,
-    sharpening: f32,
     diffuse: array<vec4f, 9>,
     sun_lights: array<Sun, 4>,
     tiles: array<Tile, 64>,

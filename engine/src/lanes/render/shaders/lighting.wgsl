@@ -10,7 +10,12 @@
 @group(2) @binding(7) var screen_occlusion: texture_2d<f32>;
 @group(2) @binding(8) var screen_sampler: sampler;
 
+// A software adapter runs both sides of every branch, so what a scene lacks is compiled out.
 override DETAILED: bool = true;
+override PANORAMA: bool = false;
+override LAMP_SHADOWS: bool = false;
+// None, a few that are each tried, or many that are found by cell.
+override LAMPS: u32 = 0u;
 
 struct Surface {
     position: vec3f,
@@ -38,7 +43,7 @@ fn in_sky(way: vec3f) -> vec3f {
 // What a white, matt surface that faces this way reflects.
 fn ambient(way: vec3f) -> vec3f {
     var sum = frame.diffuse[0] + frame.diffuse[2] * way.y + frame.diffuse[7] * (3.0 * way.y * way.y - 1.0);
-    if frame.panorama_levels > 0.0 {
+    if PANORAMA {
         let n = in_sky(way);
         sum += frame.diffuse[1] * n.x + frame.diffuse[3] * n.z + frame.diffuse[4] * n.x * n.y
             + frame.diffuse[5] * n.y * n.z + frame.diffuse[6] * n.z * n.x
@@ -48,7 +53,7 @@ fn ambient(way: vec3f) -> vec3f {
 }
 
 fn sky_light(way: vec3f, roughness: f32) -> vec3f {
-    if frame.panorama_levels == 0.0 {
+    if !PANORAMA {
         return mix(gradient(way.y), ambient(way), smoothstep(0.1, 0.7, roughness));
     }
     let n = in_sky(way);
@@ -88,15 +93,17 @@ fn unshadowed(tile: u32, surface: Surface, to_light: vec3f, texel_scale: f32) ->
     let lifted = surface.position + (surface.face * (0.7 + 1.1 * slant) + to_light * 0.3) * texel;
     let clip = frame.tiles[tile].to_atlas * vec4f(lifted, 1.0);
     let at = clip.xyz / clip.w;
-    if !DETAILED || frame.soft_shadows == 0u {
+    if !DETAILED {
         return textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy, at.z);
     }
-    let step = frame.atlas_texel * 0.6;
-    let other = vec2f(step.x, -step.y);
-    return 0.25 * (textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + step, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - step, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + other, at.z)
-        + textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy - other, at.z));
+    var step = frame.atlas_texel * 0.6 * f32(frame.soft_shadows);
+    var sum = 0.0;
+    let taps = 1u + 3u * frame.soft_shadows;
+    for (var tap = 0u; tap < taps; tap++) {
+        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, at.xy + step, at.z);
+        step *= select(vec2f(1.0, -1.0), vec2f(-1.0, 1.0), tap == 1u);
+    }
+    return sum / f32(taps);
 }
 
 fn sunlight(surface: Surface, ahead: f32) -> vec3f {
@@ -127,7 +134,7 @@ fn lamplight(surface: Surface, index: u32) -> vec3f {
     let cone = saturate(dot(-to_light, lamp.direction) * lamp.cone.x + lamp.cone.y);
     // The inverse square, brought smoothly to zero at the range as glTF advises.
     var strength = cone * cone * (1.0 - part * part) / squared;
-    if lamp.first_tile >= 0 && strength > 0.0 {
+    if LAMP_SHADOWS && lamp.first_tile >= 0 && strength > 0.0 {
         var tile = u32(lamp.first_tile);
         var along = dot(-offset, lamp.direction);
         if lamp.is_point != 0u {
@@ -142,15 +149,19 @@ fn lamplight(surface: Surface, index: u32) -> vec3f {
 }
 
 fn all_lamplight(surface: Surface, uv: vec2f, ahead: f32) -> vec3f {
-    let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
-    let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
-    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * frame.cell_words;
     var sum = vec3f(0.0);
-    if frame.cell_words == 0u {
+    if LAMPS == 0u {
+        return sum;
+    }
+    if LAMPS == 1u {
         for (var index = 0u; index < frame.lamps; index++) {
             sum += lamplight(surface, index);
         }
+        return sum;
     }
+    let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
+    let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
+    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * frame.cell_words;
     for (var word = 0u; word < frame.cell_words; word++) {
         for (var bits = cells[first + word]; bits != 0u; bits &= bits - 1u) {
             sum += lamplight(surface, word * 32u + firstTrailingBit(bits));

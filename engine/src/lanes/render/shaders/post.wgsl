@@ -6,6 +6,9 @@
 @group(0) @binding(3) var depths: texture_2d<f32>;
 @group(0) @binding(4) var bilinear: sampler;
 
+override SHARPENS: bool = false;
+override BLOOMS: bool = false;
+
 struct Pixel {
     @builtin(position) position: vec4f,
     @location(0) uv: vec2f,
@@ -104,17 +107,17 @@ fn tone_map(in: Pixel) -> @location(0) vec4f {
     let pixel = vec2i(in.position.xy);
     let texel = textureLoad(source, pixel, 0);
     var light = texel.rgb;
-    if frame.sharpening > 0.0 {
+    if SHARPENS {
         // Sharpening before the upscale costs fewer pixels. Staying within the neighbours' range
         // prevents halos.
         let a = light_at(pixel + vec2i(1, 0));
         let b = light_at(pixel - vec2i(1, 0));
         let c = light_at(pixel + vec2i(0, 1));
         let d = light_at(pixel - vec2i(0, 1));
-        let sharp = light + (light - 0.25 * (a + b + c + d)) * frame.sharpening;
+        let sharp = light + (light - 0.25 * (a + b + c + d)) * 0.35;
         light = clamp(sharp, min(min(min(a, b), min(c, d)), light), max(max(max(a, b), max(c, d)), light));
     }
-    if frame.bloom > 0.0 {
+    if BLOOMS {
         light += textureSampleLevel(extra, bilinear, in.uv, 0.0).rgb * frame.bloom;
     }
     let c = saturate(mix(compress(light), light, texel.a));

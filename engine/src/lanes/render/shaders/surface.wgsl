@@ -101,7 +101,8 @@ fn paint(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) ve
     surface.normal *= select(-1.0, 1.0, is_front);
     if frame.mode != LIT || in.finish.z > 0.5 {
         let shown = select(color.rgb, color.rgb * 0.5 + 0.25, frame.mode == WIREFRAME);
-        let coded = pow(surface.normal * 0.5 + 0.5, vec3f(2.2));
+        let half = surface.normal * 0.5 + 0.5;
+        let coded = half * half;
         return vec4f(select(shown, coded, frame.mode == NORMALS), select(1.0, color.a, ALPHA == 2u));
     }
 

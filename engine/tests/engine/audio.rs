@@ -1,0 +1,122 @@
+//! The mixer's samples, and the way to a device.
+
+use std::f32::consts::TAU;
+use std::path::Path;
+
+use khora_engine::assets::{SoundData, load_now};
+use khora_engine::sdk::prelude::*;
+
+use crate::support::*;
+
+/// One second of 441 Hz at 22,050 Hz, and a source's fields that play it.
+fn tone(folder: &Path) -> String {
+    let samples =
+        (0..22_050).flat_map(|at| (((at as f32 / 50.0 * TAU).sin() * 8192.0) as i16).to_le_bytes());
+    let sizes = [16_u32, 0x0001_0001, 22_050, 44_100, 0x0010_0002].map(u32::to_le_bytes).concat();
+    let header = [
+        b"RIFF",
+        &44_136_u32.to_le_bytes()[..],
+        b"WAVEfmt ",
+        &sizes,
+        b"data",
+        &44_100_u32.to_le_bytes(),
+    ]
+    .concat();
+    std::fs::write(folder.join("tone.wav"), header.into_iter().chain(samples).collect::<Vec<_>>())
+        .unwrap();
+    format!("path: {:?}, looping: true", folder.join("tone.wav"))
+}
+
+fn listen(engine: &mut Engine, frames: usize) -> Vec<[f32; 2]> {
+    let frame = |_| {
+        engine.frame(None);
+        engine.sound()
+    };
+    (0..frames).flat_map(frame).collect()
+}
+
+fn peaks(sound: &[[f32; 2]]) -> [f32; 2] {
+    [0, 1].map(|side| sound.iter().map(|frame| frame[side].abs()).fold(0.0, f32::max))
+}
+
+#[test]
+fn pitch_holds_under_each_resampler() {
+    let folder = tempfile::tempdir().unwrap();
+    for strategy in ["sparse", "balanced", "full"] {
+        let mut engine = playing(
+            builder(),
+            &[("a", &format!(r#""AudioSource": ({}, pitch: 2)"#, tone(folder.path())))],
+        );
+        pin(&mut engine, AgentId::AUDIO, strategy);
+        let cycles = listen(&mut engine, 60)
+            .windows(2)
+            .filter(|pair| pair[0][0] < 0.0 && pair[1][0] >= 0.0)
+            .count();
+        assert!(cycles.abs_diff(882) <= 2, "{strategy}: {cycles}");
+    }
+}
+
+#[test]
+fn a_sound_pans_and_halves_with_each_doubling_of_distance() {
+    let folder = tempfile::tempdir().unwrap();
+    let [near, far, left] = [8, 16, -8].map(|x| {
+        let source = format!(
+            r#""Transform": (translation: ({x}, 0, 0)), "AudioSource": ({})"#,
+            tone(folder.path())
+        );
+        peaks(&listen(
+            &mut playing(builder(), &[("a", &source), ("ears", r#""AudioListener": ()"#)]),
+            10,
+        ))
+    });
+    assert!(
+        near[1] > 5.0 * near[0]
+            && (near[1] / far[1] - 2.0).abs() < 0.01
+            && (left[0] - near[1]).abs() < 1e-3
+    );
+}
+
+#[test]
+fn voices_past_the_limit_stay_in_time_and_a_switch_does_not_click() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, ids) = (
+        format!(r#""AudioSource": ({}, spatial: false, volume: 0.1)"#, tone(folder.path())),
+        (0..24).map(|it| it.to_string()).collect::<Vec<_>>(),
+    );
+    let mut engine = playing(
+        builder(),
+        &ids.iter().map(|id| (id.as_str(), source.as_str())).collect::<Vec<_>>(),
+    );
+    pin(&mut engine, AgentId::AUDIO, "sparse");
+    let few = listen(&mut engine, 7);
+    pin(&mut engine, AgentId::AUDIO, "full");
+    let all = listen(&mut engine, 7);
+    // Three times the voices are three times as loud only if they are in phase.
+    assert!((peaks(&all)[0] / peaks(&few)[0] - 3.0).abs() < 0.05);
+    assert!(
+        [few, all]
+            .concat()
+            .windows(2)
+            .all(|pair| (pair[1][0] - pair[0][0]).abs() < 0.6 * TAU * 441.0 / 48_000.0 * 1.1)
+    );
+}
+
+#[test]
+fn a_damaged_sound_is_a_warning() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = format!(r#""AudioSource": ({})"#, tone(folder.path()));
+    std::fs::write(folder.path().join("tone.wav"), "RIFF and no more").unwrap();
+    let mut engine = playing(builder(), &[("a", &source)]);
+    assert_eq!(engine.wait_for_assets().len(), 1);
+    assert_eq!(peaks(&listen(&mut engine, 3)), [0.0; 2]);
+}
+
+#[test]
+fn the_public_sounds_decode() {
+    for entry in
+        corpus().into_iter().flat_map(|corpus| std::fs::read_dir(corpus.join("sounds")).unwrap())
+    {
+        let sound = load_now::<SoundData>(entry.unwrap().path()).unwrap().data;
+        assert!(sound.frames() > 1000 && sound.samples.iter().any(|sample| sample.abs() > 0.01));
+    }
+}

@@ -1,0 +1,148 @@
+//! Bodies, rays, characters and the built-in behaviours.
+
+use khora_engine::sdk::prelude::*;
+
+use crate::support::*;
+
+const FLOOR: (&str, &str) = (
+    "floor",
+    r#""Transform": (translation: (0, -0.5, 0), scale: (40, 1, 40)), "Mesh": (), "Collider": ()"#,
+);
+const CUBE: (&str, &str) =
+    ("cube", r#""Transform": (translation: (0, 5, 0)), "Mesh": (), "RigidBody": ()"#);
+
+#[test]
+fn a_dropped_cube_falls_and_rests_alike_under_every_strategy_and_rate() {
+    for (strategy, fps) in
+        ["coarse", "standard", "precise"].into_iter().flat_map(|it| [(it, 10), (it, 60), (it, 144)])
+    {
+        let mut engine = playing(builder().pace(Pace::Stepped { fps: fps as f32 }), &[FLOOR, CUBE]);
+        pin(&mut engine, AgentId::PHYSICS, strategy);
+        run(&mut engine, fps / 2);
+        assert!(
+            (position(&engine, "cube").y - 3.77).abs() < 0.2,
+            "{strategy} at {fps}: {}",
+            position(&engine, "cube")
+        );
+        run(&mut engine, 3 * fps);
+        assert!(
+            (position(&engine, "cube").y - 0.5).abs() < 0.03,
+            "{strategy} at {fps}: {}",
+            position(&engine, "cube")
+        );
+    }
+}
+
+#[test]
+fn each_collider_is_fitted_to_its_meshs_scale() {
+    for (mesh, collider) in [
+        ("Sphere", "Fitted"),
+        ("Cylinder", "Fitted"),
+        ("Cube", "Convex"),
+        ("Cube", "Sphere"),
+        ("Sphere", "Box"),
+        ("Sphere", "Capsule"),
+    ] {
+        let body = format!(
+            r#""Transform": (translation: (0, 2, 0), scale: (2, 2, 2)), "Mesh": (shape: {mesh}), "Collider": (shape: {collider}), "RigidBody": ()"#
+        );
+        let mut engine = playing(
+            builder(),
+            &[
+                (
+                    "floor",
+                    &FLOOR.1.replace(r#""Collider": ()"#, r#""Collider": (shape: Triangles)"#),
+                ),
+                ("body", &body),
+            ],
+        );
+        run(&mut engine, 120);
+        assert!((position(&engine, "body").y - 1.0).abs() < 0.03, "{mesh} as {collider}");
+    }
+}
+
+#[test]
+fn stopping_restores_the_scene_and_kept_poses_are_one_step() {
+    let mut engine = playing(builder(), &[FLOOR, CUBE]);
+    run(&mut engine, 30);
+    engine.stop();
+    assert!(position(&engine, "cube").y == 5.0 && !engine.document().is_dirty());
+    engine.play();
+    run(&mut engine, 120);
+    engine.keep_simulated_poses().unwrap();
+    engine.sync();
+    assert!(position(&engine, "cube").y < 0.6 && engine.document().history().len() == 1);
+}
+
+#[test]
+fn systems_see_sensors_and_rays() {
+    let gate = ("gate", r#""Transform": (translation: (0, 2, 0)), "Collider": (sensor: true)"#);
+    let plugin = |setup: &mut Setup| {
+        setup.resource(Vec::<(Contact, f32)>::new()).system(|game| {
+            let below = game.cast_ray(Vec3::new(3.0, 7.0, 0.0), Vec3::NEG_Y, 100.0, None).unwrap();
+            assert_eq!(Some(below.entity), game.named("floor"));
+            let passes = game
+                .collisions()
+                .iter()
+                .filter(|it| it.is_sensor)
+                .map(|it| (it.contact, below.distance.round()));
+            game.resource::<Vec<(Contact, f32)>>().unwrap().extend(passes);
+        });
+    };
+    let mut engine = playing(builder().plugin(plugin), &[FLOOR, CUBE, gate]);
+    run(&mut engine, 120);
+    assert_eq!(
+        *engine.resources().get::<Vec<(Contact, f32)>>().unwrap(),
+        [(Contact::Began, 7.0), (Contact::Ended, 7.0)]
+    );
+}
+
+#[test]
+fn a_walker_walks_and_stops_at_a_wall() {
+    let wall =
+        ("wall", r#""Transform": (translation: (0, 0, -5), scale: (9, 9, 1)), "Collider": ()"#);
+    let mut engine = playing(
+        builder(),
+        &[FLOOR, wall, ("walker", r#""Transform": (translation: (0, 1, 0)), "Walker": ()"#)],
+    );
+    engine.input_mut().press(Button::W);
+    run(&mut engine, 30);
+    assert!((position(&engine, "walker").z + 2.0).abs() < 0.15, "{}", position(&engine, "walker"));
+    run(&mut engine, 120);
+    assert!(
+        position(&engine, "walker").abs_diff_eq(Vec3::new(0.0, 0.9, -4.2), 0.1),
+        "{}",
+        position(&engine, "walker")
+    );
+}
+
+#[test]
+fn spawned_bodies_come_and_go_and_two_pinned_runs_agree() {
+    let text = scene_of(&[
+        FLOOR,
+        (
+            "from",
+            r#""Transform": (translation: (0, 3, 0)), "Spawner": (rate: 60, limit: 90, spread: (1, 1, 1))"#,
+        ),
+    ]);
+    let text = text.replace(
+        "\"floor\":",
+        r#""ball": (parent: "from", components: {"Mesh": (), "RigidBody": ()}), "floor":"#,
+    );
+    let [a, b] = ["light", "thorough"].map(|upkeep| {
+        let mut engine = builder().build();
+        engine.load_text(&text).unwrap();
+        pin(&mut engine, AgentId::PHYSICS, "standard");
+        pin(&mut engine, AgentId::ECS, upkeep);
+        engine.play();
+        run(&mut engine, 150);
+        let mut bodies: Vec<_> = engine
+            .world()
+            .query::<(Entity, &Transform, With<RigidBody>)>()
+            .map(|it| (it.0, *it.1))
+            .collect();
+        bodies.sort_by_key(|it| it.0);
+        bodies
+    });
+    assert_eq!((a.len(), &a), (90, &b));
+}

@@ -1,0 +1,256 @@
+//! Each library, written the quickest way that its documentation gives.
+
+use shipyard::{Get, IntoIter, Remove, View, ViewMut};
+
+use crate::parts::*;
+
+const ONE: [f32; 3] = [1.0; 3];
+
+pub trait Contender: Default {
+    type Id: Copy;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<Self::Id>;
+    fn despawn(&mut self, ids: &[Self::Id]);
+    /// Position += velocity.
+    fn iterate(&mut self);
+    /// Position += mass, which lies in another domain.
+    fn join(&mut self);
+    /// Position += 1.
+    fn bump(&mut self);
+    fn sum_of(&mut self, ids: &[Self::Id]) -> f64;
+    fn add_and_remove(&mut self, ids: &[Self::Id]);
+    fn remove_mass(&mut self, id: Self::Id);
+    fn add_letter(&mut self, id: Self::Id, letter: usize);
+    fn checksum(&mut self) -> f64;
+    fn settle(&mut self) {}
+}
+
+fn total<'a>(positions: impl Iterator<Item = &'a Position>) -> f64 {
+    positions.map(|position| u64::from(position.0[1].to_bits())).sum::<u64>() as f64
+}
+
+#[derive(Default)]
+pub struct Khora(khora_engine::data::World);
+
+impl Contender for Khora {
+    type Id = khora_engine::data::Entity;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<Self::Id> {
+        self.0.spawn_batch((0..count).map(full))
+    }
+    fn despawn(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.despawn(*id));
+    }
+    fn iterate(&mut self) {
+        self.0.query_mut::<(&mut Position, &Velocity)>().for_each_slice(|(all, steps)| all.iter_mut().zip(steps).for_each(|(it, step)| add(it, &step.0)));
+    }
+    fn join(&mut self) {
+        self.0.query_mut::<(&mut Position, &Mass)>().for_each_slice(|(all, steps)| all.iter_mut().zip(steps).for_each(|(it, step)| add(it, &step.0)));
+    }
+    fn bump(&mut self) {
+        self.0.query_mut::<&mut Position>().for_each(|it| add(it, &ONE));
+    }
+    fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
+        total(ids.iter().filter_map(|id| self.0.get(*id)))
+    }
+    fn add_and_remove(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.insert(*id, Extra(0.0)));
+        ids.iter().for_each(|id| _ = self.0.remove::<Extra>(*id));
+    }
+    fn remove_mass(&mut self, id: Self::Id) {
+        self.0.remove::<Mass>(id);
+    }
+    fn add_letter(&mut self, id: Self::Id, letter: usize) {
+        with_letter!(letter, |part| self.0.insert(id, part));
+    }
+    fn checksum(&mut self) -> f64 {
+        total(self.0.query::<&Position>())
+    }
+    fn settle(&mut self) {
+        while self.0.needs_regrouping() {
+            self.0.regroup(4096);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Hecs(hecs::World);
+
+impl Contender for Hecs {
+    type Id = hecs::Entity;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<Self::Id> {
+        self.0.spawn_batch((0..count).map(full)).collect()
+    }
+    fn despawn(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.despawn(*id));
+    }
+    fn iterate(&mut self) {
+        self.0.query_mut::<(&mut Position, &Velocity)>().into_iter().for_each(|(it, step)| add(it, &step.0));
+    }
+    fn join(&mut self) {
+        self.0.query_mut::<(&mut Position, &Mass)>().into_iter().for_each(|(it, step)| add(it, &step.0));
+    }
+    fn bump(&mut self) {
+        self.0.query_mut::<&mut Position>().into_iter().for_each(|it| add(it, &ONE));
+    }
+    fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
+        let view = self.0.view_mut::<&Position>();
+        total(ids.iter().filter_map(|id| view.get(*id)))
+    }
+    fn add_and_remove(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.insert_one(*id, Extra(0.0)));
+        ids.iter().for_each(|id| _ = self.0.remove_one::<Extra>(*id));
+    }
+    fn remove_mass(&mut self, id: Self::Id) {
+        self.0.remove_one::<Mass>(id).ok();
+    }
+    fn add_letter(&mut self, id: Self::Id, letter: usize) {
+        with_letter!(letter, |part| self.0.insert_one(id, part).ok());
+    }
+    fn checksum(&mut self) -> f64 {
+        total(self.0.query_mut::<&Position>().into_iter())
+    }
+}
+
+#[derive(Default)]
+pub struct Bevy(bevy_ecs::world::World);
+
+impl Bevy {
+    /// Contiguous iteration with change detection bypassed is Bevy's quickest.
+    fn step_by<T: bevy_ecs::component::Component>(&mut self, step: impl Fn(&T) -> &[f32; 3]) {
+        for (mut all, steps) in self.0.query::<(&mut Position, &T)>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
+            all.bypass_change_detection().iter_mut().zip(steps).for_each(|(it, by)| add(it, step(by)));
+        }
+    }
+}
+
+impl Contender for Bevy {
+    type Id = bevy_ecs::entity::Entity;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<Self::Id> {
+        self.0.spawn_batch((0..count).map(full)).collect()
+    }
+    fn despawn(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.despawn(*id));
+    }
+    fn iterate(&mut self) {
+        self.step_by(|it: &Velocity| &it.0);
+    }
+    fn join(&mut self) {
+        self.step_by(|it: &Mass| &it.0);
+    }
+    fn bump(&mut self) {
+        for mut all in self.0.query::<&mut Position>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
+            all.bypass_change_detection().iter_mut().for_each(|it| add(it, &ONE));
+        }
+    }
+    fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
+        let state = self.0.query::<&Position>();
+        total(ids.iter().filter_map(|id| state.get_manual(&self.0, *id).ok()))
+    }
+    fn add_and_remove(&mut self, ids: &[Self::Id]) {
+        self.0.insert_batch(ids.iter().map(|id| (*id, Extra(0.0))));
+        ids.iter().for_each(|id| _ = self.0.entity_mut(*id).remove::<Extra>());
+    }
+    fn remove_mass(&mut self, id: Self::Id) {
+        self.0.entity_mut(id).remove::<Mass>();
+    }
+    fn add_letter(&mut self, id: Self::Id, letter: usize) {
+        with_letter!(letter, |part| self.0.entity_mut(id).insert(part));
+    }
+    fn checksum(&mut self) -> f64 {
+        total(self.0.query::<&Position>().iter(&self.0))
+    }
+}
+
+#[derive(Default)]
+pub struct Shipyard(shipyard::World);
+
+impl Contender for Shipyard {
+    type Id = shipyard::EntityId;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<Self::Id> {
+        self.0.bulk_add_entity((0..count).map(full)).collect()
+    }
+    fn despawn(&mut self, ids: &[Self::Id]) {
+        ids.iter().for_each(|id| _ = self.0.delete_entity(*id));
+    }
+    fn iterate(&mut self) {
+        self.0.run(|mut all: ViewMut<Position>, steps: View<Velocity>| (&mut all, &steps).iter().for_each(|(it, step)| add(it, &step.0)));
+    }
+    fn join(&mut self) {
+        self.0.run(|mut all: ViewMut<Position>, steps: View<Mass>| (&mut all, &steps).iter().for_each(|(it, step)| add(it, &step.0)));
+    }
+    fn bump(&mut self) {
+        self.0.run(|mut all: ViewMut<Position>| (&mut all).iter().for_each(|it| add(it, &ONE)));
+    }
+    fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
+        self.0.run(|all: View<Position>| total(ids.iter().filter_map(|id| all.get(*id).ok())))
+    }
+    fn add_and_remove(&mut self, ids: &[Self::Id]) {
+        self.0.run(|entities: shipyard::EntitiesView, mut extras: ViewMut<Extra>| {
+            ids.iter().for_each(|id| entities.add_component(*id, &mut extras, Extra(0.0)));
+            ids.iter().for_each(|id| _ = extras.remove(*id));
+        });
+    }
+    fn remove_mass(&mut self, id: Self::Id) {
+        self.0.remove::<(Mass,)>(id);
+    }
+    fn add_letter(&mut self, id: Self::Id, letter: usize) {
+        with_letter!(letter, |part| self.0.add_component(id, (part,)));
+    }
+    fn checksum(&mut self) -> f64 {
+        self.0.run(|all: View<Position>| total(all.iter()))
+    }
+}
+
+/// Ids are indices, and what is absent is zero, so joins do needless work and nothing is safe.
+#[derive(Default)]
+pub struct Plain {
+    positions: Vec<Position>,
+    velocities: Vec<Velocity>,
+    masses: Vec<Mass>,
+    tints: Vec<Tint>,
+    extras: Vec<Option<Extra>>,
+}
+
+impl Contender for Plain {
+    type Id = usize;
+
+    fn spawn_full(&mut self, count: usize) -> Vec<usize> {
+        let (end, (position, velocity, mass, tint)) = (self.positions.len() + count, full(0));
+        self.positions.resize(end, position);
+        self.velocities.resize(end, velocity);
+        self.masses.resize(end, mass);
+        self.tints.resize(end, tint);
+        (end - count..end).collect()
+    }
+    fn despawn(&mut self, ids: &[usize]) {
+        ids.iter().for_each(|id| (self.positions[*id], self.masses[*id]) = Default::default());
+    }
+    fn iterate(&mut self) {
+        self.positions.iter_mut().zip(&self.velocities).for_each(|(it, step)| add(it, &step.0));
+    }
+    fn join(&mut self) {
+        self.positions.iter_mut().zip(&self.masses).for_each(|(it, step)| add(it, &step.0));
+    }
+    fn bump(&mut self) {
+        self.positions.iter_mut().for_each(|it| add(it, &ONE));
+    }
+    fn sum_of(&mut self, ids: &[usize]) -> f64 {
+        total(ids.iter().map(|id| &self.positions[*id]))
+    }
+    fn add_and_remove(&mut self, ids: &[usize]) {
+        self.extras.resize(self.positions.len(), None);
+        ids.iter().for_each(|id| self.extras[*id] = Some(Extra(0.0)));
+        ids.iter().for_each(|id| std::hint::black_box(&mut self.extras)[*id] = None);
+    }
+    fn remove_mass(&mut self, id: usize) {
+        self.masses[id] = Mass::default();
+    }
+    fn add_letter(&mut self, _: usize, _: usize) {}
+    fn checksum(&mut self) -> f64 {
+        total(self.positions.iter())
+    }
+}
