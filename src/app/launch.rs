@@ -1,6 +1,9 @@
 //! Opening the window.
 
+use std::cell::OnceCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::Arc;
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup};
@@ -11,7 +14,11 @@ use khora_engine::sdk::EngineBuilder;
 
 use super::{App, Start};
 use crate::control_room::{DebugAction, Log};
-use crate::session::Folders;
+use crate::session::{Folders, Session};
+
+/// The variable that counts restarts after a lost device, so that a dead one ends them.
+const RESTARTS: &str = "KHORA_RESTARTS";
+const MOST_RESTARTS: u32 = 3;
 
 /// eframe's usual device has no timestamps, and on OpenGL no compute.
 pub(super) fn with_our_device(mut setup: WgpuSetup) -> WgpuSetup {
@@ -45,16 +52,49 @@ pub(crate) fn run(
         dithering: false,
         ..Default::default()
     };
+    let gpu = OnceCell::new();
     let create = |creation: &eframe::CreationContext<'_>| {
         let mut app =
             App::new(creation, Start { engine, document, folders, log, is_on_desktop: true })?;
+        app.session.engine.gpu().inspect(|own| _ = gpu.set(Gpu::clone(own)));
         trace.iter().try_for_each(|path| app.room.record_to(path))?;
         app.queue
             .get_mut()
             .extend(replay.into_iter().map(|path| DebugAction::OpenTrace(path).into()));
         Ok(Box::new(app) as _)
     };
-    eframe::run_native("Khora", options, Box::new(create)).map_err(|error| vec![explain(error)])
+    let window = AssertUnwindSafe(|| eframe::run_native("Khora", options, Box::new(create)));
+    match catch_unwind(window) {
+        Ok(closed) => closed.map_err(|error| vec![explain(error)]),
+        Err(_) if gpu.get().is_some_and(Gpu::is_lost) => {
+            restart(&file).map_err(|problem| vec![problem])
+        }
+        Err(panic) => resume_unwind(panic),
+    }
+}
+
+/// Leaves the window's loop if its device is gone, since eframe cannot draw even a message then.
+pub(super) fn leave_if_device_is_lost(session: &mut Session) {
+    if session.engine.gpu().is_some_and(Gpu::is_lost) {
+        session.write_journal();
+        resume_unwind(Box::new(GpuError::Lost));
+    }
+}
+
+/// Runs the editor anew, which opens a new device and offers the unsaved work.
+fn restart(file: &[PathBuf]) -> Result<(), Diagnostic> {
+    let restarts = std::env::var(RESTARTS).ok().and_then(|it| it.parse().ok()).unwrap_or(0_u32);
+    let ending = || {
+        Diagnostic::error("the graphics device was lost; the next start offers any unsaved work")
+    };
+    if restarts >= MOST_RESTARTS {
+        return Err(ending());
+    }
+    tracing::warn!("The graphics device was lost, so the editor starts again");
+    let mut command = Command::new(std::env::current_exe().map_err(|_| ending())?);
+    // A trace is left as it is, and not recorded over.
+    command.args(file).env(RESTARTS, (restarts + 1).to_string());
+    command.status().is_ok_and(|status| status.success()).then_some(()).ok_or_else(ending)
 }
 
 fn explain(error: eframe::Error) -> Diagnostic {

@@ -251,6 +251,7 @@ impl eframe::App for App {
     /// Unlike `ui`, this also runs while the window is hidden.
     fn logic(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
         self.pacer.begin(ctx, frame, &mut self.session.engine);
+        launch::leave_if_device_is_lost(&mut self.session);
         self.follow_outside(ctx);
         if self.pacer.is_hidden() {
             let has_acted = self.apply_queued(ctx);
@@ -278,6 +279,7 @@ impl eframe::App for App {
             self.room.observe(engine);
         }
         self.relay(ctx);
+        launch::leave_if_device_is_lost(&mut self.session);
     }
 
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {

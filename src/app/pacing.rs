@@ -51,7 +51,7 @@ impl Pacer {
             _ => Attention::Unfocused,
         });
         engine.governor_mut().set_attention(self.attention);
-        if engine.time().frame % 120 == 0 {
+        if engine.time().frame.is_multiple_of(120) {
             let monitor = frame.winit_window().and_then(|window| window.current_monitor());
             monitor
                 .and_then(|it| it.refresh_rate_millihertz())
@@ -119,7 +119,8 @@ impl Pacer {
                 interval.mul_f32(0.8).saturating_sub(self.pass_began - last)
             });
         // What the user does shows at once, unless the phase caps the rate.
-        if !wait.is_zero() && !(has_changed && engine.governor().phase().frame_cap().is_none()) {
+        let is_urgent = has_changed && engine.governor().phase().frame_cap().is_none();
+        if !wait.is_zero() && !is_urgent {
             return ctx.request_repaint_after(wait);
         }
         engine.frame(view);

@@ -62,8 +62,8 @@ impl Quality {
             .y_axis_formatter(|mark, _| format!("{:.0}%", mark.value))
             .show(ui, |plot| {
                 let steps = self.curve.windows(2).flat_map(|pair| {
-                    [place(&pair[0]), [place(&pair[1])[0], place(&pair[0])[1]], place(&pair[1])]
-                });
+                    [[place(&pair[1])[0], place(&pair[0])[1]], place(&pair[1])] });
+let steps = self.curve.first().map(place).into_iter().chain(steps);
                 plot.line(
                     Line::new("Quality", steps.collect::<Vec<_>>()).color(cx.theme.text.weak),
                 );

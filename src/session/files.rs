@@ -86,6 +86,16 @@ impl Session {
         self.offer_recovery();
     }
 
+    /// Brings the journal up to date now, as the editor is about to end against the user's will.
+    pub fn write_journal(&mut self) {
+        self.engine.document_mut().commit_gesture();
+        let resources = self.engine.resources().context();
+        resources
+            .get_mut::<Journal>()
+            .into_iter()
+            .for_each(|mut it| it.follow(self.engine.document()));
+    }
+
     pub fn scene_name(&self) -> String {
         self.document().path().map_or_else(|| self.files.untitled.clone(), file_name)
     }

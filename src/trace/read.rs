@@ -165,7 +165,8 @@ fn damage(error: &serde_json::Error, line: &[u8], start: Position) -> Damage {
     let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
     let problem = Diagnostic::error(cause).at(Position { column, ..start });
     // After a power cut, a file may end in zeros where its last block was never written.
-    if error.is_eof() || line.ends_with(&[0]) {
+    let is_in_number = error.is_syntax() && error.column() >= line.len() && !line.ends_with(b"}");
+    if error.is_eof() || is_in_number || line.ends_with(&[0]) {
         Damage::CutShort(problem)
     } else {
         Damage::Wrong(problem)

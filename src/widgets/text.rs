@@ -62,19 +62,6 @@ pub(crate) fn section_title(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title).size(12.0).weak());
 }
 
-#[cfg(test)]
-mod tests {
-    use super::matches_search;
-
-    #[test]
-    fn a_search_finds_words_in_any_order_and_case() {
-        assert!(matches_search("Wall Corner", "corn wall"));
-        assert!(matches_search("Caisse à CAFÉ", "café"));
-        assert!(matches_search("anything", "  "));
-        assert!(!matches_search("Wall", "wall door"));
-    }
-}
-
 /// A line of text that gives its new value once, when the user has changed it and moves on.
 pub(crate) fn text_field(ui: &mut Ui, name: &str, value: &str, width: f32) -> Option<String> {
     let id = ui.scope_id().with(name);
@@ -88,4 +75,17 @@ pub(crate) fn text_field(ui: &mut Ui, name: &str, value: &str, width: f32) -> Op
         return None;
     }
     (typed != value && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches_search;
+
+    #[test]
+    fn a_search_finds_words_in_any_order_and_case() {
+        assert!(matches_search("Wall Corner", "corn wall"));
+        assert!(matches_search("Caisse à CAFÉ", "café"));
+        assert!(matches_search("anything", "  "));
+        assert!(!matches_search("Wall", "wall door"));
+    }
 }

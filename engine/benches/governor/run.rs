@@ -54,6 +54,9 @@ pub struct Score {
     pub hitch_drops: u32,
 }
 
+/// A policy. It is also told which agent is stuck, and at what level.
+type Decide<'a> = &'a mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan;
+
 struct Played {
     report: Report,
     is_missed: bool,
@@ -66,9 +69,7 @@ pub fn run(scenario: Scenario, seed: u64) -> [Score; 4] {
     let mut random = fastrand::Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0x5eed);
     let machine = Machine::new(scenario, &mut random);
     let loads = scenario.loads(&mut random);
-    let play = |decide: &mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan| {
-        play(scenario, &machine, &loads, random.clone(), decide)
-    };
+    let play = |decide: Decide<'_>| play(scenario, &machine, &loads, random.clone(), decide);
     let (mut has_room, mut answered) = (Vec::new(), None::<(_, Option<Plan>)>);
     let oracle = play(&mut |briefing, stuck| {
         let question = (loads[briefing.frame], stuck);
@@ -99,7 +100,7 @@ fn play(
     machine: &Machine,
     loads: &[Load],
     mut random: fastrand::Rng,
-    decide: &mut dyn FnMut(&Briefing, Option<(usize, usize)>) -> Plan,
+    decide: Decide<'_>,
 ) -> Vec<Played> {
     let mut played: Vec<Played> = Vec::with_capacity(loads.len());
     for (frame, load) in loads.iter().enumerate() {

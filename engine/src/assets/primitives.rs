@@ -149,7 +149,7 @@ mod tests {
             (&CAPSULE, 2.0, PI / 6.0 + PI / 4.0),
         ];
         for (solid, height, volume) in solids {
-            let model = Arc::clone(&solid);
+            let model = Arc::clone(solid);
             let half = Vec3::new(0.5, height / 2.0, 0.5);
             assert_eq!((model.bounds.min, model.bounds.max), (-half, half));
             let mesh = &model.parts[0].mesh;

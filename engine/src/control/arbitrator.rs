@@ -8,11 +8,11 @@ use crate::core::{Cost, ResourceKind};
 
 /// What a switch must gain, in utility points: under a steady load, and under a restless one,
 /// where the gain will not last.
-const SWITCH_PRICE: (f64, f64) = (0.8, 5.5);
+const SWITCH_PRICE: (f64, f64) = (0.8, 6.0);
 /// A switch never costs more than this share of an agent's whole range.
 const MOST_OF_RANGE: f64 = 0.45;
 /// The deviations of an untried strategy's cost that are set aside for it.
-const CAUTION: f32 = 0.15;
+const CAUTION: f32 = 0.11;
 /// When nothing fits, an agent is not cut for less than this share of the least load.
 const NOT_WORTH_CUTTING: f64 = 0.02;
 const MEGABYTE: f64 = (1 << 20) as f64;
@@ -20,6 +20,8 @@ const MEGABYTE: f64 = (1 << 20) as f64;
 /// How many deviations of noise a plan must have room for. The gap keeps plans from bouncing.
 #[derive(Clone, Copy)]
 pub(super) enum Stance {
+    /// For a short while, since the estimates' own noise crosses the line for staying now and then.
+    Linger,
     Stay,
     Retreat,
     Advance,
@@ -28,10 +30,11 @@ pub(super) enum Stance {
 impl Stance {
     fn deviations(self, model: &CostModel) -> f64 {
         match self {
+            Self::Linger => 2.36 + 0.15 * model.restlessness(),
             Self::Stay if model.is_settling() => 2.0,
-            Self::Stay => 2.48,
-            Self::Retreat => 2.88,
-            Self::Advance => 2.9,
+            Self::Stay => 2.7,
+            Self::Retreat => 2.87,
+            Self::Advance => 2.85,
         }
     }
 }
@@ -114,15 +117,15 @@ impl Knowledge<'_> {
     }
 
     /// Whether the plan in force still fits.
-    pub fn holds(&self, outlook: &Outlook) -> bool {
+    pub fn holds(&self, outlook: &Outlook, stance: Stance) -> bool {
         let granted =
             self.roster.0.iter().enumerate().map(|(agent, party)| Some((agent, party.granted?)));
         let loads = granted.map(|source| {
-            Some(load_of(self.price(Some(source?), Stance::Stay).reserved, outlook.software))
+            Some(load_of(self.price(Some(source?), stance).reserved, outlook.software))
         });
         let total = loads.into_iter().try_fold([0.0; 3], |total, load| Some(add(total, load?)));
         total.is_some_and(|total| {
-            fits(total, Market::new(Vec::new(), self.limits(outlook, Stance::Stay), outlook).limits)
+            fits(total, Market::new(Vec::new(), self.limits(outlook, stance), outlook).limits)
         })
     }
 

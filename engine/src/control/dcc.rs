@@ -13,9 +13,11 @@ use crate::core::{AgentId, Cost, NegotiationRequest, ResourceBudget};
 use crate::telemetry::{FrameSample, MetricStore, Outcome, TelemetryEvent};
 
 /// Frames for which a better plan must fit before it is taken: at first, and at most.
-const PATIENCE: (f32, f32) = (14.0, 120.0);
+const PATIENCE: (f32, f32) = (13.0, 120.0);
 /// Frames between searches for a better plan, while the one in force fits.
 const SEARCH_INTERVAL: f32 = 4.0;
+/// Frames for which a plan that is only just short is kept.
+const LINGERING: f32 = 30.0;
 /// An upgrade that is taken back within this many frames has failed.
 const PROBATION: u64 = 40;
 /// Below this health, an agent counts toward a death spiral.
@@ -44,6 +46,8 @@ pub struct Dcc {
     waited: f32,
     /// Frames since the last search for a better plan.
     unexamined: f32,
+    /// Frames for which the plan in force has lately been just short.
+    strain: f32,
     patience: f32,
     last_upgrade: Option<u64>,
 }
@@ -74,6 +78,7 @@ impl Dcc {
             frames: 0,
             waited: 0.0,
             unexamined: 0.0,
+            strain: 0.0,
             patience: PATIENCE.0,
             last_upgrade: None,
         }
@@ -273,7 +278,12 @@ impl Dcc {
         self.patience = (self.patience * (1.0 - 0.002 * new_frames.min(100.0))).max(PATIENCE.0);
         // At a low rate each frame is a long wait, and counts for more.
         self.unexamined += new_frames * (20.0 / self.outlook().target_fps).max(1.0);
-        if self.unexamined < SEARCH_INTERVAL && self.knowledge().holds(&self.outlook()) {
+        let holds = |stance| self.knowledge().holds(&self.outlook(), stance);
+        let is_holding = holds(Stance::Stay);
+        let lingers = !is_holding && self.strain < LINGERING && holds(Stance::Linger);
+        self.strain =
+            if is_holding { (self.strain - new_frames).max(0.0) } else { self.strain + new_frames };
+        if lingers || is_holding && self.unexamined < SEARCH_INTERVAL {
             return None;
         }
         let elapsed = std::mem::take(&mut self.unexamined);
@@ -362,7 +372,7 @@ impl Dcc {
             self.patience = (self.patience * 1.2).min(PATIENCE.1);
         }
         (self.asking, self.waited, self.last_round) = (None, 0.0, self.now);
-        self.rounds += 1;
+        (self.rounds, self.strain) = (self.rounds + 1, 0.0);
 
         let duration = |ms: f32| Duration::try_from_secs_f32(ms / 1000.0).unwrap_or_default();
         let grants = self.roster.0.iter_mut().zip(verdict.levels).zip(record.grants.values());

@@ -21,9 +21,9 @@ const SETTLING: u32 = 30;
 /// Surges are forgotten over this many frames, or this many seconds if that is sooner.
 const SURGE_MEMORY: (f64, f64) = (600.0, 20.0);
 /// Deviations given up under a restless load, which seldom stays long at the edge of a margin.
-const DARING: f64 = 0.85;
+const DARING: f64 = 0.8;
 /// Deviations given up on a surge that may not come, since `SURGE_RISK` has set its margin.
-const SURGE_DARING: f64 = 4.4;
+const SURGE_DARING: f64 = 4.45;
 /// The share of frames that may be lost to surges that come without warning.
 const SURGE_RISK: f64 = 0.001;
 
@@ -162,7 +162,9 @@ impl CostModel {
                 .sqrt();
         let pad = |deviations: f64| (deviations * deviation + self.growth()).exp().min(2.0) as f32;
         // A surge is met within a few frames, so only those are at stake each time.
-        let exposure = (LATENCY + 1.0) * self.recent_surges / SURGE_MEMORY.0;
+        // One alone is no pattern.
+        let surges = if self.recent_surges > 1.0 { self.recent_surges } else { 0.0 };
+        let exposure = (LATENCY + 1.0) * surges / SURGE_MEMORY.0;
         let allowed = (SURGE_RISK / exposure).max(0.001);
         let deviations_for = |risk: f64| ((1.0 - risk) / risk).ln() / 1.7;
         let surge = if allowed < 0.95 {

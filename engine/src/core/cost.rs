@@ -37,3 +37,8 @@ impl Offer {
         Self { cost, utility }
     }
 }
+
+/// Like `clamp`, but NaN becomes `least`, for values that game code or a timer may have spoilt.
+pub(crate) fn within(value: f32, least: f32, most: f32) -> f32 {
+    value.max(least).min(most)
+}

@@ -15,6 +15,7 @@ mod resources;
 pub use agent::{Agent, Progress, Stage};
 pub use clock::FrameTime;
 pub use context::{LaneContext, Lent, Loan, Ref, Slot};
+pub(crate) use cost::within;
 pub use cost::{Cost, Offer};
 pub use diagnostic::{Diagnostic, Position, Severity, likely_word};
 pub use dispatcher::Dispatcher;

@@ -183,7 +183,7 @@ impl Nodes {
             ModelLightKind::Point => json!({ "type": "point" }),
             ModelLightKind::Spot { inner, outer } => {
                 // As an f32, a right angle is a hair over the limit.
-                let outer = outer.clamp(1e-3, 1.5707);
+                let outer = outer.clamp(1e-3, std::f32::consts::FRAC_PI_2 - 1e-4);
                 json!({ "type": "spot", "spot": { "innerConeAngle": inner.clamp(0.0, outer * 0.999), "outerConeAngle": outer } })
             }
         };

@@ -133,6 +133,7 @@ impl Engine {
             .collect();
         self.assets.wait();
         self.sync();
+        #[expect(clippy::mutable_key_type, reason = "a handle hashes by its identity alone")]
         let models: rustc_hash::FxHashSet<_> =
             self.world().query::<&Geometry>().filter_map(Geometry::handle).collect();
         let problems = models

@@ -154,9 +154,8 @@ impl Engine {
         self.gpu.iter().try_for_each(|gpu| ctx.insert(Ref::new(gpu)))?;
         view.into_iter().try_for_each(|view| ctx.insert(Ref::new(view)))?;
         let mut derive = || {
-            Ok::<_, LaneError>(
-                derivation.run(&mut *ctx.get_mut::<World>()?, &mut *ctx.get_mut::<Assets>()?),
-            )
+            derivation.run(&mut *ctx.get_mut::<World>()?, &mut *ctx.get_mut::<Assets>()?);
+            Ok::<_, LaneError>(())
         };
 
         governor.begin_frame(&ctx, time, phase, kind);

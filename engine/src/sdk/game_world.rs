@@ -160,7 +160,12 @@ pub(super) fn run_systems(
         GameWorld { world, assets, physics, sounds, game, input, time: *ctx.get()?, resources };
     let starting = systems.on_start.iter_mut().filter(|_| is_first);
     // The editor holds unsaved work, so a game's panic ends the game and nothing else.
-    let run = |system: &mut System| contain(|| Ok(system(&mut world)));
+    let run = |system: &mut System| {
+        contain(|| {
+            system(&mut world);
+            Ok(())
+        })
+    };
     if let Err(error) = starting.chain(&mut systems.each_frame).try_for_each(run) {
         tracing::error!("A game system failed, so play has stopped: {error}");
         game.request = Some(Request::Quit);

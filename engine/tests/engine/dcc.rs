@@ -144,7 +144,14 @@ fn a_steady_load_near_the_limit_does_not_bounce() {
         machine.run(400);
         let settled = machine.rounds.len();
         machine.run(1200);
-        assert!(machine.rounds.len() - settled <= 2, "seed {seed}");
+        let switches = machine.rounds[settled..]
+            .iter()
+            .filter(|it| it.grants.values().any(|it| it.is_switch()));
+        assert!(
+            switches.clone().count() <= 2,
+            "seed {seed}: {:?}",
+            switches.map(|it| (it.time_s, &it.reason)).collect::<Vec<_>>()
+        );
     }
 }
 
@@ -208,7 +215,7 @@ fn physics_is_served_first_while_simulating_and_vram_is_capped() {
     machine.situation.phase = ExecutionPhase::Simulation;
     assert_eq!(machine.run(100)[2], 3);
     (machine.situation.software, machine.controls.forced.vram_cap_bytes) = (false, Some(600 << 20));
-    assert_eq!(machine.run(100), [1, 0, 3]);
+    assert_eq!(machine.run(100), [0, 3, 3]);
 }
 
 #[test]

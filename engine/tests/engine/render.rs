@@ -125,8 +125,10 @@ fn clustering_and_culling_change_no_pixel() {
         .chain([eye, DARK, FLOOR])
         .collect();
     let quick = picture(&mut engine, &entities);
+    assert!(quick == shoot(&mut engine));
     pin(&mut engine, AgentId::RENDER, "brute");
     assert!(quick.pixels().filter(|pixel| pixel[0] > 60).count() > 2000);
+
     assert!(quick.iter().zip(shoot(&mut engine).iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
 }
 
@@ -142,6 +144,7 @@ fn each_kind_of_light_casts_a_shadow_that_follows_a_mirrored_caster() {
             r#""Transform": (translation: (0, 1.5, 1.5), scale: (-1, 0.2, 1)), "Mesh": ()"#,
         );
         let before = picture(&mut engine, &[ABOVE, DARK, FLOOR, caster, ("light", &light)]);
+
         assert!(light_at(&before, 0.0, 0.0) < 0.05 && light_at(&before, 0.0, 1.5) > 0.2, "{kind}");
         set(engine.document_mut(), "box", "Transform.translation.x", "3");
         assert!(light_at(&shoot(&mut engine), 0.0, 0.0) > 0.2, "{kind}");

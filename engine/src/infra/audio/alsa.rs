@@ -107,8 +107,8 @@ impl Device {
                 Ok(written) => frames = frames.get(written..).unwrap_or_default(),
                 Err(_) => {
                     // SAFETY: the stream is open.
-                    self.alsa
-                        .check(unsafe { (self.alsa.recover)(self.pcm, written as c_int, 1) })?;
+                    let status = unsafe { (self.alsa.recover)(self.pcm, written as c_int, 1) };
+                    self.alsa.check(status)?;
                 }
             }
         }

@@ -34,7 +34,7 @@ pub enum GpuError {
     #[error("the graphics adapter would not start: {0}")]
     Refused(String),
     /// The driver was reset or the device was removed.
-    #[error("the graphics device was lost; save your work and start again")]
+    #[error("the graphics device was lost")]
     Lost,
     /// There was no room for the named thing.
     #[error("there is not enough video memory for the {0}")]
@@ -199,7 +199,7 @@ impl Gpu {
     }
 
     /// How long this thread has waited for any GPU so far, which is no work of the CPU's.
-    pub(crate) fn time_waited() -> Duration {
+    pub fn time_waited() -> Duration {
         WAITED.get()
     }
 

@@ -11,6 +11,7 @@ use super::Resampling;
 use super::mixer::{Mixer, Order, Remote, SLOTS, Tuning};
 use crate::assets::{Assets, Handle, LoadState, SoundData};
 use crate::components::{AudioListener, AudioSource, Camera, GlobalTransform, SoundTrigger};
+use crate::core::within;
 use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Checkpoint, Entity, World};
 use crate::infra::audio::{AudioStreamInfo, BLOCK, Output, Source, StereoFrame};
@@ -266,8 +267,8 @@ impl Sounds {
 impl Voice {
     fn adopt(&mut self, settings: &AudioSource, position: Option<Vec3>) {
         self.position = position.filter(|at| settings.spatial && at.is_finite());
-        (self.volume, self.range) = (settings.volume.max(0.0).min(16.0), settings.range.max(0.01));
-        self.tuning.pitch = settings.pitch.max(0.01).min(16.0);
+        (self.volume, self.range) = (within(settings.volume, 0.0, 16.0), settings.range.max(0.01));
+        self.tuning.pitch = within(settings.pitch, 0.01, 16.0);
         (self.tuning.looping, self.tuning.is_point) = (settings.looping, self.position.is_some());
     }
 
@@ -297,6 +298,6 @@ fn listener(world: &World, view: Option<&RenderView>) -> (Affine3A, f32) {
     let (rotation, position) = pose.unwrap_or_default();
     (
         Affine3A::from_rotation_translation(rotation, position).inverse(),
-        own.map_or(1.0, |(it, _)| it.volume.max(0.0).min(16.0)),
+        own.map_or(1.0, |(it, _)| within(it.volume, 0.0, 16.0)),
     )
 }

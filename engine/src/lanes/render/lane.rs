@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::targets::Targets;
 use super::{RenderView, Renderer};
+use crate::core::within;
 use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer};
 use crate::infra::gpu::Gpu;
 use crate::lanes::drawing::{Instances, Lights};
@@ -73,7 +74,7 @@ impl RenderSettings {
     };
 
     pub(super) fn shaded_size(&self, view: UVec2) -> UVec2 {
-        (view.as_vec2() * self.scale.max(0.05).min(2.0)).round().as_uvec2().max(UVec2::ONE)
+        (view.as_vec2() * within(self.scale, 0.05, 2.0)).round().as_uvec2().max(UVec2::ONE)
     }
 
     pub(super) fn samples(&self) -> u32 {

@@ -1,5 +1,6 @@
 //! Real extra work for the GPU, to see how the engine answers it.
 
+use crate::core::within;
 use crate::core::{AgentId, StrategyId};
 use crate::infra::gpu::{Bindings, Buffer, Gpu, GpuError, GpuTimer, Kind, MemoryUse};
 
@@ -30,7 +31,7 @@ impl GpuLoad {
     /// Corrects the amount gently, since measurements come a few frames late.
     pub fn adjust(&mut self, measured_ms: f32, wanted_ms: f32) {
         let correction = (wanted_ms / measured_ms.max(1e-3)).clamp(0.2, 8.0).powf(0.25);
-        self.workgroups = (self.workgroups * correction).max(1.0).min(1e7);
+        self.workgroups = within(self.workgroups * correction, 1.0, 1e7);
     }
 
     pub fn submit(&mut self, gpu: &Gpu, timer: &mut GpuTimer, frame: u64) {

@@ -37,7 +37,8 @@ pub(super) fn cascades(
     );
     let nearest = near.max(middle - half);
     let start = if nearest > 0.0 { step_up(nearest) / 1.25 } else { nearest };
-    let length = step_up((far.min(middle + half) - start).min(SUN_REACH.max(3.0 * start.abs())));
+    let depth_seen = far.min(middle + half) - start;
+    let length = step_up(depth_seen.min(SUN_REACH.max(3.0 * start.abs())));
     let (turn, scene_radius) = (facing(sun.direction), step_up(scene.size().length() / 2.0));
     let mut from = start;
     for index in 0..settings.cascades {
@@ -76,8 +77,8 @@ pub(super) fn cascades(
         });
         atlas.cascade_ends.push(to);
         from = to;
-        if radius == scene_radius {
-            // This map holds the whole scene, so further ones would add nothing.
+        if radius == scene_radius || share == 1.0 && length >= depth_seen {
+            // Nothing lies past this map, so it needs no further ones and must not fade out.
             atlas.cascade_ends.last_mut().into_iter().for_each(|end| *end = f32::MAX);
             break;
         }
@@ -102,7 +103,11 @@ pub(super) fn lamps(
     let faces = |index: usize| if lamps[index].kind == LightKind::Point { 6 } else { 1 };
     let casting = lamps.iter().enumerate().filter(|(_, lamp)| lamp.casts_shadows && is_seen(lamp));
     atlas.lamps.extend(casting.map(|(index, _)| (index, 0)));
-    atlas.lamps.sort_unstable_by(|a, b| weight(b.0).total_cmp(&weight(a.0)));
+    // Ties go by place, since the lamps' order changes as entities are regrouped.
+    let place = |index: usize| lamps[index].position.to_array().map(f32::to_bits);
+    atlas.lamps.sort_unstable_by(|a, b| {
+        weight(b.0).total_cmp(&weight(a.0)).then_with(|| place(a.0).cmp(&place(b.0)))
+    });
     let mut room = settings.lamp_tiles;
     atlas
         .lamps

@@ -118,7 +118,7 @@ fn tone_map(in: Pixel) -> @location(0) vec4f {
         light = clamp(sharp, min(min(min(a, b), min(c, d)), light), max(max(max(a, b), max(c, d)), light));
     }
     if BLOOMS {
-        light += textureSampleLevel(extra, bilinear, in.uv, 0.0).rgb * frame.bloom;
+        light += textureSampleLevel(extra, bilinear, in.uv, 0.0).rgb * frame.bloom * (1.0 - texel.a);
     }
     let c = saturate(mix(compress(light), light, texel.a));
     return vec4f(select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c * 12.92, c <= vec3f(0.0031308)), 1.0);

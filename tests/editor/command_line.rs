@@ -1,0 +1,131 @@
+//! The program's contract with scripts.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::driver::*;
+
+const DROP: &str = r#"Scene(version: 1, entities: {
+    "box": (components: {"Transform": (translation: (0, 5, 0)), "Mesh": (), "RigidBody": ()}),
+    "hum": (components: {"AudioSource": (path: "builtin:sounds/water.wav", looping: true, spatial: false)}),
+})"#;
+
+fn program(home: &Home, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_khora"));
+    command
+        .args(arguments.split(' '))
+        .current_dir(home.path(""))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+/// The exit status, the results and the diagnostics.
+fn khora(home: &Home, arguments: &str) -> (i32, String, String) {
+    let output = program(home, arguments).output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, err)
+}
+
+fn results(home: &Home, arguments: &str) -> Value {
+    let (status, out, err) = khora(home, arguments);
+    assert_eq!(status, 0, "{err}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn check_counts_warns_and_refuses() {
+    let home =
+        Home::with(ROW).and("bad.ron", &ROW.replace("0.13", "\"far\"")).and("drop.ron", DROP);
+    let expected = json!({"file": "drop.ron", "ok": true, "entities": 2, "triangles": 12, "bounds": [[-0.5, 4.5, -0.5], [0.5, 5.5, 0.5]], "diagnostics": []});
+    assert_eq!(results(&home, "check drop.ron --json"), expected);
+    let warning = &results(&home, "check scene.ron --json")["diagnostics"][0];
+    assert_eq!([&warning["severity"], &warning["line"]], [&json!("warning"), &json!(11)]);
+    let (status, _, err) = khora(&home, "check bad.ron missing.ron");
+    assert!(status == 1 && err.contains("bad.ron:9:") && err.contains("missing.ron"), "{err}");
+    assert_eq!(khora(&home, "check").0, 2);
+}
+
+#[test]
+fn set_changes_one_value_and_a_mistake_changes_nothing() {
+    let home = Home::with(ROW);
+    assert_eq!(khora(&home, "get scene.ron a Mesh.shape").1, "Cube\n");
+    for (mistake, advice) in [
+        ("Beech Mesh.shape Cone", "\"b\""),
+        ("b Mesh.shap Cone", "shape"),
+        ("b Mesh.shape Cune", "Cone"),
+    ] {
+        let (status, _, err) = khora(&home, &format!("set scene.ron {mistake}"));
+        assert!(status == 1 && err.contains(advice) && home.read("scene.ron") == ROW, "{err}");
+    }
+    assert_eq!(khora(&home, "set scene.ron b Transform.translation.x -0.1").0, 0);
+    assert_eq!(home.read("scene.ron"), ROW.replace("0.13", "-0.1"));
+}
+
+#[test]
+fn render_and_export_write_their_files() {
+    let home = Home::with(ROW);
+    assert_eq!(khora(&home, "render scene.ron -o out.png --size 64x48 --pin shadow=low").0, 0);
+    let picture = image::open(home.path("out.png")).unwrap().into_rgb8();
+    assert!(picture.dimensions() == (64, 48) && picture.pixels().any(|it| *it != picture[(0, 0)]));
+    assert_eq!(khora(&home, "render scene.ron -o out.png --pin shadow=best").0, 2);
+    assert_eq!(khora(&home, "export scene.ron -o out.glb").0, 0);
+    let [scene, model] =
+        ["scene.ron", "out.glb"].map(|it| results(&home, &format!("check {it} --json")));
+    assert_eq!(scene["triangles"], model["triangles"]);
+}
+
+#[test]
+fn a_headless_run_reports_traces_saves_and_gates() {
+    let home = Home::with(DROP);
+    let run = "run scene.ron --headless --size 32x32 --frames 30";
+    let report = results(
+        &home,
+        &format!("{run} --force 10:thermal=critical --trace t.jsonl --save-state end.ron --json"),
+    );
+    assert_eq!((&report["frames"], report["agents"].as_object().unwrap().len()), (&json!(30), 7));
+    let height: f32 =
+        khora(&home, "get end.ron box Transform.translation.y").1.trim().parse().unwrap();
+    assert!((height - 3.77).abs() < 0.2, "{height}");
+
+    let lines: Vec<Value> =
+        home.read("t.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!([&lines[0]["version"], &lines[1]["trigger"]], [&json!(1), &json!("boot")]);
+    assert!(lines.iter().any(|line| line["trigger"] == "thermal" && line["frame"] == 10));
+    assert_eq!(khora(&home, &format!("{run} --target-fps 100000 --max-missed 50")).0, 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_or_no_adapter_it_says_so() {
+    let home = Home::with(DROP);
+    let (status, _, err) = khora(&home, "scene.ron");
+    assert!(status == 1 && err.contains("khora render"), "{err}");
+    let blind = program(&home, "render scene.ron -o out.png")
+        .env("WGPU_BACKEND", "metal")
+        .output()
+        .unwrap();
+    assert!(
+        blind.status.code() == Some(1)
+            && String::from_utf8_lossy(&blind.stderr).contains("adapter")
+    );
+}
+
+#[test]
+fn the_public_dungeon_gives_way_under_heat() {
+    let Some(corpus) = std::env::var_os("KHORA_CORPUS") else { return };
+    let (home, dungeon) =
+        (Home::with(DROP), std::path::Path::new(&corpus).join("scenes/dungeon.ron"));
+    let run = "run --headless --size 64x36 --target-fps 0.1 --frames 30 --force 10:thermal=throttling --force 20:thermal=auto --trace t.jsonl";
+    assert!(program(&home, run).arg(dungeon).output().unwrap().status.success());
+    let lines = home.read("t.jsonl");
+    let frames: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .filter(|it: &Value| it["type"] == "frame")
+        .collect();
+    let seen = [9, 19, 29]
+        .map(|at| json!([frames[at]["multiplier"], frames[at]["agents"]["render"]["strategy"]]));
+    assert_eq!(seen, [json!([1.0, "ultra"]), json!([0.6, "low"]), json!([1.0, "ultra"])]);
+}

@@ -1,0 +1,10 @@
+//! The real editor, driven by gestures, and the real program, driven by its command line.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+mod command_line;
+mod control_room;
+mod driver;
+mod editing;
+mod files;
+mod monkey;
