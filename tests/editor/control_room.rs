@@ -12,17 +12,28 @@ const PANELS: [&str; 12] = [
     "Viewport",
     "Inspector",
     "History",
-    "Assets", "World", "Console", "Timeline", "Negotiations", "Quality", "Agents", "Lanes",
+    "Assets",
+    "World",
+    "Console",
+    "Timeline",
+    "Negotiations",
+    "Quality",
+    "Agents",
+    "Lanes",
 ];
 
 /// An editor with all panels as tabs of one area.
 fn with_tabs(theme: &str) -> (Home, Editor) {
     let tabs = format!("Tabs([{}], 0)", PANELS.join(","));
-    let home = Home::with(&ROW.replace("\"Loot\": (table: Rare(3))", "\"Material\": ()")) .and("config/layout.ron",
+    let home = Home::with(&ROW.replace("\"Loot\": (table: Rare(3))", "\"Material\": ()"))
+        .and(
+            "config/layout.ron",
             &format!("(version: 1, workspace: Build, build: {tabs}, tune: {tabs})"),
         )
         .and("config/state.ron", &format!("(theme: {theme:?})"));
-    let editor = home.editor_at(vec2(720.0, 500.0), 1.0); (home, editor) }
+    let editor = home.editor_at(vec2(720.0, 500.0), 1.0);
+    (home, editor)
+}
 
 fn reveal(editor: &mut Editor, panel: &str) {
     let id = editor
@@ -55,7 +66,7 @@ fn a_state_forced_in_the_menu_is_named_as_the_cause() {
 #[test]
 fn the_panels_show_the_traces_own_figures() {
     let (_home, mut editor) = with_tabs("Dark");
-editor.open_trace(&frozen("trace.jsonl"));
+    editor.open_trace(&frozen("trace.jsonl"));
     let text = std::fs::read_to_string(frozen("trace.jsonl")).unwrap();
     let lines: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let of_type = |kind: &'static str| lines.iter().filter(move |line| line["type"] == kind);
@@ -92,14 +103,14 @@ fn each_panel_looks_as_it_did_in_both_themes() {
         editor.select(&["b"]);
         editor.command("edit.lock");
         for panel in PANELS {
-if panel == "Timeline" {
-    editor.open_trace(&frozen("trace.jsonl"));
-}
+            if panel == "Timeline" {
+                editor.open_trace(&frozen("trace.jsonl"));
+            }
             reveal(&mut editor, panel);
             // Without the bars, whose figures are live.
             let ground = editor.ctx.global_style().visuals.panel_fill.to_array();
-let mut picture = image::RgbaImage::from_pixel(720, 410, ground.into());
-image::imageops::overlay(&mut picture, &editor.render().unwrap(), 0, -62);
+            let mut picture = image::RgbaImage::from_pixel(720, 410, ground.into());
+            image::imageops::overlay(&mut picture, &editor.render().unwrap(), 0, -62);
             let options = SnapshotOptions::new()
                 .threshold(3.0)
                 .max_failed_pixels(if panel == "Viewport" { 3000 } else { 400 });

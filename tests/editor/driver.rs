@@ -184,11 +184,11 @@ impl Editor {
     }
 
     pub fn open_trace(&mut self, path: &Path) {
-    let ctx = self.ctx.clone();
-    self.state_mut().open_trace(path, &ctx);
-}
+        let ctx = self.ctx.clone();
+        self.state_mut().open_trace(path, &ctx);
+    }
 
-pub fn select(&mut self, spellings: &[&str]) {
+    pub fn select(&mut self, spellings: &[&str]) {
         self.state_mut().select(&spellings.iter().map(|it| id(it)).collect::<Vec<_>>());
         self.run_steps(2);
     }

@@ -11,8 +11,11 @@ use crate::core::{Cost, ResourceKind};
 const SWITCH_PRICE: (f64, f64) = (0.8, 6.0);
 /// A switch never costs more than this share of an agent's whole range.
 const MOST_OF_RANGE: f64 = 0.45;
-/// The deviations of an untried strategy's cost that are set aside for it.
-const CAUTION: f32 = 0.11;
+/// The deviations by which an untried strategy is taken to be cheaper than it seems. Without
+/// them, one that was declared too dear would never be tried, and so never corrected.
+const CURIOSITY: f32 = 0.35;
+/// A greater doubt earns no more curiosity.
+const MOST_DOUBT: f32 = 0.18;
 /// When nothing fits, an agent is not cut for less than this share of the least load.
 const NOT_WORTH_CUTTING: f64 = 0.02;
 const MEGABYTE: f64 = (1 << 20) as f64;
@@ -33,8 +36,8 @@ impl Stance {
             Self::Linger => 2.36 + 0.15 * model.restlessness(),
             Self::Stay if model.is_settling() => 2.0,
             Self::Stay => 2.7,
-            Self::Retreat => 2.87,
-            Self::Advance => 2.85,
+            Self::Retreat => 3.05,
+            Self::Advance => 3.05,
         }
     }
 }
@@ -96,8 +99,8 @@ impl Knowledge<'_> {
             );
             let (Estimate { mean_ms, surge_ms, doubt, .. }, margin) =
                 (estimate, self.models[at].margin(stance.deviations(&self.models[at])));
-            let reserved =
-                (mean_ms * margin.usual).max(surge_ms * margin.surge) * (1.0 + CAUTION * doubt);
+            let reserved = (mean_ms * margin.usual).max(surge_ms * margin.surge)
+                * (1.0 - CURIOSITY * doubt.min(MOST_DOUBT));
             let speed = self.speeds()[at];
             (mean_ms / speed, reserved / speed, estimate)
         });

@@ -13,7 +13,7 @@ use crate::core::{AgentId, Cost, NegotiationRequest, ResourceBudget};
 use crate::telemetry::{FrameSample, MetricStore, Outcome, TelemetryEvent};
 
 /// Frames for which a better plan must fit before it is taken: at first, and at most.
-const PATIENCE: (f32, f32) = (13.0, 120.0);
+const PATIENCE: (f32, f32) = (15.0, 120.0);
 /// Frames between searches for a better plan, while the one in force fits.
 const SEARCH_INTERVAL: f32 = 4.0;
 /// Frames for which a plan that is only just short is kept.

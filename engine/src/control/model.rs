@@ -23,7 +23,7 @@ const SURGE_MEMORY: (f64, f64) = (600.0, 20.0);
 /// Deviations given up under a restless load, which seldom stays long at the edge of a margin.
 const DARING: f64 = 0.8;
 /// Deviations given up on a surge that may not come, since `SURGE_RISK` has set its margin.
-const SURGE_DARING: f64 = 4.45;
+const SURGE_DARING: f64 = 4.75;
 /// The share of frames that may be lost to surges that come without warning.
 const SURGE_RISK: f64 = 0.001;
 
