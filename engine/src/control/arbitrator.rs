@@ -18,6 +18,8 @@ const CURIOSITY: f32 = 0.35;
 const MOST_DOUBT: f32 = 0.18;
 /// When nothing fits, an agent is not cut for less than this share of the least load.
 const NOT_WORTH_CUTTING: f64 = 0.02;
+/// When nothing fits, a plan this near the least load is kept, since estimates swap places.
+const WITHIN_NOISE: f64 = 0.08;
 const MEGABYTE: f64 = (1 << 20) as f64;
 
 /// How many deviations of noise a plan must have room for. The gap keeps plans from bouncing.
@@ -213,15 +215,30 @@ impl Market {
 
     /// The resource that the plan overruns by the greatest share.
     pub fn shortage(&self, levels: &[usize]) -> Option<Shortage> {
-        let load = self.load(levels);
+        self.worst_of(self.load(levels), |_| true)
+    }
+
+    fn worst_of(&self, load: Load, counts: impl Fn(usize) -> bool) -> Option<Shortage> {
         let share = |at: &usize| load[*at] / self.limits[*at].max(1e-9);
-        let worst = (0..3)
-            .max_by(|a, b| share(a).total_cmp(&share(b)))
-            .filter(|_| !fits(load, self.limits))?;
+        let short =
+            (0..3).filter(|at| counts(*at) && load[*at] > self.limits[*at] + knapsack::SLACK);
+        let worst = short.max_by(|a, b| share(a).total_cmp(&share(b)))?;
         Some(Shortage {
             resource: ResourceKind::ALL[worst],
             amount: (load[worst] - self.limits[worst]) as f32,
         })
+    }
+
+    /// What the plan `before` overruns and `after` has less of, or else what it overruns most.
+    pub fn relieved(&self, before: &[usize], after: &[usize]) -> Option<Shortage> {
+        let (old, new) = (self.load(before), self.load(after));
+        self.worst_of(old, |at| new[at] < old[at]).or_else(|| self.shortage(before))
+    }
+
+    /// Whether `after` has less than `before` of something that `before` overruns.
+    pub fn is_relief(&self, before: &[usize], after: &[usize]) -> bool {
+        let (old, new) = (self.load(before), self.load(after));
+        self.worst_of(old, |at| new[at] < old[at]).is_some()
     }
 
     /// The best plan within the limits. If there is none, the limits that cannot be met are raised
@@ -233,10 +250,13 @@ impl Market {
         }
         let lowest: Vec<_> =
             groups.iter().map(|group| group.first().map_or(0, |it| it.level)).collect();
+        let held = self.granted().map(|levels| self.load(&levels));
         let raised = |to: Load| {
             let raise = |at: usize| {
                 if to[at] > self.limits[at] {
-                    to[at] * (1.0 + NOT_WORTH_CUTTING)
+                    let held =
+                        held.map(|it| it[at]).filter(|it| *it < to[at] * (1.0 + WITHIN_NOISE));
+                    (to[at] * (1.0 + NOT_WORTH_CUTTING)).max(held.unwrap_or(0.0))
                 } else {
                     self.limits[at]
                 }

@@ -295,7 +295,11 @@ impl Dcc {
             return (is_stale && self.now.saturating_sub(self.last_round) >= REVIEW_INTERVAL)
                 .then_some(Trigger::Review);
         }
-        if was_short {
+        if was_short
+            && market
+                .granted()
+                .is_none_or(|held| verdict.fits || market.is_relief(&held, &verdict.levels))
+        {
             let Outlook { multiplier, thermal, .. } = self.outlook();
             return Some(match thermal.map(|thermal| thermal.multiplier()) {
                 Some(heat) if multiplier > heat && heat == self.heuristics.wanted_multiplier() => {

@@ -20,7 +20,10 @@ pub(super) struct Minutes<'a> {
 impl Minutes<'_> {
     pub fn write(&self) -> RoundRecord {
         let ids = || self.knowledge.roster.0.iter().map(|party| party.id);
-        let shortage = self.market.granted().and_then(|levels| self.market.shortage(&levels));
+        let shortage = self
+            .market
+            .granted()
+            .and_then(|levels| self.market.relieved(&levels, &self.verdict.levels));
         let mut record = RoundRecord {
             trigger: self.trigger,
             outlook: self.outlook,

@@ -4,7 +4,7 @@
 /// Past this many nodes the best plan so far is taken.
 const NODE_LIMIT: u32 = 200_000;
 const PRICING_STEPS: usize = 48;
-const SLACK: f64 = 1e-9;
+pub(super) const SLACK: f64 = 1e-9;
 
 /// CPU milliseconds, GPU milliseconds and megabytes of video memory.
 pub(super) type Load = [f64; 3];

@@ -8,6 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::bundle::Part;
 use super::{BLOCK_ROWS, Component, Domain, PAGE_BLOCKS, PAGE_ROWS, bit_of, set_bits};
 
+/// Aligns a page, so that no vector load straddles two lines.
+#[repr(align(64))]
+struct CacheLine;
+
 /// Where a row's bit is set, its page is allocated and holds a value of the column's type.
 pub struct Column {
     pub(super) type_id: TypeId,
@@ -50,7 +54,7 @@ impl Column {
             first_queried: AtomicU64::new(Self::NEVER_QUERIED),
             pages: Vec::new(),
             // The extra byte keeps the pages of a marker from being empty allocations.
-            page_layout: Layout::new::<([T; PAGE_ROWS], u8)>(),
+            page_layout: Layout::new::<([T; PAGE_ROWS], u8, CacheLine)>(),
             value_size: size_of::<T>(),
             drop_value: std::mem::needs_drop::<T>().then_some(drop_value),
             // SAFETY: it is called only on a value of the column's type.
@@ -97,6 +101,20 @@ impl Column {
         self.latest.store(now, Ordering::Relaxed);
     }
 
+    /// The mask of the row's block, which is stamped.
+    ///
+    /// # Safety
+    /// The row's page must be allocated.
+    #[inline]
+    unsafe fn mask_to_change(&mut self, row: usize, now: u64) -> &mut u64 {
+        *self.latest.get_mut() = now;
+        // SAFETY: both have a word for each block of an allocated page.
+        unsafe {
+            *self.stamps.get_unchecked_mut(row / BLOCK_ROWS).get_mut() = now;
+            self.present.get_unchecked_mut(row / BLOCK_ROWS)
+        }
+    }
+
     /// Puts `value` in `row`, and returns the one that was there.
     ///
     /// # Safety
@@ -104,8 +122,8 @@ impl Column {
     #[inline]
     pub(super) unsafe fn put<T>(&mut self, row: usize, value: T, now: u64) -> Option<T> {
         let slot = self.allocated(row / PAGE_ROWS).cast::<T>().wrapping_add(row % PAGE_ROWS);
-        self.touch(row, now);
-        let mask = &mut self.present[row / BLOCK_ROWS];
+        // SAFETY: the row's page has just been allocated.
+        let mask = unsafe { self.mask_to_change(row, now) };
         let was_present = *mask & bit_of(row) != 0;
         *mask |= bit_of(row);
         // SAFETY: the slot lies in an allocated page of `T`s, and is read only if it held one.
@@ -123,8 +141,8 @@ impl Column {
     #[inline]
     pub(super) unsafe fn take<T>(&mut self, row: usize, now: u64) -> Option<T> {
         let slot = self.find::<T>(row)?;
-        self.present[row / BLOCK_ROWS] &= !bit_of(row);
-        self.touch(row, now);
+        // SAFETY: the row holds a value, so its page is allocated.
+        *unsafe { self.mask_to_change(row, now) } &= !bit_of(row);
         // SAFETY: the slot held a `T`, and with its bit cleared nothing reads it again.
         Some(unsafe { slot.read() })
     }
@@ -140,6 +158,37 @@ impl Column {
             // SAFETY: the slot held a value, and with its bit cleared nothing reads it again.
             unsafe { drop_value(self.slot(row)) };
         }
+    }
+
+    /// Empties these rows of a block.
+    #[inline]
+    pub(super) fn clear_all(&mut self, block: usize, rows: u64, now: u64) {
+        let held = self.mask(block) & rows;
+        if self.drop_value.is_some() {
+            set_bits(held).for_each(|bit| self.clear(block * BLOCK_ROWS + bit, now));
+        } else if held != 0 {
+            self.present[block] &= !held;
+            self.touch(block * BLOCK_ROWS, now);
+        }
+    }
+
+    /// Where a block's values start. Its page is allocated if need be.
+    #[inline]
+    pub(super) fn block_start(&mut self, block: usize) -> *mut u8 {
+        self.allocated(block / PAGE_BLOCKS);
+        self.slot(block * BLOCK_ROWS)
+    }
+
+    /// Notes that values have been written to these rows of a block.
+    #[inline]
+    pub(super) fn fill(&mut self, block: usize, rows: u64, now: u64) {
+        self.present[block] |= rows;
+        self.touch(block * BLOCK_ROWS, now);
+    }
+
+    /// Allocates pages one after another, so that they tend to lie side by side.
+    pub(super) fn reserve(&mut self, pages: std::ops::Range<usize>) {
+        pages.for_each(|page| _ = self.allocated(page));
     }
 
     pub(super) fn copy(&self, row: usize) -> Option<Part> {
@@ -189,6 +238,7 @@ impl Column {
         self.page_count() * self.page_layout.size() + 2 * size_of_val(self.present.as_slice())
     }
 
+    #[inline]
     fn slot(&self, row: usize) -> *mut u8 {
         self.page::<u8>(row / PAGE_ROWS).wrapping_add(row % PAGE_ROWS * self.value_size)
     }

@@ -52,6 +52,50 @@ impl Rows {
         (at.generation == entity.generation && at.row != NO_ROW).then_some(at.row as usize)
     }
 
+    /// Calls `visit` with the entity's row. Until AGDF moves it that is its index, and with a branch
+    /// for that case the CPU fetches the component while it still checks the id.
+    #[inline]
+    pub fn with_row<T>(&self, entity: Entity, visit: impl Fn(usize) -> T) -> Option<T> {
+        let at = *self.locations.get(entity.index as usize)?;
+        if (u64::from(at.generation) << 32 | u64::from(at.row)) == entity.to_bits() {
+            return Some(visit(entity.index as usize));
+        }
+        std::hint::cold_path();
+        self.find(entity).map(visit)
+    }
+
+    /// The lowest block that has a free row.
+    #[inline]
+    pub fn open_block(&mut self) -> usize {
+        while self.alive.get(self.first_open) == Some(&u64::MAX) {
+            self.first_open += 1;
+        }
+        if self.first_open == self.alive.len() {
+            self.resize(self.alive.len() / PAGE_BLOCKS + 1);
+        }
+        self.first_open
+    }
+
+    /// A new entity for each of these free rows of a block.
+    #[inline]
+    pub fn admit_all(&mut self, block: usize, rows: u64, entities: &mut Vec<Entity>) {
+        if rows != u64::MAX || !self.unused_indices.is_empty() {
+            return entities
+                .extend(super::set_bits(rows).map(|bit| self.admit_to(block * BLOCK_ROWS + bit)));
+        }
+        let (first_row, first_index) = (block * BLOCK_ROWS, self.locations.len() as u32);
+        self.locations.extend(
+            (first_row..first_row + BLOCK_ROWS)
+                .map(|row| Location { generation: 0, row: row as u32 }),
+        );
+        let owners = &mut self.owners[first_row..][..BLOCK_ROWS];
+        for (at, owner) in owners.iter_mut().enumerate() {
+            *owner = Entity { index: first_index + at as u32, generation: 0 };
+        }
+        entities.extend_from_slice(owners);
+        (self.alive[block], self.len) = (rows, self.len + BLOCK_ROWS);
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.locations.reserve(more.saturating_sub(self.unused_indices.len()));
         self.owners.reserve((self.len + more + PAGE_ROWS).saturating_sub(self.owners.len()));
@@ -60,15 +104,14 @@ impl Rows {
     /// A new entity in the lowest free row.
     #[inline]
     pub fn admit(&mut self) -> (Entity, usize) {
-        while self.alive.get(self.first_open) == Some(&u64::MAX) {
-            self.first_open += 1;
-        }
-        if self.first_open == self.alive.len() {
-            self.resize(self.alive.len() / PAGE_BLOCKS + 1);
-        }
-        let block = &mut self.alive[self.first_open];
-        let row = self.first_open * BLOCK_ROWS + block.trailing_ones() as usize;
-        *block |= bit_of(row);
+        let block = self.open_block();
+        let row = block * BLOCK_ROWS + self.alive[block].trailing_ones() as usize;
+        (self.admit_to(row), row)
+    }
+
+    #[inline]
+    fn admit_to(&mut self, row: usize) -> Entity {
+        self.alive[row / BLOCK_ROWS] |= bit_of(row);
         let entity = match self.unused_indices.pop() {
             Some(index) => {
                 let at = &mut self.locations[index as usize];
@@ -82,7 +125,7 @@ impl Rows {
         };
         self.owners[row] = entity;
         self.len += 1;
-        (entity, row)
+        entity
     }
 
     /// Frees the entity's row, and returns it.

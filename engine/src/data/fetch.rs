@@ -1,6 +1,7 @@
 //! The terms that a query is made of.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::slice;
 use std::sync::atomic::Ordering;
 
@@ -57,8 +58,34 @@ pub trait Term {
     /// The rows of `block` that match. It may include rows that nobody has.
     fn mask(state: Self::State<'_>, block: usize) -> u64;
     fn page(state: Self::State<'_>, page: usize) -> Self::Page;
-    /// Notes that the matches in `block` are about to be handed out.
-    fn stamp(_state: Self::State<'_>, _block: usize, _now: u64) {}
+    /// How many rows of a page match. `Partial` is always safe.
+    fn coverage(_state: Self::State<'_>, _page: usize) -> Coverage {
+        Coverage::Partial
+    }
+    /// Notes that the matches in `blocks` are about to be handed out.
+    fn stamp(_state: Self::State<'_>, _blocks: Range<usize>, _now: u64) {}
+}
+
+/// How many of a page's rows match. Terms together cover the least that any of them does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coverage {
+    Empty,
+    Partial,
+    Full,
+}
+
+impl Coverage {
+    #[inline]
+    pub(super) fn of(masks: &[u64], page: usize) -> Self {
+        let Some(words) = masks.as_chunks::<PAGE_BLOCKS>().0.get(page) else { return Self::Empty };
+        match words[0] {
+            0 if words.iter().fold(0, |any, word| any | word) == 0 => Self::Empty,
+            u64::MAX if words.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX => {
+                Self::Full
+            }
+            _ => Self::Partial,
+        }
+    }
 }
 
 /// What a query asks of each entity: [`Entity`], `&T`, `&mut T`, `Option` of those, [`With`],
@@ -123,6 +150,11 @@ impl<T: Component> Term for &T {
         column.mask(block)
     }
     #[inline]
+    fn coverage(column: &Column, page: usize) -> Coverage {
+        Coverage::of(&column.present, page)
+    }
+
+    #[inline]
     fn page(column: &Column, page: usize) -> *mut T {
         column.page(page)
     }
@@ -142,12 +174,22 @@ impl<T: Component> Term for &mut T {
         column.mask(block)
     }
     #[inline]
+    fn coverage(column: &Column, page: usize) -> Coverage {
+        Coverage::of(&column.present, page)
+    }
+
+    #[inline]
     fn page(column: &Column, page: usize) -> *mut T {
         column.page(page)
     }
     #[inline]
-    fn stamp(column: &Column, block: usize, now: u64) {
-        column.stamp(block, now);
+    fn stamp(column: &Column, blocks: Range<usize>, now: u64) {
+        column
+            .stamps
+            .get(blocks)
+            .into_iter()
+            .flatten()
+            .for_each(|it| it.store(now, Ordering::Relaxed));
         // Reading first keeps threads from fighting over the cache line.
         if column.latest.load(Ordering::Relaxed) != now {
             column.latest.store(now, Ordering::Relaxed);
@@ -265,9 +307,11 @@ impl<F: Term> Term for Option<F> {
         Some((F::page(state, page), masks))
     }
     #[inline]
-    fn stamp(state: Self::State<'_>, block: usize, now: u64) {
-        if let Some(state) = state.filter(|state| F::mask(*state, block) != 0) {
-            F::stamp(state, block, now);
+    fn stamp(state: Self::State<'_>, blocks: Range<usize>, now: u64) {
+        if let Some(state) = state {
+            blocks
+                .filter(|block| F::mask(state, *block) != 0)
+                .for_each(|block| F::stamp(state, block..block + 1, now));
         }
     }
 }
@@ -304,8 +348,13 @@ macro_rules! tuples {
                 ($($term::page(state.$at, page),)*)
             }
             #[inline]
-            fn stamp(state: Self::State<'_>, block: usize, now: u64) {
-                $($term::stamp(state.$at, block, now);)*
+            fn coverage(state: Self::State<'_>, page: usize) -> Coverage {
+                Coverage::Full$(.min($term::coverage(state.$at, page)))*
+            }
+
+            #[inline]
+            fn stamp(state: Self::State<'_>, blocks: Range<usize>, now: u64) {
+                $($term::stamp(state.$at, blocks.clone(), now);)*
             }
         }
 

@@ -13,6 +13,7 @@ mod fetch;
 mod query;
 mod regroup;
 mod stats;
+mod view;
 mod world;
 
 pub use bundle::{Blueprint, Bundle};
@@ -24,6 +25,7 @@ pub use fetch::{Dense, Fetch, ReadOnly, With, Without};
 pub use khora_macros::Component;
 pub use query::Query;
 pub use stats::{ComponentStats, WorldStats};
+pub use view::{View, ViewMut};
 pub use world::World;
 
 /// The rows that one word of a mask covers, and the grain of change tracking.
@@ -44,4 +46,19 @@ fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 #[inline]
 fn bit_of(row: usize) -> u64 {
     1 << (row % BLOCK_ROWS)
+}
+
+/// Runs `work`, and all that is inlined into it, with the widest vectors that this CPU has.
+#[inline]
+pub(crate) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn widened<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the CPU has just said that it has AVX2.
+        return unsafe { widened(work) };
+    }
+    work()
 }

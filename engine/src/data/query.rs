@@ -5,7 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::{BLOCK_ROWS, Block, Checkpoint, Component, Dense, Fetch, PAGE_BLOCKS, World, set_bits};
+use super::fetch::Coverage;
+
+use super::{
+    BLOCK_ROWS, Block, Checkpoint, Component, Dense, Fetch, PAGE_BLOCKS, World, set_bits,
+    with_wide_vectors,
+};
 
 /// With fewer pages than this, starting threads costs more than it saves.
 const PARALLEL_PAGES: usize = 8;
@@ -41,9 +46,23 @@ impl<F: Fetch> Matcher<'_, F> {
         }
         let mask = self.alive[block] & F::mask(self.state, block);
         if mask != 0 {
-            F::stamp(self.state, block, self.now);
+            F::stamp(self.state, block..block + 1, self.now);
         }
         mask
+    }
+
+    /// The matches in `blocks`, if those are a whole page. A full one counts as changed if `F` writes.
+    #[inline]
+    fn claim_page(&self, blocks: Range<usize>) -> Coverage {
+        if blocks.len() < PAGE_BLOCKS || self.changed.is_some() {
+            return Coverage::Partial;
+        }
+        // Only a term with a value in every row says `Full`, so those rows are alive.
+        let coverage = F::coverage(self.state, blocks.start / PAGE_BLOCKS);
+        if coverage == Coverage::Full {
+            F::stamp(self.state, blocks, self.now);
+        }
+        coverage
     }
 
     /// Visits the matches in `blocks` as runs of slots, none of which crosses a page.
@@ -54,7 +73,15 @@ impl<F: Fetch> Matcher<'_, F> {
             let end = blocks.end.min((index + 1) * PAGE_BLOCKS);
             let page = F::page(self.state, index);
             let mut full = 0..0;
-            for block in blocks.start..end {
+            let partial = match self.claim_page(blocks.start..end) {
+                Coverage::Empty => 0..0,
+                Coverage::Partial => blocks.start..end,
+                Coverage::Full => {
+                    full = 0..PAGE_BLOCKS * BLOCK_ROWS;
+                    0..0
+                }
+            };
+            for block in partial {
                 let (first, mask) = (block % PAGE_BLOCKS * BLOCK_ROWS, self.claim(block));
                 if mask == u64::MAX {
                     full = if full.is_empty() { first } else { full.start }..first + BLOCK_ROWS;
@@ -146,8 +173,10 @@ impl<'w, F: Fetch> Query<'w, F> {
         F: Dense,
     {
         self.each_run(|page, run| {
-            // SAFETY: the slots match, and each is handed out once.
-            run.each_range(|first, len| visit(unsafe { F::slices(page, first, len) }));
+            with_wide_vectors(|| {
+                // SAFETY: the slots match, and each is handed out once.
+                run.each_range(|first, len| visit(unsafe { F::slices(page, first, len) }));
+            });
         });
     }
 

@@ -84,9 +84,26 @@ impl World {
 
     /// A new entity for each tuple of components.
     pub fn spawn_batch(&mut self, batch: impl IntoIterator<Item: Bundle>) -> Vec<Entity> {
-        let batch = batch.into_iter();
+        let mut batch = batch.into_iter();
+        let mut entities = Vec::with_capacity(batch.size_hint().0);
         self.rows.reserve(batch.size_hint().0);
-        batch.map(|components| self.spawn(components)).collect()
+        self.is_reshaped = true;
+        Bundle::spawn_all(&mut batch, self, &mut entities);
+        entities
+    }
+
+    /// Removes each of `entities` alone. It is quicker than [`World::despawn`] for a great many.
+    pub fn despawn_batch(&mut self, entities: &[Entity]) {
+        if entities.len() < self.rows.alive.len() {
+            return entities.iter().for_each(|entity| _ = self.despawn(*entity));
+        }
+        let (mut gone, now) = (self.rows.alive.clone(), self.now());
+        entities.iter().for_each(|entity| _ = self.rows.dismiss(*entity));
+        gone.iter_mut().zip(&self.rows.alive).for_each(|(gone, alive)| *gone &= !alive);
+        self.is_reshaped = true;
+        self.each_column_mut(|column| {
+            gone.iter().enumerate().for_each(|(block, rows)| column.clear_all(block, *rows, now))
+        });
     }
 
     /// Removes `entity` alone, and says whether it was there.
@@ -173,12 +190,20 @@ impl World {
     #[inline]
     pub(super) fn put<T: Component>(&mut self, row: usize, component: T) {
         let now = *self.clock.get_mut();
+        // SAFETY: the column is that of `T`.
+        let old = unsafe { self.rows_and_column::<T>().1.put(row, component, now) };
+        self.is_reshaped |= old.is_none();
+    }
+
+    /// The column of `T`, which is added if there is none.
+    #[inline]
+    pub(super) fn rows_and_column<T: Component>(&mut self) -> (&Rows, &mut Column) {
         if self.column::<T>().is_none() {
             self.add_column::<T>();
         }
-        // SAFETY: `column_mut` has checked the column's type.
-        let old = self.column_mut::<T>().and_then(|it| unsafe { it.put(row, component, now) });
-        self.is_reshaped |= old.is_none();
+        let column =
+            self.columns[T::key().index()].as_mut().filter(|it| it.type_id == TypeId::of::<T>());
+        (&self.rows, column.expect("each component type has a key of its own"))
     }
 
     #[inline]

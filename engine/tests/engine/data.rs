@@ -36,6 +36,9 @@ fn assert_same(world: &World, model: &BTreeMap<Entity, Row>) {
         all.map(|(it, n, o, m)| (it, row(n, o.is_some(), m.is_some()))).collect();
     assert_eq!(&seen, model);
     assert_eq!(world.len(), model.len());
+    let mut sum = 0;
+    world.query::<(&Number, &Owned)>().for_each(|(number, _)| sum += number.0);
+    assert_eq!(sum, model.values().filter(|row| row.owned).filter_map(|row| row.number).sum());
 
     let wanted = model.iter().filter(|(_, row)| row.owned && !row.marked);
     let wanted: Vec<_> = wanted.filter_map(|(it, row)| Some((*it, row.number?))).collect();
@@ -63,22 +66,43 @@ fn random_operations_match_a_plain_model() {
                     assert!(model.insert(entity, row).is_none() && !ever.contains(&entity));
                     ever.push(entity);
                 }
+                (3, _) if step % 300 < 3 => {
+                    let count = 1 << random.u8(..12);
+                    let batch = (0..count - 1).map(|at| (Number(at), Owned(Arc::clone(&token))));
+                    for (at, entity) in (0..).zip(world.spawn_batch(batch)) {
+                        let row = Row { number: Some(at), owned: true, marked: false };
+                        assert!(model.insert(entity, row).is_none());
+                        ever.push(entity);
+                    }
+                }
+                (4, _) if step % 300 < 2 => {
+                    let doomed: Vec<_> = (0..1 << random.u8(..11))
+                        .filter_map(|_| random.choice(&ever).copied())
+                        .collect();
+                    world.despawn_batch(&doomed);
+                    doomed.iter().for_each(|it| _ = model.remove(it));
+                }
                 (3 | 4, Some(it)) => assert_eq!(world.despawn(it), model.remove(&it).is_some()),
                 (5 | 6, Some(it)) => {
                     assert_eq!(
-                        world.insert(it, Marker),
+                        if random.bool() {
+                            world.insert(it, Marker)
+                        } else {
+                            world.view_mut().insert(it, Marker)
+                        },
                         row.map(|row| row.marked = true).is_some()
                     );
                 }
                 (7, Some(it)) => {
                     let number = row.and_then(|row| row.number.take());
-                    assert_eq!(world.remove(it), number.map(Number));
+                    assert_eq!(world.view_mut().remove(it), number.map(Number));
                 }
                 (8, Some(it)) => {
                     let owned = row.is_some_and(|row| std::mem::take(&mut row.owned));
                     assert_eq!(world.remove::<Owned>(it).is_some(), owned);
                 }
                 (9, Some(it)) => {
+                    assert_eq!(world.view::<Number>().get(it), world.get(it));
                     assert_eq!(world.get(it).cloned(), row.and_then(|row| row.number).map(Number));
                 }
                 _ => world.regroup(random.usize(..12)),

@@ -170,6 +170,16 @@ fn a_cpu_bound_frame_keeps_the_resolution_and_quality_comes_back() {
 }
 
 #[test]
+fn while_one_resource_cannot_fit_the_other_is_neither_cut_nor_bounced() {
+    let mut machine = Machine::new(7);
+    machine.load = [1.35, 9.0, 1.0];
+    machine.run(200);
+    let settled = machine.rounds.len();
+    assert_eq!(machine.run(600), [0, 0, 3]);
+    assert!(machine.rounds.len() - settled <= 2);
+}
+
+#[test]
 fn a_hitch_changes_nothing_and_a_step_does() {
     let mut machine = Machine::new(2);
     machine.load[1] = 8.0;

@@ -1,5 +1,6 @@
 //! Each library, written the quickest way that its documentation gives.
 
+use bytemuck::Pod;
 use shipyard::{Get, IntoIter, Remove, View, ViewMut};
 
 use crate::parts::*;
@@ -39,23 +40,25 @@ impl Contender for Khora {
         self.0.spawn_batch((0..count).map(full))
     }
     fn despawn(&mut self, ids: &[Self::Id]) {
-        ids.iter().for_each(|id| _ = self.0.despawn(*id));
+        self.0.despawn_batch(ids);
     }
     fn iterate(&mut self) {
-        self.0.query_mut::<(&mut Position, &Velocity)>().for_each_slice(|(all, steps)| all.iter_mut().zip(steps).for_each(|(it, step)| add(it, &step.0)));
+        self.0.query_mut::<(&mut Position, &Velocity)>().for_each_slice(|(all, steps)| add_all(all, steps));
     }
     fn join(&mut self) {
-        self.0.query_mut::<(&mut Position, &Mass)>().for_each_slice(|(all, steps)| all.iter_mut().zip(steps).for_each(|(it, step)| add(it, &step.0)));
+        self.0.query_mut::<(&mut Position, &Mass)>().for_each_slice(|(all, steps)| add_all(all, steps));
     }
     fn bump(&mut self) {
-        self.0.query_mut::<&mut Position>().for_each(|it| add(it, &ONE));
+        self.0.query_mut::<&mut Position>().for_each_slice(bump_all);
     }
     fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
-        total(ids.iter().filter_map(|id| self.0.get(*id)))
+        let view = self.0.view();
+        total(ids.iter().filter_map(|id| view.get(*id)))
     }
     fn add_and_remove(&mut self, ids: &[Self::Id]) {
-        ids.iter().for_each(|id| _ = self.0.insert(*id, Extra(0.0)));
-        ids.iter().for_each(|id| _ = self.0.remove::<Extra>(*id));
+        let mut extras = self.0.view_mut();
+        ids.iter().for_each(|id| _ = extras.insert(*id, Extra(0.0)));
+        ids.iter().for_each(|id| _ = extras.remove(*id));
     }
     fn remove_mass(&mut self, id: Self::Id) {
         self.0.remove::<Mass>(id);
@@ -76,6 +79,14 @@ impl Contender for Khora {
 #[derive(Default)]
 pub struct Hecs(hecs::World);
 
+impl Hecs {
+    /// Whole columns are hecs's quickest.
+    fn step_by<T: hecs::Component + Pod>(&mut self) {
+        let columns = self.0.archetypes().filter_map(|it| it.get::<&mut Position>().zip(it.get::<&T>()));
+        columns.for_each(|(mut all, steps)| add_all(&mut all, &steps));
+    }
+}
+
 impl Contender for Hecs {
     type Id = hecs::Entity;
 
@@ -86,13 +97,13 @@ impl Contender for Hecs {
         ids.iter().for_each(|id| _ = self.0.despawn(*id));
     }
     fn iterate(&mut self) {
-        self.0.query_mut::<(&mut Position, &Velocity)>().into_iter().for_each(|(it, step)| add(it, &step.0));
+        self.step_by::<Velocity>();
     }
     fn join(&mut self) {
-        self.0.query_mut::<(&mut Position, &Mass)>().into_iter().for_each(|(it, step)| add(it, &step.0));
+        self.step_by::<Mass>();
     }
     fn bump(&mut self) {
-        self.0.query_mut::<&mut Position>().into_iter().for_each(|it| add(it, &ONE));
+        self.0.archetypes().filter_map(|it| it.get::<&mut Position>()).for_each(|mut all| bump_all(&mut all));
     }
     fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
         let view = self.0.view_mut::<&Position>();
@@ -118,9 +129,9 @@ pub struct Bevy(bevy_ecs::world::World);
 
 impl Bevy {
     /// Contiguous iteration with change detection bypassed is Bevy's quickest.
-    fn step_by<T: bevy_ecs::component::Component>(&mut self, step: impl Fn(&T) -> &[f32; 3]) {
+    fn step_by<T: bevy_ecs::component::Component + Pod>(&mut self) {
         for (mut all, steps) in self.0.query::<(&mut Position, &T)>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
-            all.bypass_change_detection().iter_mut().zip(steps).for_each(|(it, by)| add(it, step(by)));
+            add_all(all.bypass_change_detection(), steps);
         }
     }
 }
@@ -135,14 +146,14 @@ impl Contender for Bevy {
         ids.iter().for_each(|id| _ = self.0.despawn(*id));
     }
     fn iterate(&mut self) {
-        self.step_by(|it: &Velocity| &it.0);
+        self.step_by::<Velocity>();
     }
     fn join(&mut self) {
-        self.step_by(|it: &Mass| &it.0);
+        self.step_by::<Mass>();
     }
     fn bump(&mut self) {
         for mut all in self.0.query::<&mut Position>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
-            all.bypass_change_detection().iter_mut().for_each(|it| add(it, &ONE));
+            bump_all(all.bypass_change_detection());
         }
     }
     fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
@@ -230,13 +241,13 @@ impl Contender for Plain {
         ids.iter().for_each(|id| (self.positions[*id], self.masses[*id]) = Default::default());
     }
     fn iterate(&mut self) {
-        self.positions.iter_mut().zip(&self.velocities).for_each(|(it, step)| add(it, &step.0));
+        add_all(&mut self.positions, &self.velocities);
     }
     fn join(&mut self) {
-        self.positions.iter_mut().zip(&self.masses).for_each(|(it, step)| add(it, &step.0));
+        add_all(&mut self.positions, &self.masses);
     }
     fn bump(&mut self) {
-        self.positions.iter_mut().for_each(|it| add(it, &ONE));
+        bump_all(&mut self.positions);
     }
     fn sum_of(&mut self, ids: &[usize]) -> f64 {
         total(ids.iter().map(|id| &self.positions[*id]))

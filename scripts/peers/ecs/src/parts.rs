@@ -1,11 +1,13 @@
 //! The components, which all contenders share. Their numbers stay whole, so sums are exact.
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use khora_engine::data::{Component, ComponentKey, Domain};
 
 // Both engines' derives claim the `component` attribute, so Khora's is written out.
 macro_rules! parts {
     ($($name:ident($field:ty) in $domain:ident;)*) => {$(
-        #[derive(Clone, Copy, Default, bevy_ecs::component::Component, shipyard::Component)]
+        #[derive(Clone, Copy, Default, bevy_ecs::component::Component, shipyard::Component, Pod, Zeroable)]
+        #[repr(transparent)]
         #[allow(dead_code, reason = "some are only there to be carried")]
         pub struct $name(pub $field);
 
@@ -39,6 +41,18 @@ pub fn full(_: usize) -> Full {
 #[inline]
 pub fn add(position: &mut Position, step: &[f32; 3]) {
     position.0.iter_mut().zip(step).for_each(|(at, step)| *at += step);
+}
+
+/// Whoever gives whole slices runs these two, which the compiler turns into vector code.
+#[inline]
+pub fn add_all(positions: &mut [Position], steps: &[impl Pod]) {
+    let (positions, steps): (&mut [f32], &[f32]) = (cast_slice_mut(positions), cast_slice(steps));
+    positions.iter_mut().zip(steps).for_each(|(at, step)| *at += step);
+}
+
+#[inline]
+pub fn bump_all(positions: &mut [Position]) {
+    cast_slice_mut::<_, f32>(positions).iter_mut().for_each(|at| *at += 1.0);
 }
 
 pub const LETTERS: usize = 26;

@@ -1,0 +1,69 @@
+//! One component type by id, with its column looked up once for many entities.
+
+use std::marker::PhantomData;
+
+use super::column::Column;
+use super::entity::Rows;
+use super::{Component, Entity, World};
+
+/// Reads `T` by id. It is quicker than [`World::get`] in a loop.
+pub struct View<'w, T> {
+    rows: &'w Rows,
+    column: Option<&'w Column>,
+    of: PhantomData<&'w T>,
+}
+
+/// Adds and removes `T` by id. It is quicker than [`World::insert`] in a loop.
+pub struct ViewMut<'w, T> {
+    rows: &'w Rows,
+    column: &'w mut Column,
+    now: u64,
+    of: PhantomData<&'w mut T>,
+}
+
+impl World {
+    /// For reading the `T` of many entities.
+    #[inline]
+    pub fn view<T: Component>(&self) -> View<'_, T> {
+        View { rows: &self.rows, column: self.column::<T>(), of: PhantomData }
+    }
+
+    /// For adding or removing the `T` of many entities.
+    #[inline]
+    pub fn view_mut<T: Component>(&mut self) -> ViewMut<'_, T> {
+        self.is_reshaped = true;
+        let now = self.now();
+        let (rows, column) = self.rows_and_column::<T>();
+        ViewMut { rows, column, now, of: PhantomData }
+    }
+}
+
+impl<'w, T: Component> View<'w, T> {
+    /// The entity's `T`.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&'w T> {
+        let column = self.column?;
+        let value = self.rows.with_row(entity, |row| column.find::<T>(row))??;
+        // SAFETY: the slot holds a `T`, which cannot change while the world is borrowed.
+        Some(unsafe { &*value })
+    }
+}
+
+impl<T: Component> ViewMut<'_, T> {
+    /// Adds or replaces the component, and says whether the entity was there to take it.
+    #[inline]
+    pub fn insert(&mut self, entity: Entity, component: T) -> bool {
+        // SAFETY: the column is that of `T`.
+        self.rows
+            .find(entity)
+            .map(|row| unsafe { self.column.put(row, component, self.now) })
+            .is_some()
+    }
+
+    /// Takes the component off `entity`.
+    #[inline]
+    pub fn remove(&mut self, entity: Entity) -> Option<T> {
+        // SAFETY: the column is that of `T`.
+        unsafe { self.column.take(self.rows.find(entity)?, self.now) }
+    }
+}
