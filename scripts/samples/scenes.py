@@ -130,6 +130,9 @@ def stress():
     for n, color in enumerate(COLORS):
         sound = {"AudioSource": KNOCK | {"pitch": 1.5, "volume": 0.25}} if n == 0 else {}
         scene.shape("Body", "Sphere" if n == 2 else "Cube", color, rain, at=(n * 0.7 - 1.4, 0, 0), turn=(n * 20, n * 35, 0), scale=(0.55, 0.55, 0.55), RigidBody={}, **sound)
+    glow = (1.0, 0.55, 0.2)
+    scene.add("Ember", rain, at=(0, 0, 0.8), scale=(0.4, 0.4, 0.4), Mesh={"shape": Word("Sphere")}, RigidBody={},
+              Material={"color": glow, "emissive": glow, "emissive_strength": 3.0}, Light={"color": glow, "intensity": 0.08, "range": 4.0, "shadows": False})
     return scene
 
 

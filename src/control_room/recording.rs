@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use khora_engine::control::{FrameRecord, Record, RoundRecord};
+use khora_engine::control::{FrameRecord, Record, RoundRecord, Trigger};
 use khora_engine::core::AgentId;
 
 use super::columns::{Column, Levels};
@@ -24,6 +24,8 @@ pub(crate) struct Round {
     /// Counts the recording's rounds. Their own numbers start again with each scene.
     pub serial: u64,
     pub time_s: f64,
+    /// The record's, kept here since the timeline reads it of thousands of rounds in each frame.
+    pub trigger: Trigger,
     pub record: Arc<RoundRecord>,
 }
 
@@ -31,7 +33,7 @@ pub(crate) struct Round {
 pub(crate) struct Recording {
     frames: VecDeque<Arc<FrameRecord>>,
     /// The frames in which a strategy or a state differs from the frame before.
-    changes: VecDeque<Arc<FrameRecord>>,
+    changes: VecDeque<(f64, Arc<FrameRecord>)>,
     rounds: VecDeque<Round>,
     /// How many of the last rounds have had no frame yet.
     unplaced: usize,
@@ -45,7 +47,12 @@ impl Recording {
             Record::Round(round) => {
                 let serial = self.rounds.back().map_or(0, |last| last.serial + 1);
                 let time_s = self.last_frame().map_or(0.0, |frame| frame.time_s.next_up());
-                self.rounds.push_back(Round { serial, time_s, record: Arc::from(round) });
+                self.rounds.push_back(Round {
+                    serial,
+                    time_s,
+                    trigger: round.trigger,
+                    record: Arc::from(round),
+                });
                 self.unplaced += 1;
             }
         }
@@ -55,7 +62,7 @@ impl Recording {
         let unplaced = std::mem::take(&mut self.unplaced);
         self.rounds.iter_mut().rev().take(unplaced).for_each(|round| round.time_s = frame.time_s);
         if self.last_frame().is_none_or(|last| !same_regime(last, &frame)) {
-            self.changes.push_back(frame.clone());
+            self.changes.push_back((frame.time_s, frame.clone()));
         }
         self.levels.push(&frame);
         self.frames.push_back(frame);
@@ -70,7 +77,7 @@ impl Recording {
         {
             self.frames.pop_front();
         }
-        trim_but_one(&mut self.changes, MAX_ROUNDS * 2, |frame| frame.time_s < cutoff);
+        trim_but_one(&mut self.changes, MAX_ROUNDS * 2, |(at_s, _)| *at_s < cutoff);
         trim_but_one(&mut self.rounds, MAX_ROUNDS, |round| round.time_s < cutoff);
         self.levels.trim(cutoff);
     }
@@ -87,7 +94,7 @@ impl Recording {
 
     /// When a strategy or a state last changed.
     pub(crate) fn last_change_s(&self) -> f64 {
-        self.changes.back().map_or(0.0, |frame| frame.time_s)
+        self.changes.back().map_or(0.0, |(at_s, _)| *at_s)
     }
 
     /// The frame that was under way at `time_s`, or the nearest that is kept.
@@ -120,10 +127,22 @@ impl Recording {
     }
 
     /// The frames that set the strategies and states in force during `times`.
-    pub(crate) fn changes(&self, times: &Range<f64>) -> impl Iterator<Item = &FrameRecord> + Clone {
-        let until = |time_s: f64| self.changes.partition_point(|frame| frame.time_s <= time_s);
+    /// Of those within `width_s` of each other, the last stands for all.
+    pub(crate) fn changes(&self, times: &Range<f64>, width_s: f64) -> Vec<&FrameRecord> {
+        let until = |time_s: f64| self.changes.partition_point(|(at_s, _)| *at_s <= time_s);
         let first = until(times.start).saturating_sub(1);
-        self.changes.range(first..until(times.end).max(first)).map(Arc::as_ref)
+        let mut slots = self
+            .changes
+            .range(first..until(times.end).max(first))
+            .map(|(at_s, frame)| ((at_s / width_s) as i64, frame))
+            .peekable();
+        let mut kept = Vec::new();
+        while let Some((slot, frame)) = slots.next() {
+            if slots.peek().is_none_or(|(next, _)| *next != slot) {
+                kept.push(frame.as_ref());
+            }
+        }
+        kept
     }
 
     /// `times` in columns at least `width_s` wide, each with its costliest frames.

@@ -61,6 +61,17 @@ struct Channel {
     run: i32,
     /// Samples of each level.
     samples: Vec<u32>,
+    /// What each level declared when it was last sampled.
+    declared_then: Vec<f32>,
+}
+
+impl Channel {
+    /// From 1 while a level's work is about what it was when last sampled, towards 0 as it differs.
+    fn likeness(&self, level: usize, declared_ms: f32) -> f64 {
+        let [then, now] =
+            [self.declared_then[level], declared_ms].map(|ms| f64::from(ms) + FLOOR_MS);
+        if self.samples[level] == 0 { 1.0 } else { (then.min(now) / then.max(now)).powi(2) }
+    }
 }
 
 pub(super) struct CostModel {
@@ -94,8 +105,12 @@ pub(super) struct CostModel {
 impl CostModel {
     pub fn new(levels: impl Iterator<Item = usize> + Clone) -> Self {
         let agents = Slots::lay_out(levels.clone());
-        let channel =
-            |levels| Channel { noise_variance: 0.08 * 0.08, run: 0, samples: vec![0; levels] };
+        let channel = |levels| Channel {
+            noise_variance: 0.08 * 0.08,
+            run: 0,
+            samples: vec![0; levels],
+            declared_then: vec![0.0; levels],
+        };
         Self {
             filters: WANDERS.map(|wander| Filter::new(&agents, wander)),
             agents,
@@ -136,7 +151,12 @@ impl CostModel {
         let to_ms = |factor: f64| {
             ((f64::from(declared_ms) + FLOOR_MS) * factor.exp() - FLOOR_MS).clamp(0.0, 1e6) as f32
         };
-        let factor = filter.value(&self.terms(source));
+        let mut factor = filter.value(&self.terms(source));
+        if let Some(in_use) = in_use.filter(|in_use| level < *in_use) {
+            // A cheaper strategy that once saved less than it declared may do better in another scene.
+            let letdown = (factor - filter.value(&self.terms(Some((index, in_use))))).max(0.0);
+            factor -= letdown * (1.0 - self.channels[index].likeness(level, declared_ms));
+        }
         let rise =
             self.surge_loads.as_ref().map(|loads| loads[index] - filter.value(&self.loads(index)));
         let doubt = source.zip(in_use).map_or(0.0, |((agent, _), in_use)| {
@@ -245,7 +265,10 @@ impl CostModel {
             else {
                 continue;
             };
-            if self.channels[agent].samples[level] < 2 && deviations.abs() > 2.5 {
+            let channel = &self.channels[agent];
+            let is_untried =
+                channel.samples[level] < 2 || channel.likeness(level, reading.declared_ms) < 0.5;
+            if is_untried && deviations.abs() > 2.5 {
                 for filter in &mut self.filters {
                     filter.loosen(self.agents[agent].slope(), error.abs() / 2.0);
                     filter.loosen(self.agents[agent].correction(level), error.abs() / 2.0);
@@ -316,6 +339,7 @@ impl CostModel {
                 .each_mut()
                 .map(|it| it.observe(&terms, sample, channel.noise_variance));
             channel.samples[level] = channel.samples[level].saturating_add(1);
+            channel.declared_then[level] = reading.declared_ms;
             channel.noise_variance += 0.02 * (squares[self.best] - channel.noise_variance);
             channel.noise_variance = channel.noise_variance.clamp(0.03 * 0.03, 1.0);
         }

@@ -38,7 +38,10 @@ fn assert_same(world: &World, model: &BTreeMap<Entity, Row>) {
     assert_eq!(world.len(), model.len());
     let mut sum = 0;
     world.query::<(&Number, &Owned)>().for_each(|(number, _)| sum += number.0);
-    assert_eq!(sum, model.values().filter(|row| row.owned).filter_map(|row| row.number).sum());
+    assert_eq!(
+        sum,
+        model.values().filter(|row| row.owned).filter_map(|row| row.number).sum::<u64>()
+    );
 
     let wanted = model.iter().filter(|(_, row)| row.owned && !row.marked);
     let wanted: Vec<_> = wanted.filter_map(|(it, row)| Some((*it, row.number?))).collect();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, FontId, Rangef, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Mesh, Rangef, Rect, Sense, Shape, Ui, pos2, vec2};
 use khora_engine::control::FrameRecord;
 use khora_engine::core::{AgentId, BatteryState, ThermalState};
 
@@ -38,11 +38,8 @@ pub(super) fn show(
     let seconds_a_point = (times.end - times.start) / f64::from(across.span().max(1.0));
     let x_of =
         |time_s: f64| across.clamp(across.min + ((time_s - times.start) / seconds_a_point) as f32);
-    // Of several changes within a point or two, the last stands for all.
-    let mut changes: Vec<_> = cx.room.recording().changes(times).collect();
-    changes.reverse();
-    changes.dedup_by_key(|frame| (x_of(frame.time_s) / 2.0) as i32);
-    changes.reverse();
+
+    let changes = cx.room.recording().changes(times, 4.0 * seconds_a_point);
     ui.spacing_mut().item_spacing.y = 0.0;
     for band in bands {
         let (row, response) =
@@ -58,6 +55,8 @@ pub(super) fn show(
             font.clone(),
             cx.theme.text.weak,
         );
+        let (mut cells, below_labels) = (Mesh::default(), ui.painter().add(Shape::Noop));
+        let top_utility = band.top_utility(cx);
         let mut runs =
             changes.chunk_by(|a, b| band.label(a) == band.label(b)).map(|run| run[0]).peekable();
         while let Some(first) = runs.next() {
@@ -65,10 +64,9 @@ pub(super) fn show(
                 x_of(runs.peek().map_or(cx.room.recording().times().end, |next| next.time_s));
             let cell =
                 Rect::from_x_y_ranges(x_of(first.time_s)..=right, row.top() + 1.0..=row.bottom());
-            ui.painter().rect_filled(
+            cells.add_colored_rect(
                 cell.with_max_x((cell.right() - 1.0).max(cell.left() + 1.0)),
-                0,
-                band.color(cx, first),
+                band.color(cx, first, top_utility),
             );
             if cell.width() > 7.0 * band.label(first).len() as f32 {
                 ui.painter().text(
@@ -80,6 +78,7 @@ pub(super) fn show(
                 );
             }
         }
+        ui.painter().set(below_labels, cells);
         let response = response.accessible_name(format!("Band of {name}"));
         let time_s = response
             .interact_pointer_pos()
@@ -126,24 +125,29 @@ impl Band {
         }
     }
 
+    fn top_utility(self, cx: &PanelContext<'_>) -> Option<f32> {
+        let Self::Agent(agent) = self else { return None };
+        Some(cx.room.moment()?.round.as_ref()?.record.offers.get(agent)?.last()?.utility)
+    }
+
     /// An agent's band is stronger the better its strategy; a state's, the more it cuts.
-    fn color(self, cx: &PanelContext<'_>, frame: &FrameRecord) -> Color32 {
+    fn color(
+        self,
+        cx: &PanelContext<'_>,
+        frame: &FrameRecord,
+        top_utility: Option<f32>,
+    ) -> Color32 {
         let (theme, quiet) = (cx.theme, cx.theme.surface.raised);
         let cut = |multiplier: Option<f32>| {
             quiet.lerp_to_gamma(theme.status.forced, 1.0 - multiplier.unwrap_or(1.0))
         };
         match self {
             Self::Agent(agent) => {
-                let offers = cx
-                    .room
-                    .recording()
-                    .round_at(frame.time_s)
-                    .and_then(|round| round.record.offers.get(agent));
                 let quality = frame
                     .agents
                     .get(agent)
-                    .zip(offers.and_then(|offers| offers.last()))
-                    .map_or(0.0, |(part, top)| part.utility / top.utility.max(1e-6));
+                    .zip(top_utility)
+                    .map_or(0.0, |(part, top)| part.utility / top.max(1e-6));
                 theme
                     .surface
                     .panel

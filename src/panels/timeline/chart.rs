@@ -203,7 +203,7 @@ impl Chart<'_> {
         {
             let (x, is_stop) = (
                 transform.position_from_point_x(round.time_s).round(),
-                round.record.trigger == Trigger::Emergency,
+                round.trigger == Trigger::Emergency,
             );
             if is_stop || last_x - x >= 4.0 {
                 let color = if is_stop { cx.theme.status.error } else { cx.theme.chart.round };

@@ -1,6 +1,6 @@
 //! What a shadow lane leaves for a render lane.
 
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec3};
 
 use crate::infra::gpu::Texture;
 
@@ -15,6 +15,8 @@ pub(crate) struct Tile {
     pub side: u32,
     /// The metres across a texel; for a point or spot light, at 1 m from it.
     pub texel: f32,
+    /// Where a point or spot light is.
+    pub lamp_at: Option<Vec3>,
 }
 
 /// Every shadow map of this frame. It is a resource.

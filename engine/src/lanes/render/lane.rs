@@ -120,11 +120,12 @@ impl RenderLane {
         let passes = 1.0 + f32::from(settings.occlusion_samples > 0);
         let triangles =
             instances.batches.triangles as f32 * passes / (1.0 + 0.1 * settings.mesh_error);
-        let (a_pixel, a_triangle) = if gpu.is_software() { (1e-5, 2e-4) } else { (1e-7, 2e-7) };
+        let (a_frame, a_pixel, a_triangle) =
+            if gpu.is_software() { (5.0, 1.3e-5, 5e-4) } else { (0.05, 1e-7, 2e-7) };
         Ok(Cost {
             // The same for every strategy, since resolution does not relieve the CPU.
             cpu_ms: 0.5,
-            gpu_ms: pixels * a_pixel + triangles * a_triangle,
+            gpu_ms: a_frame + pixels * a_pixel + triangles * a_triangle,
             vram_bytes: Targets::bytes(settings, size) + u64::from(instances.slots()) * 100,
         })
     }

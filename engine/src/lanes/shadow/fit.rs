@@ -74,6 +74,7 @@ pub(super) fn cascades(
             corner,
             side: settings.cascade_side,
             texel,
+            lamp_at: None,
         });
         atlas.cascade_ends.push(to);
         from = to;
@@ -140,6 +141,7 @@ pub(super) fn lamps(
                 corner: cell * side + UVec2::Y * settings.cascade_side,
                 side,
                 texel: 2.0 * slope / side as f32,
+                lamp_at: Some(lamp.position),
             });
             place += 1;
         }

@@ -81,9 +81,7 @@ impl ShadowMapper {
         self.was_typical = !self.stale.is_empty() && 2 * redrawn >= cascades;
         if let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) {
             self.viewpoints.clear();
-            self.viewpoints.extend(
-                self.stale.iter().map(|tile| Viewpoint::new(tile.view_projection, &instances)),
-            );
+            self.viewpoints.extend(self.stale.iter().map(|tile| viewpoint(tile, &instances)));
             let (culler, depth) =
                 self.tools.get_or_insert_with(|| (Culler::new(&gpu), DepthPass::new(&gpu)));
             let group =
@@ -120,5 +118,14 @@ impl ShadowMapper {
         }
         self.drawn.extend(&atlas.tiles);
         Ok(())
+    }
+}
+
+/// A caster may stray by half a texel, which is less than surfaces are lifted to look a map up.
+fn viewpoint(tile: &Tile, instances: &Instances) -> Viewpoint {
+    let (exact, error) = (Viewpoint::new(tile.view_projection, instances), tile.texel / 2.0);
+    match tile.lamp_at {
+        Some(lamp) => exact.tolerating(lamp, 0.0, error),
+        None => exact.tolerating(glam::Vec3::ZERO, error, 0.0),
     }
 }

@@ -4,27 +4,50 @@
 @group(0) @binding(1) var<storage> lamps: array<Lamp>;
 @group(0) @binding(2) var<storage, read_write> cells: array<u32>;
 
+// Of a word's 32 lamps, those that reach any of the workgroup's cells. Mostly there are none.
+var<workgroup> nearby: atomic<u32>;
+
 fn slice_start(slice: u32) -> f32 {
     return frame.depth_terms.z + (exp2(f32(slice) / frame.slices.y) - 1.0) / frame.slices.x;
 }
 
-// One thread for each word of each cell.
+fn cell_of(index: u32) -> vec3u {
+    return vec3u(index % CELLS.x, index / CELLS.x % CELLS.y, index / (CELLS.x * CELLS.y));
+}
+
+// The lowest and the highest corner of a box round a block of cells in one slice.
+fn box_round(first: vec3u, last: vec3u) -> mat2x3f {
+    let corner = vec2f(first.xy) / vec2f(CELLS.xy);
+    let opposite = vec2f(last.xy + 1u) / vec2f(CELLS.xy);
+    let near = slice_start(first.z);
+    let far = slice_start(first.z + 1u);
+    let a = view_point(corner, near);
+    let b = view_point(opposite, near);
+    let c = view_point(corner, far);
+    let d = view_point(opposite, far);
+    return mat2x3f(min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
+}
+
+fn reaches(lamp: u32, box: mat2x3f) -> bool {
+    let center = (frame.view * vec4f(lamps[lamp].position, 1.0)).xyz;
+    return distance(clamp(center, box[0], box[1]), center) <= lamps[lamp].range;
+}
+
+// One thread for each word of each cell. A workgroup is two whole rows of one slice.
 @compute @workgroup_size(64)
-fn cluster(@builtin(global_invocation_id) id: vec3u) {
-    let cell = vec3u(id.x % CELLS.x, id.x / CELLS.x % CELLS.y, id.x / (CELLS.x * CELLS.y));
-    let first = vec2f(cell.xy) / vec2f(CELLS.xy);
-    let last = vec2f(cell.xy + 1u) / vec2f(CELLS.xy);
-    let a = view_point(first, slice_start(cell.z));
-    let b = view_point(last, slice_start(cell.z));
-    let c = view_point(first, slice_start(cell.z + 1u));
-    let d = view_point(last, slice_start(cell.z + 1u));
-    let low = min(min(a, b), min(c, d));
-    let high = max(max(a, b), max(c, d));
+fn cluster(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) own: u32) {
+    let first_lamp = id.y * 32u;
+    if own < 32u && first_lamp + own < frame.lamps {
+        if reaches(first_lamp + own, box_round(cell_of(id.x - own), cell_of(id.x - own + 63u))) {
+            atomicOr(&nearby, 1u << own);
+        }
+    }
+    workgroupBarrier();
+    let box = box_round(cell_of(id.x), cell_of(id.x));
     var bits = 0u;
-    for (var index = id.y * 32u; index < min(id.y * 32u + 32u, frame.lamps); index++) {
-        let center = (frame.view * vec4f(lamps[index].position, 1.0)).xyz;
-        let reaches = distance(clamp(center, low, high), center) <= lamps[index].range;
-        bits |= u32(reaches) << (index % 32u);
+    for (var left = atomicLoad(&nearby); left != 0u; left &= left - 1u) {
+        let bit = firstTrailingBit(left);
+        bits |= u32(reaches(first_lamp + bit, box)) << bit;
     }
     cells[id.x * frame.cell_words + id.y] = bits;
 }
