@@ -40,6 +40,10 @@ def frame_ms(frame):
     return busy(frame, frame["cpu_ms"], frame["gpu_ms"] or 0)
 
 
+def misses(frames):
+    return sum(frame["missed"] for frame in frames)
+
+
 def utility(frame):
     return sum(agent["utility"] for agent in frame["agents"].values())
 
@@ -53,7 +57,7 @@ def prediction_error(frame):
 
 
 def score(name, frames):
-    missed = 100 * mean(frame.get("missed", False) for frame in frames)
+    missed = 100 * misses(frames) / len(frames)
     worth = mean(utility(frame) for frame in frames)
     error = 100 * median(map(prediction_error, frames))
     print(f"{name:<24}{missed:10.2f}{worth:10.1f}{error:10.1f}", flush=True)
@@ -106,6 +110,8 @@ def main():
     parser.add_argument("--program", help="a khora that is already built")
     parser.add_argument("--size", default="480x270")
     parser.add_argument("--fps", type=float, help="the target; without it, one that the top strategies often miss")
+    parser.add_argument("--trial", type=int, default=FRAMES, metavar="FRAMES",
+                        help="stop a fixed plan here, marked *, if it has already missed more than GORNA does in all")
     parser.add_argument("--plot", metavar="OUT.svg")
     options = parser.parse_args()
     if not options.program:
@@ -115,20 +121,25 @@ def main():
     # The target sets the simulation's step and so the load, which is why it is sought in turns.
     fps = options.fps or round(1000 / median(map(frame_ms, play(options, 60, LADDER[0], 120))), 1)
     for _ in range(5):
-        top = play(options, fps, LADDER[0])
-        if options.fps or 1 / 3 <= mean(frame.get("missed", False) for frame in top) < 0.9:
+        top = play(options, fps, LADDER[0], options.trial)
+        if options.fps or 1 / 3 <= misses(top) / len(top) < 0.9:
             break
         fps = round(1000 / median(map(frame_ms, top)), 1)
     else:
         sys.exit("No target was found that the top strategies miss part of the time; give --fps.")
 
     print(f"{FRAMES} frames at {options.size} and {fps} fps\n{'':<24}{'missed %':>10}{'utility':>10}{'error %':>10}")
-    fixed = [score(LADDER[0], top)] + [score(plan, play(options, fps, plan)) for plan in LADDER[1:]]
     start = time.time()
     governed = play(options, fps)
     seconds = time.time() - start
     figures = score("GORNA", governed)
     crowded = score("GORNA, with a neighbour", with_neighbour(options, fps, seconds))
+    fixed = []
+    for plan in LADDER:
+        frames = top if plan == LADDER[0] else play(options, fps, plan, options.trial)
+        if len(frames) < FRAMES and misses(frames) <= misses(governed):
+            frames = play(options, fps, plan)
+        fixed.append(score(plan + "*" * (len(frames) < FRAMES), frames))
     rivals = [plan["utility"] for plan in fixed if plan["missed_percent"] <= figures["missed_percent"]]
     figures |= {f"neighbour_{key}": value for key, value in crowded.items()}
     figures |= {"top_missed_percent": fixed[0]["missed_percent"], "fixed_utility": max(rivals, default=0), "fps": fps}

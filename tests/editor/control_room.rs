@@ -50,6 +50,7 @@ fn a_state_forced_in_the_menu_is_named_as_the_cause() {
     let mut editor = home.editor();
     editor.click(&["Tune"]);
     editor.pin([Some("minimal"), None]);
+editor.click(&["Debug", "Target Rate", "5 fps"]);
     editor.click(&["Debug", "Battery", "Low"]);
     assert!(editor.shows("Forced Battery: Low"));
     editor.click(&["Debug", "Thermal", "Critical"]);
@@ -57,7 +58,7 @@ fn a_state_forced_in_the_menu_is_named_as_the_cause() {
     assert!(
         editor
             .query_all_by_label_contains("shadow")
-            .any(|it| it.value().is_some_and(|text| text.contains("Critical")))
+            .any(|it| it.value().is_some_and(|text| text.contains("too hot")))
     );
     editor.click(&["Back to live", "Debug", "Clear All"]);
     assert!(!editor.state_mut().engine().governor().controls().forces_anything());
