@@ -2,23 +2,36 @@
 #![allow(unsafe_code, reason = "an allocator cannot be counted without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::backtrace::Backtrace;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
+use glam::UVec2;
 use khora_engine::control::Target;
+use khora_engine::infra::gpu::Gpu;
 use khora_engine::sdk::prelude::*;
 
 use crate::support::*;
 
+const OURS: &str = "khora_engine::";
+const WGPU: &str = "wgpu";
+const RAPIER: &str = "rapier3d::";
+
 thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    /// Where each allocation came from, while that is asked for.
+    static ORIGINS: Cell<Option<&'static mut Vec<Backtrace>>> = const { Cell::new(None) };
 }
 
-struct Counting;
+struct Tracing;
 
 // SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for Tracing {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // Taken out, so that the backtrace's own allocations are not traced.
+        if let Some(origins) = ORIGINS.take() {
+            origins.push(Backtrace::force_capture());
+            ORIGINS.set(Some(origins));
+        }
         // SAFETY: the caller's promises hold.
         unsafe { System.alloc(layout) }
     }
@@ -30,26 +43,57 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: Tracing = Tracing;
 
+/// The crate of the innermost function that belongs to one of the three, and that function.
+fn culprit(origin: &Backtrace) -> (&'static str, String) {
+    let found = origin.to_string().lines().find_map(|line| {
+        let function = line.split_once(": ")?.1.trim_start_matches('<');
+        let owner = [OURS, WGPU, RAPIER].into_iter().find(|owner| function.starts_with(owner))?;
+        Some((owner, function.to_owned()))
+    });
+    found.unwrap_or_else(|| (OURS, origin.to_string()))
+}
+
+/// With `--nocapture` it prints the other crates' counts.
 #[test]
 fn a_steady_frame_allocates_nothing_of_ours() {
-    let mut engine = Engine::builder().plugin(khora_engine::plugins::behaviours).build();
-    engine
-        .load_text(&YARD.replace(r#""Mesh": (shape: Cube),"#, r#""Mesh": (), "Spinner": (),"#))
-        .unwrap();
+    const FRAMES: usize = 10;
+    let builder = Engine::builder().gpu(Gpu::headless().unwrap());
+    let mut engine = builder.plugin(khora_engine::plugins::behaviours).build();
+    let scene = YARD
+        .replace(r#""Mesh": (shape: Cube),"#, r#""Mesh": (), "Spinner": (),"#)
+        .replace(r#""Mesh": (shape: Cone)"#, r#""Mesh": (), "RigidBody": (), "Light": ()"#);
+    engine.load_text(&scene).unwrap();
     engine.governor_mut().controls_mut().target = Target::Fps(0.1);
-    // Rapier's step is the only caller into another crate here, so physics is left out.
-    engine.governor_mut().controls_mut().rule_mut(AgentId::PHYSICS).fault =
-        Some(khora_engine::control::Fault::Stall);
     engine.play();
+    let view = engine.camera_view(UVec2::new(64, 48));
+    engine.boot(Some(&view));
+
     let mut frame = || {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-        let before = ALLOCATIONS.get();
-        engine.frame(None);
-        engine.governor_mut().drain_records(|_| ());
-        ALLOCATIONS.get() - before
+        engine.frame(Some(&view));
+        engine.flush();
+        let mut has_round = false;
+        engine.governor_mut().drain_records(|record| {
+            has_round |= matches!(record, khora_engine::control::Record::Round(_));
+        });
+        has_round
     };
     (0..150).for_each(|_| _ = frame());
-    assert_eq!((0..100).map(|_| frame()).sum::<u64>(), 0);
+    // A round is no steady frame, and the DCC's thread may call one at any time.
+    let steady = (0..20).find_map(|_| {
+        ORIGINS.set(Some(Box::leak(Box::default())));
+        let rounds = (0..FRAMES).filter(|_| frame()).count();
+        ORIGINS.take().filter(|_| rounds == 0 && !frame())
+    });
+
+    let mut counts = BTreeMap::<_, Vec<_>>::new();
+    for (owner, function) in steady.unwrap().iter().map(culprit) {
+        counts.entry(owner).or_default().push(function);
+    }
+    for owner in [WGPU, RAPIER] {
+        println!("{owner} {} a frame", counts.get(owner).map_or(0, Vec::len) / FRAMES);
+    }
+    assert!(counts.contains_key(WGPU), "the backtraces have no names");
+    assert_eq!(counts.get(OURS), None);
 }

@@ -254,3 +254,15 @@ fn a_version_1_journal_restores() {
     let restored = found[0].restore(&registry()).unwrap();
     assert!(restored.is_dirty() && restored.label(id("a")) == "Unsaved");
 }
+
+#[test]
+fn the_sdk_page_quotes_the_examples_as_they_are() {
+    let page = fs::read_to_string("../docs/sdk.md").unwrap();
+    for (example, first_words) in
+        [("game", "//! A whole game"), ("custom_lane", "struct Drift;"), ("crowd", "fn crowd(")]
+    {
+        let quoted = page.split("```rust\n").find(|it| it.starts_with(first_words)).unwrap();
+        let source = fs::read_to_string(format!("examples/{example}.rs")).unwrap();
+        assert!(source.contains(quoted.split("```").next().unwrap()), "{example}");
+    }
+}
