@@ -6,6 +6,7 @@ mod dock;
 mod file_dialog;
 mod keyboard;
 mod launch;
+mod lean_paint;
 mod menus;
 mod pacing;
 pub mod testing;
@@ -72,6 +73,9 @@ impl App {
         let gpu = Gpu::wrap(state.adapter.clone(), state.device.clone(), state.queue.clone())
             .map_err(|error| Diagnostic::error(error.to_string()))?;
         install_fonts(&ctx);
+        if let Some(plugin) = lean_paint::LeanPaint::new(&gpu, state.target_format) {
+            ctx.add_plugin(plugin);
+        }
         ctx.options_mut(|options| {
             (options.zoom_with_keyboard, options.quit_shortcuts) = (false, Vec::new())
         });

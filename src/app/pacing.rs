@@ -47,6 +47,9 @@ impl Pacer {
             window if window.minimized == Some(true) || window.occluded == Some(true) => {
                 Attention::Minimised
             }
+            _ if input.pointer.any_down() && input.pointer.is_decidedly_dragging() => {
+                Attention::Dragging
+            }
             window if window.focused == Some(true) => Attention::Focused,
             _ => Attention::Unfocused,
         });

@@ -7,6 +7,9 @@ use super::{Gesture, Viewport};
 use crate::actions::{AppAction, Side, Tool, ViewAction, ViewOption};
 use crate::widgets::{Icon, NumberField, PanelContext, icon_text};
 
+/// With fewer points left than this, the view's menu shows its icon alone.
+const TITLE_ROOM: f32 = 190.0;
+
 impl Viewport {
     pub(super) fn toolbar(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -33,7 +36,8 @@ impl Viewport {
                         if through { "Camera" } else { self.camera.label() },
                         self.mode
                     );
-                    ui.menu_button(icon_text(Icon::Eye, &title), |ui| self.menu(ui, cx))
+                    let title = if ui.available_width() < TITLE_ROOM { "" } else { &title };
+                    ui.menu_button(icon_text(Icon::Eye, title).trim_end(), |ui| self.menu(ui, cx))
                         .response
                         .accessible_name("View options");
                     cx.tool_button(ui, ViewAction::Toggle(ViewOption::ThroughCamera), through);

@@ -50,7 +50,7 @@ fn a_state_forced_in_the_menu_is_named_as_the_cause() {
     let mut editor = home.editor();
     editor.click(&["Tune"]);
     editor.pin([Some("minimal"), None]);
-editor.click(&["Debug", "Target Rate", "5 fps"]);
+    editor.click(&["Debug", "Target Rate", "5 fps"]);
     editor.click(&["Debug", "Battery", "Low"]);
     assert!(editor.shows("Forced Battery: Low"));
     editor.click(&["Debug", "Thermal", "Critical"]);
@@ -108,6 +108,13 @@ fn each_panel_looks_as_it_did_in_both_themes() {
                 editor.open_trace(&frozen("trace.jsonl"));
             }
             reveal(&mut editor, panel);
+            if panel == "Assets" {
+                // Sounds have no thumbnail, which would arrive at no fixed time.
+                editor.until(|editor| editor.shows("chime"));
+                editor.enter("Search assets", "wav");
+                editor.event(egui::Event::PointerGone);
+                editor.run_steps(3);
+            }
             // Without the bars, whose figures are live.
             let ground = editor.ctx.global_style().visuals.panel_fill.to_array();
             let mut picture = image::RgbaImage::from_pixel(720, 410, ground.into());

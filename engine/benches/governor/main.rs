@@ -3,6 +3,7 @@
 mod baselines;
 mod machine;
 mod negotiator;
+mod overhead;
 mod run;
 mod scenario;
 mod solver_time;
@@ -95,5 +96,6 @@ fn report(scenarios: &[Scenario], runs: &[Vec<[Score; 4]>]) {
         );
     }
     put("arbitration_median_ms".into(), Some(solver_time::median_ms()));
+    put("frame_thread_percent".into(), Some(overhead::frame_thread_percent()));
     println!("{}", serde_json::Value::from(figures));
 }

@@ -1,6 +1,6 @@
 //! A round's record, worded from the arbitrator's own figures.
 
-use super::arbitrator::{Knowledge, Market, Stance, Verdict};
+use super::arbitrator::{Knowledge, Market, Stall, Stance, Verdict};
 use super::{Bar, Grant, NextBetter, Outlook, RoundRecord, Shortage, Steps, Trigger};
 use crate::core::{AgentId, Cost};
 use crate::telemetry::{FrameSample, MetricStore};
@@ -150,6 +150,14 @@ impl Minutes<'_> {
             ),
             Trigger::Recovery => "Emergency Stop is letting the agents back up".to_owned(),
         };
+        let is_too_hot = |stall: &Stall| {
+            stall.granted.is_some_and(|level| stall.offers[level].barred == Some(Bar::Heat))
+        };
+        let cause =
+            match self.trigger == Trigger::Thermal && self.market.stalls.iter().any(is_too_hot) {
+                true => cause + " and rules out the dearer strategies",
+                false => cause,
+            };
         match shortage {
             Some(shortage) => format!("{cause}, and the frame was short of {shortage}"),
             None => cause,

@@ -6,6 +6,8 @@ use crate::core::{BatteryState, Cost, ThermalState};
 /// How far the multiplier moves in a second.
 const GLIDE: f32 = 0.7;
 const SOFTWARE_RATES: [f32; 4] = [30.0, 15.0, 10.0, 5.0];
+/// Below this rate, what is dragged no longer follows the hand.
+const DRAGGING_RATE: f32 = 10.0;
 /// How long another automatic rate must have been the right one, in seconds.
 const RATE_PATIENCE: f32 = 2.0;
 
@@ -48,8 +50,11 @@ impl Heuristics {
 
         let device = forced.device.as_ref();
         let chosen = if let Target::Fps(fps) = controls.target { Some(fps) } else { None };
+        let least =
+            if situation.dragging && self.outlook.multiplier == 1.0 { DRAGGING_RATE } else { 0.0 };
+        let software_fps = self.software_fps.unwrap_or(SOFTWARE_RATES[2]).max(least);
         let automatic = match situation.software {
-            true => (self.software_fps.or(Some(SOFTWARE_RATES[2])), TargetSource::Software),
+            true => (Some(software_fps), TargetSource::Software),
             false => (situation.display_fps, TargetSource::Display),
         };
         let sources = [

@@ -19,6 +19,8 @@ pub struct Situation {
     pub battery: Option<BatteryState>,
     /// The adapter is software, so CPU and GPU time add up.
     pub software: bool,
+    /// The user is dragging something, so a quick answer matters more than quality.
+    pub dragging: bool,
     /// The display's rate, if it is known.
     pub display_fps: Option<f32>,
     /// The rate that the scene's `Budget` asks for.

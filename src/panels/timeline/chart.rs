@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::{Align2, FontId, Grid, Mesh, Rect, Response, Ui, pos2};
+use egui::{FontId, Grid, Mesh, Rect, Response, Ui, pos2};
 use egui_plot::{AxisHints, HLine, LineStyle, Plot, PlotBounds, PlotTransform};
 use khora_engine::control::{FrameRecord, Trigger};
 
@@ -109,13 +109,14 @@ impl Chart<'_> {
         let frame = *shown.transform.frame();
         ui.painter().set(bars, self.bars(&columns, &shown.transform));
         self.marks(ui, &shown.transform);
-        ui.painter().text(
-            frame.left_top() + egui::vec2(4.0, 8.0),
-            Align2::LEFT_TOP,
-            measure.label(),
+        let title = ui.painter().layout_no_wrap(
+            measure.label().into(),
             FontId::proportional(11.0),
-            cx.theme.text.weak,
+            cx.theme.text.normal,
         );
+        let plate = Rect::from_min_size(frame.left_top() + egui::vec2(6.0, 8.0), title.size());
+        ui.painter().rect_filled(plate.expand2(egui::vec2(4.0, 1.0)), 3, cx.theme.surface.field);
+        ui.painter().galley(plate.min, title, cx.theme.text.normal);
         let hovered = shown.response.hover_pos().and_then(|at| {
             frame_near(
                 cx,

@@ -36,7 +36,7 @@ impl TargetSource {
             Self::Display => "this is the display's rate",
             Self::Software => {
                 "on a software adapter, this is the highest of 30, 15, 10 and 5 that the middle \
-                 strategies hold"
+                 strategies hold, and at least 10 during a drag"
             }
         }
     }

@@ -21,6 +21,9 @@ use crate::lanes::drawing::{
     Class, Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Viewpoint,
 };
 
+/// The view that warms pipelines. Like a real one, it has no side that is a power of two.
+const SPECK: UVec2 = UVec2::new(52, 28);
+
 /// Small things that stand in where a binding has nothing better.
 pub(super) struct Stock {
     pub white: Texture,
@@ -149,7 +152,7 @@ impl Renderer {
             for other in
                 self.strategies.iter().filter(|other| self.has_compiled && *other != settings)
             {
-                let speck = RenderView { size: UVec2::splat(16), ..RenderView::clone(&view) };
+                let speck = RenderView { size: SPECK, ..RenderView::clone(&view) };
                 passes.record(
                     ctx,
                     &speck,

@@ -44,7 +44,7 @@ impl ShadowSettings {
 
     fn usable(mut self) -> Self {
         self.cascades = self.cascades.clamp(1, 4);
-        self.cascade_side = self.cascade_side.clamp(16, 4096);
+        self.cascade_side = self.cascade_side.clamp(16, 4095);
         self.lamp_side = self.lamp_side.clamp(16, self.cascade_side);
         self.lamp_tiles = self.lamp_tiles.min(MOST_TILES as u32 - self.cascades);
         self
@@ -57,7 +57,12 @@ impl ShadowSettings {
     /// The cascades lie in one row, with the lamps' tiles in rows below.
     fn atlas_size(&self, lamp_tiles: u32) -> UVec2 {
         let rows = lamp_tiles.div_ceil(self.lamps_a_row());
-        UVec2::new(self.cascades * self.cascade_side, self.cascade_side + rows * self.lamp_side)
+        let size = UVec2::new(
+            self.cascades * self.cascade_side,
+            self.cascade_side + rows * self.lamp_side,
+        );
+        // Mesa's software adapter compiles a shader anew when a texture's side becomes a power of two.
+        size.map(|side| side + u32::from(side.is_power_of_two()))
     }
 
     /// How many of the lamps' tiles these lights could fill.

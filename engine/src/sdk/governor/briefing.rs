@@ -17,7 +17,9 @@ pub enum Attention {
     /// It has the keyboard.
     #[default]
     Focused,
-    /// Another window has.
+    /// It has the keyboard, and something in it is being dragged.
+    Dragging,
+    /// Another window has the keyboard.
     Unfocused,
     /// It cannot be seen.
     Minimised,
@@ -41,7 +43,8 @@ impl Governor {
         let is_exempt = phase == ExecutionPhase::Simulation
             || self.controls.forces_anything()
             || !briefing.has_had_focus;
-        if briefing.attention == Attention::Focused || is_exempt {
+        briefing.situation.dragging = briefing.attention == Attention::Dragging;
+        if matches!(briefing.attention, Attention::Focused | Attention::Dragging) || is_exempt {
             briefing.attended_at = now;
         }
         let is_away = briefing.attention == Attention::Minimised
