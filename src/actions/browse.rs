@@ -22,6 +22,8 @@ pub(crate) struct FileRequest {
     pub choice: Choice,
     /// Without dots; the first is added to a new file's name that has none of them.
     pub extensions: &'static [&'static str],
+    /// The folder to start in, where the request knows better than the dialog.
+    pub start: Option<PathBuf>,
     then: Rc<dyn Fn(PathBuf) -> Action>,
 }
 
@@ -31,7 +33,7 @@ impl FileRequest {
         extensions: &'static [&'static str],
         then: impl Fn(PathBuf) -> Action + 'static,
     ) -> Self {
-        Self { title, choice: Choice::ExistingFile, extensions, then: Rc::new(then) }
+        Self { title, choice: Choice::ExistingFile, extensions, start: None, then: Rc::new(then) }
     }
 
     pub(crate) fn save(

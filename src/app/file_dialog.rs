@@ -71,7 +71,13 @@ impl FileDialog {
     pub fn open(&mut self, request: FileRequest, session: &Session, ctx: &Context) {
         let own = session.document().folder().map(Path::to_owned);
         let last = self.last_folder.clone().filter(|_| request.choice == Choice::ExistingFile);
-        let folder = last.or(own).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let folder = request
+            .start
+            .clone()
+            .or(last)
+            .or(own)
+            .or_else(|| std::env::current_dir().ok())
+            .unwrap_or_default();
         let name = match (&request.choice, request.extensions.first()) {
             (Choice::NewFile(name), Some(ending)) if name.is_empty() => {
                 Path::new(&session.scene_name()).with_extension(ending).display().to_string()

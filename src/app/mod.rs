@@ -77,7 +77,9 @@ impl App {
             ctx.add_plugin(plugin);
         }
         ctx.options_mut(|options| {
-            (options.zoom_with_keyboard, options.quit_shortcuts) = (false, Vec::new())
+            (options.zoom_with_keyboard, options.quit_shortcuts) = (false, Vec::new());
+            // A drag must end typing as a click does, or the shortcuts would stay off.
+            options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses;
         });
         let wake = move || ctx.request_repaint();
         let mut config_watcher = Watcher::new();

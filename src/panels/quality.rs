@@ -48,7 +48,8 @@ impl Quality {
             .height((ui.available_height() - 44.0).max(80.0))
             .include_x(0.0)
             .include_y(0.0)
-            .include_y(104.0);
+            .include_y(100.0)
+            .set_margin_fraction([0.1, 0.04].into());
         let plot = plot
             .allow_drag(false)
             .allow_zoom(false)
@@ -57,33 +58,35 @@ impl Quality {
             .show_x(false)
             .show_y(false)
             .grid_color(cx.theme.chart.grid);
-        let shown =
-            plot.x_axis_formatter(|mark, _| format!("{} ms", mark.value as f32))
-                .y_axis_formatter(|mark, _| format!("{:.0}%", mark.value))
-                .show(ui, |plot| {
-                    let steps = self.curve.windows(2).flat_map(|pair| {
-                        [[place(&pair[1])[0], place(&pair[0])[1]], place(&pair[1])]
-                    });
-                    let steps = self.curve.first().map(place).into_iter().chain(steps);
-                    plot.line(
-                        Line::new("Quality", steps.collect::<Vec<_>>()).color(cx.theme.text.weak),
-                    );
-                    let budget_ms = round.record.outlook.budget_ms;
-                    if self.curve.last().is_some_and(|top| budget_ms < 2.0 * top.budget_ms) {
-                        plot.vline(VLine::new("Budget", budget_ms).color(cx.theme.chart.budget));
-                    }
-                    for (at, point) in self.curve.iter().enumerate() {
-                        let color = self
-                            .losses(at)
-                            .first()
-                            .map_or(cx.theme.text.strong, |(agent, _)| cx.theme.agent(*agent));
-                        plot.points(
-                            Points::new("", vec![place(point)])
-                                .color(color)
-                                .radius(if self.hovered == Some(at) { 6.0 } else { 3.5 }),
+        let shown = plot
+            .x_axis_formatter(|mark, _| format!("{} ms", mark.value as f32))
+            .y_axis_formatter(|mark, _| format!("{:.0}%", mark.value))
+            .show(ui, |plot| {
+                // Stroke by stroke, since one line through right angles is drawn as a band.
+                for pair in self.curve.windows(2) {
+                    let (from, to) = (place(&pair[0]), place(&pair[1]));
+                    for end in [from, to] {
+                        plot.line(
+                            Line::new("", vec![[to[0], from[1]], end]).color(cx.theme.text.weak),
                         );
                     }
-                });
+                }
+                let budget_ms = round.record.outlook.budget_ms;
+                if self.curve.last().is_some_and(|top| budget_ms < 2.0 * top.budget_ms) {
+                    plot.vline(VLine::new("Budget", budget_ms).color(cx.theme.chart.budget));
+                }
+                for (at, point) in self.curve.iter().enumerate() {
+                    let color = self
+                        .losses(at)
+                        .first()
+                        .map_or(cx.theme.text.strong, |(agent, _)| cx.theme.agent(*agent));
+                    plot.points(
+                        Points::new("", vec![place(point)])
+                            .color(color)
+                            .radius(if self.hovered == Some(at) { 6.0 } else { 3.5 }),
+                    );
+                }
+            });
         let distance = |at: &usize, pointer: egui::Pos2| {
             shown.transform.position_from_point(&place(&self.curve[*at]).into()).distance(pointer)
         };

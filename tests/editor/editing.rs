@@ -213,3 +213,24 @@ fn each_sample_opens_clean_and_plays() {
         assert!(!editor.document().is_dirty());
     }
 }
+
+#[test]
+fn a_drag_ends_typing_so_that_shortcuts_work_again() {
+    let home = Home::with(ROW);
+    let mut editor = home.editor();
+    editor.select(&["b"]);
+    editor.click(&["Search the scene"]);
+    editor.drag_along_x(1.0);
+    editor.press(Modifiers::COMMAND, Key::S);
+    assert_ne!(home.read("scene.ron"), ROW);
+}
+
+#[test]
+fn a_group_stands_on_the_grid_of_its_members() {
+    let home = Home::with(ROW);
+    let mut editor = home.editor();
+    editor.select(&["a", "c", "s"]);
+    editor.command("edit.group");
+    let origin = editor.transform(editor.state().selected()[0]).translation;
+    assert_eq!(origin, Vec3::new(0.0, 4.0, 0.0));
+}

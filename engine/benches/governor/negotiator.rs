@@ -45,7 +45,7 @@ impl Negotiator {
                     };
                     StrategyOption::new(strategy, cost, row[3] as f32)
                 });
-            NegotiationResponse::new(AgentId::new(name), options.collect())
+            NegotiationResponse::new(AgentId::new(name), options)
         });
         Self { dcc: Dcc::new(), offers: offers.collect(), plan: Plan::default(), told: None }
     }
@@ -96,7 +96,7 @@ impl Negotiator {
             self.offers.iter().enumerate().filter(|(agent, _)| report.silent != Some(*agent))
         {
             let (agent_id, StrategyOption { strategy_id, cost, .. }) =
-                (offers.agent_id, offers.strategies[report.plan[agent]]);
+                (offers.agent_id, offers.strategies()[report.plan[agent]]);
             let [cpu_ms, gpu_ms] = report.times[agent].map(|ms| ms as f32);
             events.push(TelemetryEvent::Lane(LaneCost::new(agent_id, strategy_id, cost, cpu_ms)));
             events.push(TelemetryEvent::Gpu(GpuReport {

@@ -28,7 +28,7 @@ fn time_one(random: &mut fastrand::Rng) -> Duration {
         });
         DccInput::Offers(NegotiationResponse::new(
             AgentId::from_text(&format!("agent{agent}")),
-            options.into(),
+            options,
         ))
     });
     let frame = DccInput::Telemetry(TelemetryEvent::Frame(FrameCost::new(0, 0.5, 0.5)));

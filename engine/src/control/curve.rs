@@ -7,13 +7,16 @@ use crate::core::StrategyId;
 /// No curve has more points than this.
 const MOST_POINTS: usize = 200;
 
+/// An agent that is served first would otherwise flatten all that the others give up.
+const MOST_WEIGHT: f32 = 4.0;
+
 /// The best plan that one budget buys.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CurvePoint {
     /// The least budget that buys it, in milliseconds.
     pub budget_ms: f32,
-    /// Its utility over that of every agent's top strategy.
+    /// Its weighted utility over that of every agent's top strategy.
     pub quality: f32,
     /// Each agent's strategy.
     pub plan: ByAgent<StrategyId>,
@@ -40,25 +43,25 @@ impl RoundRecord {
         {
             return Vec::new();
         }
-        let top: f32 =
-            self.offers.values().filter_map(|offers| offers.last()).map(|it| it.utility).sum();
+        let worth = |stall: &Stall, level: usize| {
+            stall.offers[level].utility * stall.weight.min(MOST_WEIGHT)
+        };
+        let top: f32 = market.stalls.iter().map(|stall| worth(stall, stall.offers.len() - 1)).sum();
         let next = || {
             let levels = Some(market.arbitrate()).filter(|verdict| verdict.fits)?.levels;
             let [cpu_ms, gpu_ms, _] = market.load(&levels);
             let budget_ms = cpu_ms.max(gpu_ms);
             // Plans within a hundredth of each other differ by less than the noise.
             market.limits[..2].fill(budget_ms * 0.99 - 1e-4);
-            let chosen = || {
-                self.offers
-                    .iter()
-                    .zip(&levels)
-                    .map(|((agent, offers), level)| (agent, offers[*level]))
-            };
+            let total: f32 =
+                market.stalls.iter().zip(&levels).map(|(stall, level)| worth(stall, *level)).sum();
+            let chosen = self.offers.iter().zip(&levels);
             Some(CurvePoint {
                 budget_ms: budget_ms as f32,
-                quality: chosen().map(|(_, offer)| offer.utility).sum::<f32>()
-                    / top.max(f32::MIN_POSITIVE),
-                plan: chosen().map(|(agent, offer)| (agent, offer.strategy)).collect(),
+                quality: total / top.max(f32::MIN_POSITIVE),
+                plan: chosen
+                    .map(|((agent, offers), level)| (agent, offers[*level].strategy))
+                    .collect(),
             })
         };
         let mut points: Vec<_> = std::iter::from_fn(next).take(MOST_POINTS).collect();

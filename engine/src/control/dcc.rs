@@ -150,7 +150,7 @@ impl Dcc {
     fn hear(&mut self, input: DccInput) {
         match input {
             DccInput::Telemetry(event) => self.learn(event),
-            DccInput::Offers(response) => match self.roster.hear(response) {
+            DccInput::Offers(response) => match self.roster.hear(&response) {
                 News::Strategies => {
                     let levels = self.roster.0.iter().map(|party| party.offers.len());
                     self.models = [(); 2].map(|()| CostModel::new(levels.clone()));

@@ -30,6 +30,7 @@ pub struct Situation {
 /// A message to the DCC.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on the frame thread")]
 pub enum DccInput {
     /// A measurement.
     Telemetry(TelemetryEvent),

@@ -38,10 +38,8 @@ impl Roster {
         self.0.iter_mut().enumerate().find(|(_, party)| party.id == id)
     }
 
-    pub fn hear(
-        &mut self,
-        NegotiationResponse { agent_id: id, strategies: mut offers, .. }: NegotiationResponse,
-    ) -> News {
+    pub fn hear(&mut self, response: &NegotiationResponse) -> News {
+        let (id, mut offers) = (response.agent_id, response.strategies().to_vec());
         if offers.is_empty() {
             return News::None;
         }

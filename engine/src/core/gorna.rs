@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{AgentId, Cost, StrategyId};
 
@@ -196,16 +197,21 @@ impl StrategyOption {
 pub struct NegotiationResponse {
     /// Who offers.
     pub agent_id: AgentId,
-    /// From the lowest quality to the highest.
-    pub strategies: Vec<StrategyOption>,
+    /// Inline, so that telling of a change in costs allocates nothing.
+    strategies: SmallVec<[StrategyOption; 8]>,
     /// Its work can wait, so it stops at its limit and may use the time that others leave.
     pub deferrable: bool,
 }
 
 impl NegotiationResponse {
     /// The offers of an agent whose work is due in every frame.
-    pub const fn new(agent_id: AgentId, strategies: Vec<StrategyOption>) -> Self {
-        Self { agent_id, strategies, deferrable: false }
+    pub fn new(agent_id: AgentId, strategies: impl IntoIterator<Item = StrategyOption>) -> Self {
+        Self { agent_id, strategies: strategies.into_iter().collect(), deferrable: false }
+    }
+
+    /// From the lowest quality to the highest.
+    pub fn strategies(&self) -> &[StrategyOption] {
+        &self.strategies
     }
 }
 

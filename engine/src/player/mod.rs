@@ -67,7 +67,8 @@ impl<'a> Player<'a> {
         start: impl FnOnce(&mut Engine) -> Result<(), Diagnostic> + 'a,
     ) -> Result<Engine, Diagnostic> {
         let no_window = |error| {
-            Diagnostic::error(format!("no window can be opened ({error}); is there a display?"))
+            tracing::debug!("{error}");
+            Diagnostic::error("no window can be opened, as there seems to be no display")
         };
         let mut app = App {
             player: self,

@@ -37,15 +37,6 @@ impl Color {
         };
         self.to_array().map(decode).into()
     }
-
-    /// The colour that is `linear` in linear light.
-    pub fn from_linear(linear: Vec3) -> Self {
-        let encode = |channel: f32| match channel {
-            ..=0.003_130_8 => channel.max(0.0) * 12.92,
-            _ => 1.055 * channel.powf(1.0 / 2.4) - 0.055,
-        };
-        linear.to_array().map(encode).into()
-    }
 }
 
 impl Default for Color {

@@ -106,18 +106,6 @@ impl ComponentSchema {
         path.steps().iter().try_fold(&self.kind, |kind, step| kind.part(*step))
     }
 
-    /// The innermost named field on `path`, whose range and unit apply there.
-    pub fn field_at(&self, path: &FieldPath) -> Option<&'static FieldSchema> {
-        let (mut kind, mut field) = (&self.kind, None);
-        for step in path.steps() {
-            if let (FieldKind::Struct(fields), Step::Field(name)) = (kind, step) {
-                field = FieldSchema::find(fields, name);
-            }
-            kind = kind.part(*step)?;
-        }
-        field
-    }
-
     /// The part of `value` at `path`, or its default when it is left out.
     pub fn get(&self, value: &Value, path: &FieldPath) -> Option<Value> {
         self.complete(value).get(path)

@@ -92,10 +92,11 @@ impl Edit<'_> {
         self.reparent(&roots, Some(group), None).map(|()| group)
     }
 
-    /// The mean of the entities' origins in the world.
+    /// The origin that is nearest the mean of them all. Unlike the mean, it lies on their grid.
     pub(super) fn middle(&self, ids: &[EntityId]) -> Vec3 {
         let origins = ids.iter().map(|id| Vec3::from(self.world_pose(*id).translation));
-        origins.sum::<Vec3>() / ids.len().max(1) as f32
+        let mean = origins.clone().sum::<Vec3>() / ids.len().max(1) as f32;
+        origins.min_by(|a, b| a.distance(mean).total_cmp(&b.distance(mean))).unwrap_or_default()
     }
 
     pub(super) fn movable(&self, ids: &[EntityId]) -> Result<Vec<EntityId>, EditError> {

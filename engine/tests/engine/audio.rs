@@ -120,3 +120,65 @@ fn the_public_sounds_decode() {
         assert!(sound.frames() > 1000 && sound.samples.iter().any(|sample| sample.abs() > 0.01));
     }
 }
+
+/// The device is chosen by a variable, so the test runs itself again to play.
+#[test]
+#[cfg(target_os = "linux")]
+fn alsas_file_device_gets_the_sound_that_was_mixed() {
+    use std::time::Duration;
+
+    let Some(sound) = corpus().map(|folder| folder.join("sounds/coin.ogg")) else { return };
+    let source = format!(r#""AudioSource": (path: {sound:?}, spatial: false)"#);
+    let energy = |samples: &mut dyn Iterator<Item = f32>| samples.map(|it| it * it).sum::<f32>();
+    let length = Duration::from_secs(2);
+    if std::env::var("KHORA_AUDIO_DEVICE").is_ok_and(|device| device.starts_with("file:")) {
+        let mut engine = playing(builder().pace(Pace::RealTime), &[("a", &source)]);
+        pin(&mut engine, AgentId::AUDIO, "full");
+        for _ in 0..100 {
+            engine.frame(None);
+            std::thread::sleep(length / 100);
+        }
+        return;
+    }
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let player = std::process::Command::new(std::env::current_exe().unwrap())
+        .arg("alsas_file_device")
+        .env("KHORA_AUDIO_DEVICE", format!("file:FILE={:?},FORMAT=raw", file.path()))
+        .output();
+    assert!(player.unwrap().status.success());
+    let bytes = std::fs::read(file.path()).unwrap();
+    let heard = energy(
+        &mut bytes.as_chunks().0.iter().map(|it| f32::from(i16::from_ne_bytes(*it)) / 32767.0),
+    );
+
+    let mut engine = playing(builder(), &[("a", &source)]);
+    pin(&mut engine, AgentId::AUDIO, "full");
+    let mixed = energy(&mut listen(&mut engine, 120).into_iter().flatten());
+    assert!(mixed > 1.0 && (heard / mixed - 1.0).abs() < 0.05, "{heard} against {mixed}");
+}
+
+#[test]
+fn a_system_plays_a_sound_and_goes_on_to_another_scene() {
+    let folder = tempfile::tempdir().unwrap();
+    tone(folder.path());
+    let (sound, next) = (folder.path().join("tone.wav"), folder.path().join("next.ron"));
+    std::fs::write(&next, scene_of(&[("second", "")])).unwrap();
+    let script = move |setup: &mut Setup| {
+        let (sound, next) = (sound.clone(), next.clone());
+        setup.on_start(move |game| game.play_sound(sound.to_str().unwrap(), None, 1.0));
+        setup.system(move |game| {
+            if game.named("first").is_some() && game.input().held(Button::Space) {
+                game.load_scene(&next);
+            }
+        });
+    };
+    let mut engine = playing(builder().plugin(script), &[("first", "")]);
+    eventually(|| peaks(&listen(&mut engine, 1))[0] > 0.1);
+    engine.input_mut().press(Button::Space);
+    run(&mut engine, 3);
+    assert_eq!(
+        engine.world().query::<&Name>().map(|name| &*name.0).collect::<Vec<_>>(),
+        ["second"]
+    );
+}

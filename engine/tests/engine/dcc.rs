@@ -116,7 +116,7 @@ impl Machine {
                 let offers = (0..3).map(|agent| {
                     NegotiationResponse::new(
                         AGENTS[agent].0,
-                        (0..4).map(|level| option(agent, level)).collect(),
+                        (0..4).map(|level| option(agent, level)),
                     )
                 });
                 self.step(offers.map(DccInput::Offers).chain([DccInput::Answered]).collect());

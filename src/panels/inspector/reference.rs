@@ -50,9 +50,14 @@ impl Field<'_> {
         if let Some(dropped) = button.dnd_release_payload::<DraggedAsset>().filter(fits) {
             cx.push(assign(dropped.0.clone()));
         } else if button.clicked() {
-            cx.push(FileRequest::open("Choose a File", sort.extensions(), move |file| {
+            let mut request = FileRequest::open("Choose a File", sort.extensions(), move |file| {
                 assign(file).into()
-            }));
+            });
+            let current = stored
+                .and_then(|path| locate(&document.resolve(path)))
+                .filter(|file| file.is_file());
+            request.start = current.and_then(|file| Some(file.parent()?.to_owned()));
+            cx.push(request);
         }
         if stored.is_none_or(|path| !path.is_empty())
             && icon_button(ui, Icon::X, &format!("Clear {}", self.name())).clicked()

@@ -8,9 +8,13 @@ use glam::UVec2;
 pub(crate) use mapper::ShadowMapper;
 
 use super::drawing::{Instances, Lights, MOST_TILES};
+use super::render::RenderView;
 use crate::components::LightKind;
 use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer};
 use crate::infra::gpu::Gpu;
+
+/// In pixels, along its longer side.
+const SMALL_VIEW: u32 = 480;
 
 /// How finely shadows are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +51,14 @@ impl ShadowSettings {
         self.cascade_side = self.cascade_side.clamp(16, 4095);
         self.lamp_side = self.lamp_side.clamp(16, self.cascade_side);
         self.lamp_tiles = self.lamp_tiles.min(MOST_TILES as u32 - self.cascades);
+        self
+    }
+
+    /// A small view cannot show the finest texels, so its maps have half the side.
+    fn for_view(mut self, view: &RenderView) -> Self {
+        if view.size.max_element() <= SMALL_VIEW {
+            (self.cascade_side, self.lamp_side) = (self.cascade_side / 2, self.lamp_side / 2);
+        }
         self
     }
 
@@ -93,13 +105,14 @@ impl ShadowLane {
     fn cost(&self, ctx: &LaneContext<'_>) -> Result<Cost, LaneError> {
         let (gpu, instances, lights) =
             (ctx.get::<Gpu>()?, ctx.get::<Instances>()?, ctx.get::<Lights>()?);
-        let ShadowSettings { cascades, cascade_side, lamp_side, .. } = self.settings;
+        let settings = self.settings.for_view(&*ctx.get::<RenderView>()?);
+        let ShadowSettings { cascades, cascade_side, lamp_side, .. } = settings;
         let suns = if lights.suns.first().is_some_and(|sun| sun.casts_shadows) {
             cascades as f32
         } else {
             0.0
         };
-        let lamp_tiles = self.settings.lamp_tiles_for(&lights);
+        let lamp_tiles = settings.lamp_tiles_for(&lights);
         let lamps = lamp_tiles as f32 / 4.0;
         let texels = suns * cascade_side.pow(2) as f32 + lamps * lamp_side.pow(2) as f32;
         let triangles = instances.batches.triangles as f32 * (suns + lamps / 2.0);
@@ -107,7 +120,7 @@ impl ShadowLane {
         Ok(Cost {
             cpu_ms: 0.1 + 0.03 * (suns + lamps),
             gpu_ms: texels * a_texel + triangles * a_triangle,
-            vram_bytes: u64::from(self.settings.atlas_size(lamp_tiles).element_product()) * 4,
+            vram_bytes: u64::from(settings.atlas_size(lamp_tiles).element_product()) * 4,
         })
     }
 }
@@ -130,6 +143,7 @@ impl Lane for ShadowLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        ctx.get_mut::<ShadowMapper>()?.draw(&self.settings, ctx)
+        let settings = self.settings.for_view(&*ctx.get::<RenderView>()?);
+        ctx.get_mut::<ShadowMapper>()?.draw(&settings, ctx)
     }
 }

@@ -20,6 +20,7 @@ pub(super) enum Reply {
     Expected(AgentId, Cost),
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box would allocate on the frame thread")]
 pub(super) enum Message {
     Input(DccInput),
     Step(Duration),

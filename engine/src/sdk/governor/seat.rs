@@ -139,11 +139,9 @@ impl Seat {
             return None;
         }
         self.told.clone_from(&self.offers);
-        let deferrable = self.agent.is_deferrable();
-        Some(NegotiationResponse {
-            deferrable,
-            ..NegotiationResponse::new(self.id, self.offers.clone())
-        })
+        let mut response = NegotiationResponse::new(self.id, self.offers.iter().copied());
+        response.deferrable = self.agent.is_deferrable();
+        Some(response)
     }
 
     /// `wanted`, or if its lane is failing the nearest that works, preferring those below.
