@@ -4,7 +4,7 @@
 // Lets `#[derive(Component)]` name this crate the same way inside and outside it.
 extern crate self as khora_engine;
 
-pub mod agents;
+mod agents;
 pub mod assets;
 pub mod components;
 pub mod control;

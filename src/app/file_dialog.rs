@@ -125,6 +125,13 @@ impl FileDialog {
             }
             Some((chosen, _)) => chosen.map(|path| browser.with_ending(path)),
             None if browser.system.is_some() => {
+                // The system's dialog does not block this window, where the scene could change under it.
+                dialog(ctx, browser.request.title, |ui| {
+                    ui.label("Waiting for the system's file dialog.");
+                    if dialog_buttons(ui, |ui| ui.button("Choose Here Instead")).clicked() {
+                        browser.system = None;
+                    }
+                });
                 ctx.request_repaint_after_secs(0.2);
                 return Outcome::Nothing;
             }

@@ -50,6 +50,11 @@ pub(crate) fn run(
         wgpu_options: WgpuConfiguration { wgpu_setup: with_our_device(usual.wgpu_setup), ..usual },
         persistence_path: folders.in_config("window.ron"),
         dithering: false,
+        // The default menu's Quit ends the process without asking about unsaved work.
+        #[cfg(target_os = "macos")]
+        event_loop_builder: Some(Box::new(|events| {
+            winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(events, false);
+        })),
         ..Default::default()
     };
     let gpu = OnceCell::new();

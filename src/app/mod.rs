@@ -152,6 +152,11 @@ impl App {
         if ctx.input(|input| input.viewport().close_requested()) && !self.is_quitting {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             self.queue.get_mut().push(FileAction::Quit.into());
+            if self.session.document().is_dirty() {
+                // The question that follows must be seen.
+                ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+                ctx.send_viewport_cmd(ViewportCommand::Focus);
+            }
         }
         ctx.input(|input| {
             self.queue.get_mut().extend(
@@ -193,6 +198,9 @@ impl App {
 
     /// Passes on what the session and the control room have to say.
     fn relay(&mut self, ctx: &Context) {
+        for problem in self.session.engine.assets_mut().take_problems() {
+            self.session.report(problem);
+        }
         for news in self.room.take_news() {
             news.map(|text| self.session.inform(text))
                 .unwrap_or_else(|problem| self.session.report(problem));

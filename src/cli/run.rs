@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use khora_engine::control::{Forced, Target};
 use khora_engine::core::{BatteryState, Diagnostic, ExecutionPhase, ThermalState, UnknownState};
-use khora_engine::player::{Flow, Player};
+use khora_engine::player::{Flow, Player, played_view};
 use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder, PlayState};
 
@@ -177,8 +177,7 @@ fn play_headless(
     let progress = indicatif::ProgressBar::new(frames);
     for frame in 0..frames {
         arguments.force_at(frame, &mut engine.governor_mut().controls_mut().forced);
-        let view =
-            engine.first_camera().and_then(|camera| engine.view_through(camera, framed.size));
+        let view = played_view(&engine, framed.size);
         engine.frame(Some(view.as_ref().unwrap_or(&framed)));
         observer.observe(&mut engine);
         progress.inc(1);
@@ -188,6 +187,7 @@ fn play_headless(
         }
     }
     progress.finish_and_clear();
+    engine.check_game()?;
     Ok(engine)
 }
 

@@ -221,6 +221,7 @@ impl Session {
 
     fn merge(&mut self, prefer: Option<Side>, then_save: bool) {
         let (name, was_dirty) = (self.scene_name(), self.document().is_dirty());
+        let file = self.document().path().map(Path::to_owned).unwrap_or_default();
         match self.engine.document_mut().merge_from_disk(prefer) {
             Ok(()) => {
                 self.engine.sync();
@@ -237,8 +238,11 @@ impl Session {
             Err(MergeError::Clashes(clashes)) => {
                 self.files.question = Some(Question::clash(&name, then_save).with_details(clashes))
             }
+            Err(MergeError::Incompatible(cause)) => {
+                self.files.question =
+                    Some(Question::incompatible(&name, file).with_details([cause]))
+            }
             Err(MergeError::Unreadable(problems)) if then_save => {
-                let file = self.document().path().map(Path::to_owned).unwrap_or_default();
                 self.files.question =
                     Some(Question::broken_outside(&name, file).with_details(problems));
             }
@@ -307,6 +311,7 @@ impl Session {
 
     /// Takes in what has happened on disk, unless the user is in the middle of something.
     pub fn follow_disk(&mut self) {
+        let is_playing = self.is_playing();
         let (document, files) = (self.engine.document(), &mut self.files);
         if (files.listed.0, files.listed.1.as_deref()) != (document.revision(), document.path()) {
             files.listed = (document.revision(), document.path().map(Path::to_owned));
@@ -316,7 +321,7 @@ impl Session {
             wanted.difference(&files.watched).for_each(|file| files.watcher.watch_file(file));
             files.watched = wanted;
         }
-        if files.question.is_some() || document.gesture().is_some() {
+        if is_playing || files.question.is_some() || document.gesture().is_some() {
             return;
         }
         let changed = files.watcher.changed();

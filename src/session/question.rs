@@ -89,6 +89,20 @@ impl Question {
         )
     }
 
+    pub(super) fn incompatible(name: &str, file: std::path::PathBuf) -> Self {
+        let answers = vec![
+            ("Save As…", Answer::SaveAs),
+            ("Overwrite", Answer::Force(FileAction::SaveAs(file))),
+            ("Reload", Answer::Force(FileAction::Reload)),
+            ("Cancel", Answer::Nothing),
+        ];
+        let text = format!(
+            "Something else has changed {name}, and that cannot be merged with your changes. \
+         Overwrite loses all of theirs, Reload loses all of yours, and Save As keeps both."
+        );
+        Self::new("The file has changed on disk", text, answers)
+    }
+
     pub(super) fn clash(name: &str, then_save: bool) -> Self {
         let merge = |prefer| Answer::Merge { prefer, then_save };
         let answers = vec![

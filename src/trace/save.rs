@@ -6,6 +6,7 @@ use std::path::Path;
 
 use khora_engine::control::{FrameRecord, Record, RoundRecord};
 use khora_engine::core::Diagnostic;
+use khora_engine::reflect::AssetKind;
 use serde::Serialize;
 
 use super::{VERSION, chrome, csv};
@@ -39,7 +40,7 @@ pub(crate) enum Format {
 
 pub(crate) fn save(entries: &[Entry<'_>], format: Format, path: &Path) -> Result<(), Diagnostic> {
     let write = || {
-        let mut file = BufWriter::new(File::create(path)?);
+        let mut file = create(path)?;
         match format {
             Format::Trace => {
                 write_header(&mut file)?;
@@ -51,6 +52,14 @@ pub(crate) fn save(entries: &[Entry<'_>], format: Format, path: &Path) -> Result
         file.flush()
     };
     write().map_err(|error| cannot_write(path, &error))
+}
+
+/// A slip such as `khora --trace level.ron` must not cost somebody their scene.
+pub(super) fn create(path: &Path) -> io::Result<BufWriter<File>> {
+    if AssetKind::of(path).is_some() {
+        return Err(io::Error::other("that is the name of a scene or an asset, not of a trace"));
+    }
+    File::create(path).map(BufWriter::new)
 }
 
 pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {

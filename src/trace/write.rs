@@ -1,7 +1,6 @@
 //! Records a trace while the engine runs, off the frame's thread.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -10,7 +9,7 @@ use std::time::{Duration, Instant};
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
 
-use super::save::{cannot_write, write_header, write_line};
+use super::save::{cannot_write, create, write_header, write_line};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// A disk that falls this far behind slows the engine down rather than losing records.
@@ -25,7 +24,7 @@ pub(crate) struct TraceWriter {
 impl TraceWriter {
     pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
         let start = || {
-            let mut file = BufWriter::new(File::create(path)?);
+            let mut file = create(path)?;
             write_header(&mut file)?;
             file.flush()?;
             let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);

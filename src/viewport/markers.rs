@@ -35,13 +35,16 @@ pub(super) fn show(painter: &Painter, cx: &PanelContext<'_>, screen: &mut Screen
         .chain(shapeless::<Light>(world))
         .chain(shapeless::<AudioSource>(world));
     let mut markers = Vec::new();
-    for (entity, placed) in all.filter(|(_, at)| !at.hidden).take(MOST_MARKERS) {
+    for (entity, placed) in all.filter(|(_, at)| !at.hidden) {
         // A camera that the view stands in would fill it.
         if placed.position().distance(screen.view.position) < 0.2 {
             continue;
         }
         let is_selected =
             world.get::<EntityId>(entity).is_some_and(|id| cx.session.selection.contains(*id));
+        if markers.len() >= MOST_MARKERS * (1 + usize::from(is_selected)) {
+            continue;
+        }
         if is_selected {
             let (aspect, color) = (screen.rect.aspect_ratio(), colors.outline.to_array());
             screen.view.lines.extend(

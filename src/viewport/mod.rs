@@ -135,14 +135,7 @@ impl Viewport {
 
     /// While playing, a walker's eyes come before any other camera.
     fn played_camera(session: &Session) -> Option<Entity> {
-        let world = session.engine.world();
-        let cameras =
-            world.query::<(Entity, &Camera)>().map(|it| it.0).filter(|_| session.is_playing());
-        cameras
-            .filter(|camera| {
-                world.lineage(*camera).any(|it| world.has::<khora_engine::plugins::Walker>(it))
-            })
-            .min()
+        khora_engine::plugins::Walker::eyes(session.engine.world()).filter(|_| session.is_playing())
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {

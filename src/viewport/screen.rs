@@ -28,7 +28,7 @@ impl Screen {
     pub(super) fn towards(&self, point: Vec3) -> Vec3 {
         match self.view.lens {
             Lens::Perspective { .. } => (point - self.view.position).normalize_or(self.forward()),
-            Lens::Orthographic { .. } => self.forward(),
+            _ => self.forward(),
         }
     }
 

@@ -129,3 +129,12 @@ fn the_public_dungeon_gives_way_under_heat() {
         .map(|at| json!([frames[at]["multiplier"], frames[at]["agents"]["render"]["strategy"]]));
     assert_eq!(seen, [json!([1.0, "ultra"]), json!([0.6, "low"]), json!([1.0, "ultra"])]);
 }
+
+#[test]
+fn a_trace_never_takes_the_place_of_a_scene() {
+    let home = Home::with(ROW);
+    let (status, _, err) =
+        khora(&home, "run scene.ron --headless --frames 1 --size 8x8 --trace scene.ron");
+    assert!(status == 1 && err.contains("not of a trace"), "{err}");
+    assert_eq!(home.read("scene.ron"), ROW);
+}

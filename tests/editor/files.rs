@@ -113,3 +113,28 @@ fn damaged_settings_give_a_warning_and_are_left_alone() {
     ["window.larger", "window.tune"].iter().for_each(|command| editor.command(command));
     assert!(names.iter().all(|name| home.read(name) == "(version: 1, ]"));
 }
+
+#[test]
+fn a_model_that_is_refused_says_why() {
+    let model = r#"{"asset": {"version": "2.0"}, "extensionsRequired": ["ACME_magic"], "extensionsUsed": ["ACME_magic"]}"#;
+    let scene = r#"Scene(entities: {"a": (components: {"Model": (path: "odd.gltf")})})"#;
+    let home = Home::with(scene).and("odd.gltf", model);
+    home.editor().until(|editor| editor.shows("ACME_magic"));
+}
+
+#[test]
+fn changes_that_cannot_be_merged_leave_both_sides_whole() {
+    let home = Home::with(ROW);
+    let mut editor = home.editor();
+    editor.select(&["a"]);
+    editor.state_mut().reparent_selection(Some(id("c")), None);
+    editor.run_steps(2);
+    let theirs = ROW.replace(r#"name: "Cedar","#, r#"name: "Cedar", parent: "a","#);
+    std::fs::write(home.path("scene.ron"), &theirs).unwrap();
+    editor.until(|editor| editor.shows("cannot be merged"));
+    editor.click(&["Cancel"]);
+    assert_eq!(
+        (editor.document().parent(id("a")), home.read("scene.ron")),
+        (Some(id("c")), theirs)
+    );
+}

@@ -57,14 +57,9 @@ impl Negotiator {
             inputs.extend(settings(briefing.vram_cap_mb));
             inputs.extend(self.offers.iter().enumerate().map(|(agent, offers)| {
                 let (agent_id, current_strategy) = (offers.agent_id, LEVELS[self.plan[agent]]);
-                let is_stalled = briefing.stalled == Some(agent);
-                DccInput::Status(AgentStatus {
-                    agent_id,
-                    current_strategy,
-                    health_score: 1.0,
-                    is_stalled,
-                    message: String::new(),
-                })
+                let mut status = AgentStatus::healthy(agent_id, current_strategy);
+                status.is_stalled = briefing.stalled == Some(agent);
+                DccInput::Status(status)
             }));
         }
         inputs.extend(
@@ -99,13 +94,12 @@ impl Negotiator {
                 (offers.agent_id, offers.strategies()[report.plan[agent]]);
             let [cpu_ms, gpu_ms] = report.times[agent].map(|ms| ms as f32);
             events.push(TelemetryEvent::Lane(LaneCost::new(agent_id, strategy_id, cost, cpu_ms)));
-            events.push(TelemetryEvent::Gpu(GpuReport {
+            events.push(TelemetryEvent::Gpu(GpuReport::new(
                 frame,
                 agent_id,
                 strategy_id,
-                gpu_ms: Some(gpu_ms),
-                draw_calls: 0,
-            }));
+                Some(gpu_ms),
+            )));
         }
         let [cpu_ms, gpu_ms] = report.times[AGENTS.len()].map(|ms| ms as f32);
         events.push(TelemetryEvent::Frame(FrameCost::new(frame, cpu_ms, gpu_ms)));

@@ -10,9 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::job::{self, Cached, Outcome};
 use super::{Asset, Handle, is_builtin};
+use crate::core::Diagnostic;
 use crate::infra::watch::Watcher;
 
 const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
+/// No more are kept for a host that never takes them.
+const MOST_PROBLEMS: usize = 200;
 
 /// How long a file in use may be absent or half written before that is shown. Tools often delete
 /// before they write, and write a model before its textures.
@@ -75,6 +78,7 @@ pub struct Assets {
     watcher: Watcher,
     waker: Option<Waker>,
     progress: LoadProgress,
+    problems: Vec<Diagnostic>,
     tickets: u64,
     revision: u64,
     memory: Memory,
@@ -100,6 +104,7 @@ impl Assets {
             watcher: Watcher::new(),
             waker: None,
             progress: LoadProgress::default(),
+            problems: Vec::new(),
             tickets: 0,
             revision: 0,
             memory: Memory::default(),
@@ -166,6 +171,11 @@ impl Assets {
     /// Rises whenever any handle's data or diagnostics change.
     pub fn revision(&self) -> u64 {
         self.revision
+    }
+
+    /// What was wrong with the files read since the last call, other than that they are missing.
+    pub fn take_problems(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.problems)
     }
 
     /// Has `waker` called, from another thread, whenever [`poll`](Self::poll) has news.
@@ -251,6 +261,8 @@ impl Assets {
         let entry = self.entries.get_mut(&key);
         let Some(entry) = entry.filter(|entry| entry.ticket == ticket) else { return };
         (outcome.publish)();
+        self.problems.extend(outcome.problems);
+        self.problems.truncate(MOST_PROBLEMS);
         self.revision += 1;
         entry.blocks.drain(..).for_each(|block| self.memory.release(block));
         entry.shared.weigh(&mut |address, bytes| entry.blocks.push((address, bytes)));

@@ -9,6 +9,7 @@ use crate::core::Diagnostic;
 
 /// How far an asset has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LoadState {
     /// Its file is being read for the first time.
     Loading,

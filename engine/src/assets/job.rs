@@ -26,6 +26,7 @@ pub(super) fn spawn(work: impl FnOnce() + Send + 'static) {
 /// An import's result, which no handle shows yet.
 pub(super) struct Outcome {
     pub trail: Trail,
+    pub problems: Vec<Diagnostic>,
     /// Makes the handles show it.
     pub publish: Box<dyn FnOnce() + Send>,
 }
@@ -41,10 +42,15 @@ impl<T: Decode> Cached for Shared<T> {
     fn import(self: Arc<Self>, path: &Path) -> Outcome {
         let (result, trail) = Import::run::<T>(path);
         let is_gone = result.is_err() && super::locate(path).is_none();
+        let problems = match &result {
+            Ok(loaded) => loaded.warnings.clone(),
+            Err(_) if is_gone => Vec::new(),
+            Err(refusal) => vec![refusal.clone()],
+        };
         // Weak, so that an outcome that waits does not count as a user.
         let shared = Arc::downgrade(&self);
         let publish = move || shared.upgrade().map_or((), |shared| shared.show(result, is_gone));
-        Outcome { trail, publish: Box::new(publish) }
+        Outcome { trail, problems, publish: Box::new(publish) }
     }
 
     fn has_data(&self) -> bool {

@@ -8,6 +8,7 @@ use super::{DataId, TextureData};
 
 /// What a material's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum AlphaMode {
     /// Nothing.
     #[default]

@@ -22,7 +22,8 @@ mod texture;
 
 pub use bounds::Bounds;
 pub use cache::{Assets, LoadProgress};
-pub use files::{builtin_files, is_builtin, locate, read_file, register_builtin};
+pub(crate) use files::is_builtin;
+pub use files::{builtin_files, locate, register_builtin};
 pub use handle::{Handle, LoadState};
 pub use id::DataId;
 pub use import::{Asset, Loaded, load_now};

@@ -35,6 +35,7 @@ pub struct ModelNode {
 
 /// The shape of a model's light.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum ModelLightKind {
     /// Parallel rays along -Z.
     Directional,

@@ -24,7 +24,7 @@ pub enum ColliderShape {
     Triangles,
 }
 
-/// Makes the entity solid. It belongs to the nearest RigidBody at or above it, or stands still.
+/// Makes the entity solid, or on a group all that it holds. It belongs to the nearest RigidBody at or above it, or stands still.
 #[derive(Clone, Debug, PartialEq, Component)]
 #[component(domain = Physics)]
 pub struct Collider {

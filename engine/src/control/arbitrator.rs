@@ -245,6 +245,12 @@ impl Market {
     /// just enough, so that only what relieves them is cut.
     pub fn arbitrate(&self) -> Verdict {
         let groups: Vec<_> = self.stalls.iter().map(|stall| self.choices(stall)).collect();
+        // With room for everything there is nothing to trade, however little a switch would gain.
+        let best: Vec<_> =
+            groups.iter().map(|group| group.last().map_or(0, |it| it.level)).collect();
+        if fits(self.load(&best), self.limits) {
+            return Verdict { levels: best, fits: true, is_exact: true };
+        }
         if let Some(found) = knapsack::solve(&groups, self.limits) {
             return Verdict { levels: found.levels, fits: true, is_exact: found.is_exact };
         }

@@ -9,6 +9,7 @@ use crate::core::{AgentId, BatteryState, ExecutionPhase, StrategyId, ThermalStat
 
 /// The frame rate to aim for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Target {
     /// The scene's own rate if it has one; else the display's on a GPU, and on a software adapter
     /// the highest of 30, 15, 10 and 5 that the middle strategies hold.

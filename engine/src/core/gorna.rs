@@ -23,6 +23,7 @@ macro_rules! state {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
+        #[non_exhaustive]
         pub enum $name {
             $($(#[$meta])* $variant,)*
         }
@@ -254,6 +255,7 @@ impl ResourceBudget {
 
 /// How an agent is doing.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct AgentStatus {
     /// Who reports.
     pub agent_id: AgentId,
@@ -267,8 +269,22 @@ pub struct AgentStatus {
     pub message: String,
 }
 
+impl AgentStatus {
+    /// That of an agent with nothing wrong.
+    pub const fn healthy(agent_id: AgentId, current_strategy: StrategyId) -> Self {
+        Self {
+            agent_id,
+            current_strategy,
+            health_score: 1.0,
+            is_stalled: false,
+            message: String::new(),
+        }
+    }
+}
+
 /// What the GPU's timestamps measured for one agent in one frame. It arrives a few frames late.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct GpuReport {
     /// The frame that was measured.
     pub frame: u64,
@@ -280,4 +296,16 @@ pub struct GpuReport {
     pub gpu_ms: Option<f32>,
     /// Draw calls recorded.
     pub draw_calls: u32,
+}
+
+impl GpuReport {
+    /// One with no draw calls counted.
+    pub const fn new(
+        frame: u64,
+        agent_id: AgentId,
+        strategy_id: StrategyId,
+        gpu_ms: Option<f32>,
+    ) -> Self {
+        Self { frame, agent_id, strategy_id, gpu_ms, draw_calls: 0 }
+    }
 }

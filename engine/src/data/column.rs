@@ -101,13 +101,12 @@ impl Column {
         self.latest.store(now, Ordering::Relaxed);
     }
 
-    /// The mask of the row's block, which is stamped.
+    /// The mask of the row's block, which is stamped. `latest` is left to the caller, to set once.
     ///
     /// # Safety
     /// The row's page must be allocated.
     #[inline]
     unsafe fn mask_to_change(&mut self, row: usize, now: u64) -> &mut u64 {
-        *self.latest.get_mut() = now;
         // SAFETY: both have a word for each block of an allocated page.
         unsafe {
             *self.stamps.get_unchecked_mut(row / BLOCK_ROWS).get_mut() = now;

@@ -45,23 +45,39 @@ pub(super) struct Rows {
     pub len: usize,
 }
 
-impl Rows {
+/// From ids to rows. It is held by value, so that a loop which writes pages need not read it again.
+#[derive(Clone, Copy)]
+pub(super) struct Directory<'a>(&'a [Location]);
+
+impl Directory<'_> {
     #[inline]
-    pub fn find(&self, entity: Entity) -> Option<usize> {
-        let at = self.locations.get(entity.index as usize)?;
+    pub fn find(self, entity: Entity) -> Option<usize> {
+        let at = self.0.get(entity.index as usize)?;
         (at.generation == entity.generation && at.row != NO_ROW).then_some(at.row as usize)
     }
 
     /// Calls `visit` with the entity's row. Until AGDF moves it that is its index, and with a branch
     /// for that case the CPU fetches the component while it still checks the id.
     #[inline]
-    pub fn with_row<T>(&self, entity: Entity, visit: impl Fn(usize) -> T) -> Option<T> {
-        let at = *self.locations.get(entity.index as usize)?;
+    pub fn with_row<T>(self, entity: Entity, visit: impl Fn(usize) -> T) -> Option<T> {
+        let at = *self.0.get(entity.index as usize)?;
         if (u64::from(at.generation) << 32 | u64::from(at.row)) == entity.to_bits() {
             return Some(visit(entity.index as usize));
         }
         std::hint::cold_path();
         self.find(entity).map(visit)
+    }
+}
+
+impl Rows {
+    #[inline]
+    pub fn directory(&self) -> Directory<'_> {
+        Directory(&self.locations)
+    }
+
+    #[inline]
+    pub fn find(&self, entity: Entity) -> Option<usize> {
+        self.directory().find(entity)
     }
 
     /// The lowest block that has a free row.

@@ -3,19 +3,19 @@
 use std::marker::PhantomData;
 
 use super::column::Column;
-use super::entity::Rows;
+use super::entity::Directory;
 use super::{Component, Entity, World};
 
 /// Reads `T` by id. It is quicker than [`World::get`] in a loop.
 pub struct View<'w, T> {
-    rows: &'w Rows,
+    directory: Directory<'w>,
     column: Option<&'w Column>,
     of: PhantomData<&'w T>,
 }
 
 /// Adds and removes `T` by id. It is quicker than [`World::insert`] in a loop.
 pub struct ViewMut<'w, T> {
-    rows: &'w Rows,
+    directory: Directory<'w>,
     column: &'w mut Column,
     now: u64,
     of: PhantomData<&'w mut T>,
@@ -25,16 +25,17 @@ impl World {
     /// For reading the `T` of many entities.
     #[inline]
     pub fn view<T: Component>(&self) -> View<'_, T> {
-        View { rows: &self.rows, column: self.column::<T>(), of: PhantomData }
+        View { directory: self.rows.directory(), column: self.column::<T>(), of: PhantomData }
     }
 
-    /// For adding or removing the `T` of many entities.
+    /// For adding or removing the `T` of many entities. It counts as borrowing one mutably.
     #[inline]
     pub fn view_mut<T: Component>(&mut self) -> ViewMut<'_, T> {
         self.is_reshaped = true;
         let now = self.now();
         let (rows, column) = self.rows_and_column::<T>();
-        ViewMut { rows, column, now, of: PhantomData }
+        *column.latest.get_mut() = now;
+        ViewMut { directory: rows.directory(), column, now, of: PhantomData }
     }
 }
 
@@ -43,7 +44,7 @@ impl<'w, T: Component> View<'w, T> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'w T> {
         let column = self.column?;
-        let value = self.rows.with_row(entity, |row| column.find::<T>(row))??;
+        let value = self.directory.with_row(entity, |row| column.find::<T>(row))??;
         // SAFETY: the slot holds a `T`, which cannot change while the world is borrowed.
         Some(unsafe { &*value })
     }
@@ -54,7 +55,7 @@ impl<T: Component> ViewMut<'_, T> {
     #[inline]
     pub fn insert(&mut self, entity: Entity, component: T) -> bool {
         // SAFETY: the column is that of `T`.
-        self.rows
+        self.directory
             .find(entity)
             .map(|row| unsafe { self.column.put(row, component, self.now) })
             .is_some()
@@ -64,6 +65,6 @@ impl<T: Component> ViewMut<'_, T> {
     #[inline]
     pub fn remove(&mut self, entity: Entity) -> Option<T> {
         // SAFETY: the column is that of `T`.
-        unsafe { self.column.take(self.rows.find(entity)?, self.now) }
+        unsafe { self.column.take(self.directory.find(entity)?, self.now) }
     }
 }

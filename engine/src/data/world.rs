@@ -125,9 +125,10 @@ impl World {
     /// Takes a component off `entity`.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
-        let (row, now) = (self.rows.find(entity)?, self.now());
+        let (row, now, column) = (self.rows.find(entity)?, self.now(), self.column_mut::<T>()?);
         // SAFETY: `column_mut` has checked the column's type.
-        let taken = unsafe { self.column_mut::<T>()?.take(row, now) }?;
+        let taken = unsafe { column.take(row, now) }?;
+        *column.latest.get_mut() = now;
         self.is_reshaped = true;
         Some(taken)
     }
@@ -190,8 +191,10 @@ impl World {
     #[inline]
     pub(super) fn put<T: Component>(&mut self, row: usize, component: T) {
         let now = *self.clock.get_mut();
+        let (_, column) = self.rows_and_column::<T>();
+        *column.latest.get_mut() = now;
         // SAFETY: the column is that of `T`.
-        let old = unsafe { self.rows_and_column::<T>().1.put(row, component, now) };
+        let old = unsafe { column.put(row, component, now) };
         self.is_reshaped |= old.is_none();
     }
 

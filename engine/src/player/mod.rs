@@ -13,6 +13,8 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::WindowId;
 
 use crate::core::Diagnostic;
+use crate::lanes::render::RenderView;
+use crate::plugins::Walker;
 use crate::sdk::{Attention, Engine, EngineBuilder, PlayState};
 use screen::Screen;
 
@@ -78,12 +80,18 @@ impl<'a> Player<'a> {
         };
         EventLoop::new().and_then(|events| events.run_app(&mut app)).map_err(no_window)?;
         match (app.failure, app.running) {
-            (None, Some(running)) => Ok(running.engine),
+            (None, Some(Running { engine, .. })) => engine.check_game().map(|()| engine),
             (failure, _) => {
                 Err(failure.unwrap_or_else(|| Diagnostic::error("the window never opened")))
             }
         }
     }
+}
+
+/// What a player is shown: the view of a walker's eyes, or else of the first camera.
+pub fn played_view(engine: &Engine, size: UVec2) -> Option<RenderView> {
+    let camera = Walker::eyes(engine.world()).or_else(|| engine.first_camera())?;
+    engine.view_through(camera, size)
 }
 
 struct App<'a> {
@@ -96,7 +104,7 @@ struct App<'a> {
 struct Running {
     engine: Engine,
     screen: Screen,
-    framed: crate::lanes::render::RenderView,
+    framed: RenderView,
     next_frame: Instant,
     /// When the title last showed the figures, while it shows them.
     figures_shown: Option<Instant>,
@@ -131,7 +139,7 @@ impl Running {
         if self.framed.size != size {
             self.framed = engine.camera_view(size);
         }
-        let view = engine.first_camera().and_then(|camera| engine.view_through(camera, size));
+        let view = played_view(engine, size);
         engine.frame(Some(view.as_ref().unwrap_or(&self.framed)));
         let working = start.elapsed();
         self.screen.show(&engine.picture())?;

@@ -75,3 +75,11 @@ pub(super) fn walk(game: &mut GameWorld<'_>) {
         eyes.rotation.x = (eyes.rotation.x - input.look().y * DEGREES_A_PIXEL).clamp(-89.0, 89.0);
     }
 }
+
+impl Walker {
+    /// The camera that a walker carries, if one does.
+    pub fn eyes(world: &World) -> Option<Entity> {
+        let cameras = world.query::<(Entity, &Camera)>().map(|(camera, _)| camera);
+        cameras.filter(|camera| world.lineage(*camera).any(|it| world.has::<Self>(it))).min()
+    }
+}

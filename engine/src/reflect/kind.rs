@@ -18,6 +18,7 @@ pub struct Variant {
 
 /// A field's shape, which decides its widget and how it is written.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum FieldKind {
     /// On or off.
     Bool,

@@ -8,6 +8,7 @@ pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// One move inward from a value to a part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Step {
     /// A struct's field, spelt as in its schema.
     Field(&'static str),

@@ -6,6 +6,7 @@ use super::{AssetPath, Color, EntityRef, FieldPath, Step};
 
 /// A value of any reflected type. A component's is a [`Value::Struct`].
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Value {
     /// On or off.
     Bool(bool),

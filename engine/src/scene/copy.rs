@@ -6,6 +6,7 @@ use super::folder::Folder;
 use super::format::patch::{self, Link};
 use super::format::value::sparse;
 use super::format::{COMPONENTS, NAME, PARENT, PREFAB};
+use super::text::Node;
 use super::text::literal::quote;
 use super::{Document, Edit, EditError, EntityId, value_to_ron};
 
@@ -91,7 +92,31 @@ impl Document {
             Some(format!("{COMPONENTS}: {}", style.group(['{', '}'], 1, &components))),
         ];
         let body = style.group(['(', ')'], 0, &fields.into_iter().flatten().collect::<Vec<_>>());
-        style.entry(&quote(self.spelling(id).unwrap_or_default()), &body)
+        let text = style.entry(&quote(self.spelling(id).unwrap_or_default()), &body);
+        self.unknown_fields(id).iter().fold(text, |text, (component, field, ron)| {
+            patch::set(&text, style, &[COMPONENTS, component, field], ron)
+        })
+    }
+
+    /// The component, name and text of each field that this program does not know.
+    fn unknown_fields(&self, id: EntityId) -> Vec<(&'static str, String, String)> {
+        let list = |components: Node<'_>| {
+            let mut found = Vec::new();
+            for component in components.members().filter(|it| it.plain().is_struct()) {
+                let Some(schema) = self.registry.schema(&component.key()) else { continue };
+                let is_known =
+                    |key: &str| schema.fields.iter().any(|it| it.name.eq_ignore_ascii_case(key));
+                let unknown = component.plain().members().filter(|it| !is_known(&it.key()));
+                found.extend(
+                    unknown.map(|it| (schema.name, it.key().into_owned(), it.text().to_owned())),
+                );
+            }
+            found
+        };
+        self.sheet
+            .get(id)
+            .and_then(|entry| entry.with_node(&[COMPONENTS], list))
+            .unwrap_or_default()
     }
 }
 

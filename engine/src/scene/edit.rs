@@ -144,7 +144,7 @@ impl Edit<'_> {
     }
 
     /// Gives each entity the transform that it has in `world`.
-    pub fn keep_poses(&mut self, world: &World, projection: &Projection) -> Done {
+    pub(crate) fn keep_poses(&mut self, world: &World, projection: &Projection) -> Done {
         for id in self.ids() {
             let Some(entity) = projection.entity(id) else { continue };
             let own = self.read::<Transform>(id).unwrap_or_default();
@@ -156,7 +156,7 @@ impl Edit<'_> {
     }
 
     /// Gives each body the velocity that it has in `world`.
-    pub fn keep_velocities(&mut self, world: &World) -> Done {
+    pub(crate) fn keep_velocities(&mut self, world: &World) -> Done {
         for (id, body) in world.query::<(&EntityId, &RigidBody)>() {
             if self.read::<RigidBody>(*id).is_some_and(|own| own.velocity != body.velocity) {
                 self.set(
@@ -219,6 +219,10 @@ impl Edit<'_> {
         let entry = Entry::new(place, text, &self.registry)?;
         let (id, prefab) = (entry.id, entry.prefab.clone());
         let is_new_prefab = self.sheet.get(id).and_then(|old| old.prefab.clone()) != prefab;
+        if prefab.is_none() {
+            // With no prefab, they would turn into entities of their own.
+            self.overrides_of(id).into_iter().for_each(|it| self.replace(it, None));
+        }
         self.replace(id, Some(entry));
         match self.prefabs.problems.get(&id).filter(|_| is_new_prefab) {
             Some(it) if it.severity == Severity::Error => {

@@ -77,7 +77,7 @@ impl Journal {
     }
 
     /// Whether [`Journal::follow`] has something to do.
-    pub fn is_behind(&self, document: &Document) -> bool {
+    pub(crate) fn is_behind(&self, document: &Document) -> bool {
         self.followed != document.is_dirty().then(|| (document.revision(), document.on_disk))
     }
 

@@ -26,6 +26,8 @@ pub enum MergeError {
     Unreadable(Vec<Diagnostic>),
     /// Both sides changed each of these.
     Clashes(Vec<String>),
+    /// Together, the two sides' changes make no valid scene, for this reason.
+    Incompatible(String),
 }
 
 /// The text at each path of an entry, down to components' fields. A group's own text is `()`.
@@ -50,13 +52,11 @@ impl Document {
             edit.check_parents(&mut findings);
             findings.first_error().map_or(Ok(()), |cause| Err(EditError::Invalid(cause.to_owned())))
         });
-        clashes.extend(outcome.as_ref().err().map(ToString::to_string));
-        match prefer {
-            None if !clashes.is_empty() => return Err(MergeError::Clashes(clashes)),
-            // No blend of the two is a valid scene, so one side stands whole.
-            Some(Side::Mine) if outcome.is_err() => self.on_disk = merged.on_disk,
-            _ => *self = merged,
+        if prefer.is_none() && !clashes.is_empty() {
+            return Err(MergeError::Clashes(clashes));
         }
+        outcome.map_err(|cause| MergeError::Incompatible(cause.to_string()))?;
+        *self = merged;
         Ok(())
     }
 }

@@ -93,6 +93,8 @@ impl Document {
         let instances: Vec<_> =
             self.sheet.iter().filter(|it| it.prefab.is_some()).cloned().collect();
         instances.iter().for_each(|instance| self.expand(instance.id, &instance.spelling));
+        let refusals = self.prefabs.problems.values().filter(|it| it.severity == Severity::Error);
+        problems.extend(refusals.cloned());
         problems
     }
 
@@ -114,12 +116,27 @@ impl Document {
                     format!("with its prefabs it has more entities than the limit of {most}");
                 self.prefabs.problems.insert(instance, Diagnostic::error(cause));
             }
+            Some(Ok(templates)) if self.would_enclose(instance, spelling, &templates) => {
+                let cause = format!(
+                    "the parents form a cycle: \"{spelling}\" is under a part of its own prefab"
+                );
+                self.prefabs.problems.insert(instance, Diagnostic::error(cause));
+            }
             Some(Ok(templates)) => touched.extend(self.admit(instance, spelling, &templates)),
             Some(Err(problem)) => _ = self.prefabs.problems.insert(instance, problem),
             None => {}
         }
         touched.extend(self.entries_under(spelling));
         touched.into_iter().for_each(|id| self.reseat(id));
+    }
+
+    /// Whether the root above the instance waits for one of these members as its parent.
+    fn would_enclose(&self, instance: EntityId, outer: &str, templates: &[Arc<Template>]) -> bool {
+        let root = self.ancestors(instance).take(limits::PARENT_DEPTH).last().unwrap_or(instance);
+        let awaited = self.sheet.get(root).and_then(|entry| entry.parent);
+        awaited.is_some_and(|awaited| {
+            templates.iter().any(|it| EntityId::new(&format!("{outer}/{}", it.spelling)) == awaited)
+        })
     }
 
     fn admit(

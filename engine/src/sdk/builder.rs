@@ -115,6 +115,7 @@ impl EngineBuilder {
             document: Document::new(&registry),
             edited: Projected::default(),
             play: None,
+            ended: None,
             assets: Assets::new(),
             gpu: self.gpu,
             input: Input::default(),

@@ -36,6 +36,8 @@ pub struct Engine {
     pub(super) document: Document,
     pub(super) edited: Projected,
     pub(super) play: Option<Play>,
+    /// The play that the game itself has ended, so that its outcome can still be asked for.
+    pub(super) ended: Option<Play>,
     pub(super) assets: Assets,
     pub(super) gpu: Option<Gpu>,
     pub(super) resources: Resources,

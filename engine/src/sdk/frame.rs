@@ -14,6 +14,7 @@ use crate::infra::gpu::Gpu;
 use crate::lanes::drawing::{Instances, Lights};
 use crate::lanes::render::{RenderView, Renderer};
 use crate::lanes::shadow::ShadowMapper;
+use crate::scene::Journal;
 
 /// After a longer pause than this, the simulation does not try to catch up.
 const LONGEST_DELTA: Duration = Duration::from_millis(250);
@@ -160,6 +161,8 @@ impl Engine {
 
         governor.begin_frame(&ctx, time, phase, kind);
         governor.run_stage(Stage::Prepare, &ctx);
+        // The scene agent has done this unless it is stalled, which must not put work at risk.
+        ctx.get_mut::<Journal>().into_iter().for_each(|mut it| it.follow(&self.document));
         if let Some(game) = game.filter(|_| time.is_simulating()) {
             run_systems(&mut self.systems, game, &self.input, &ctx)?;
             self.input.end_frame();

@@ -168,7 +168,7 @@ pub(super) fn run_systems(
     };
     if let Err(error) = starting.chain(&mut systems.each_frame).try_for_each(run) {
         tracing::error!("A game system failed, so play has stopped: {error}");
-        game.request = Some(Request::Quit);
+        (game.request, game.failure) = (Some(Request::Quit), Some(error));
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use super::Engine;
 use super::events::Events;
 use crate::assets::Assets;
 use crate::components::{GeometryResolver, Propagation};
+use crate::core::{Diagnostic, LaneError};
 use crate::data::World;
 use crate::lanes::audio::Sounds;
 use crate::lanes::physics::Physics;
@@ -71,6 +72,7 @@ pub(super) struct Game {
     pub has_started: bool,
     pub events: Events,
     pub request: Option<Request>,
+    pub failure: Option<LaneError>,
 }
 
 impl Engine {
@@ -104,13 +106,26 @@ impl Engine {
 
     /// Drops the played world. The scene is as it was.
     pub fn stop(&mut self) {
-        if self.play.take().is_some() {
+        self.ended = None;
+        self.end_play();
+    }
+
+    /// An error if the latest play ended because one of its systems failed.
+    pub fn check_game(&self) -> Result<(), Diagnostic> {
+        let failure = self.ended.as_ref().and_then(|play| play.game.failure.as_ref());
+        failure.map_or(Ok(()), |cause| {
+            Err(Diagnostic::error(format!("a game system failed: {cause}")))
+        })
+    }
+
+    fn end_play(&mut self) -> Option<Play> {
+        self.play.take().inspect(|_| {
             self.resources.insert(Physics::default());
             self.resources
                 .get_mut::<Sounds>()
                 .into_iter()
                 .for_each(|sounds| sounds.follow(&self.edited.world));
-        }
+        })
     }
 
     /// Stops, and gives each entity the pose that it had come to, as one undo step.
@@ -126,7 +141,7 @@ impl Engine {
     /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`.
     pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
         let Some(Play { projected: Projected { world, projection, .. }, loaded, .. }) =
-            &mut self.play
+            self.play.as_mut().or(self.ended.as_mut())
         else {
             return Ok(self.document.save_copy(path)?);
         };
@@ -153,7 +168,7 @@ impl Engine {
 
     pub(super) fn grant_request(&mut self) {
         match self.play.as_mut().and_then(|play| play.game.request.take()) {
-            Some(Request::Quit) => self.stop(),
+            Some(Request::Quit) => self.ended = self.end_play(),
             Some(Request::Load(path)) => match Document::open(&path, &self.registry) {
                 Ok(scene) => self.begin_playing(Some(scene)),
                 Err(problems) => problems.iter().for_each(|problem| tracing::error!("{problem}")),

@@ -64,13 +64,8 @@ impl Machine {
                 let (agent_id, strategy_id, cost) =
                     (AGENTS[agent].0, StrategyId::new(LEVELS[level]), cost(agent, level));
                 let [cpu, gpu] = [0, 1].map(|at| self.load[at] * (0.93 + 0.14 * self.random.f32()));
-                let report = GpuReport {
-                    frame: self.frame,
-                    agent_id,
-                    strategy_id,
-                    gpu_ms: Some(cost.gpu_ms * gpu),
-                    draw_calls: 1,
-                };
+                let report =
+                    GpuReport::new(self.frame, agent_id, strategy_id, Some(cost.gpu_ms * gpu));
                 inputs.extend(
                     [
                         TelemetryEvent::Lane(LaneCost::new(
@@ -126,13 +121,9 @@ impl Machine {
     }
 
     fn stall(&mut self, agent_id: AgentId, is_stalled: bool) {
-        self.extra.push(DccInput::Status(AgentStatus {
-            agent_id,
-            current_strategy: StrategyId::default(),
-            health_score: 1.0,
-            is_stalled,
-            message: String::new(),
-        }));
+        let mut status = AgentStatus::healthy(agent_id, StrategyId::default());
+        status.is_stalled = is_stalled;
+        self.extra.push(DccInput::Status(status));
     }
 }
 

@@ -146,3 +146,31 @@ fn spawned_bodies_come_and_go_and_two_pinned_runs_agree() {
     });
     assert_eq!((a.len(), &a), (90, &b));
 }
+
+#[test]
+fn a_group_is_as_solid_as_what_it_holds() {
+    let mut engine = builder().build();
+    let text = r#"Scene(entities: {
+        "room": (components: {"Collider": ()}),
+        "floor": (parent: "room", components: {"Transform": (translation: (5, -0.5, 0), scale: (4, 1, 4)), "Mesh": ()}),
+        "thing": (components: {"Transform": (translation: (5, 3, 0)), "RigidBody": ()}),
+        "part": (parent: "thing", components: {"Transform": (translation: (0, -1, 0)), "Mesh": ()}),
+    })"#;
+    engine.load_text(text).unwrap();
+    engine.play();
+    run(&mut engine, 120);
+    assert!(position(&engine, "thing").abs_diff_eq(Vec3::new(5.0, 1.5, 0.0), 0.03));
+}
+
+#[test]
+fn a_failed_system_is_told_of_and_the_state_it_ended_in_can_be_saved() {
+    let script =
+        |setup: &mut Setup| _ = setup.system(|game| assert!(game.elapsed() < 0.5, "too late"));
+    let mut engine = playing(builder().plugin(script), &[("ball", r#""RigidBody": ()"#)]);
+    run(&mut engine, 40);
+    assert!(engine.check_game().unwrap_err().message.contains("too late"));
+    let folder = tempfile::tempdir().unwrap();
+    engine.save_state(&folder.path().join("end.ron")).unwrap();
+    let ball: Transform = open(&folder.path().join("end.ron")).read(id("ball")).unwrap();
+    assert!(ball.translation.y < -1.0);
+}

@@ -106,3 +106,34 @@ fn a_prefab_that_includes_itself_is_refused_by_name() {
             .contains("table.ron includes itself")
     );
 }
+
+const BULB: &str = r#"Scene(entities: {"bulb": (components: {"Light": ()})})"#;
+const POST: &str = r#"Scene(entities: {
+    "post": (components: {"Prefab": (path: "lamp.ron")}),
+    "post/bulb": (components: {"Light": (intensity: 3, flicker: 2)}),
+    "moth": (parent: "post/bulb"),
+})"#;
+
+#[test]
+fn overrides_go_with_their_prefab_and_unpack_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("lamp.ron"), BULB).unwrap();
+    std::fs::write(folder.path().join("street.ron"), POST).unwrap();
+    let mut document = open(&folder.path().join("street.ron"));
+    document.edit("Remove", |edit| edit.remove_component(id("post"), "Prefab")).unwrap();
+    assert_eq!(document.ids(), [id("post"), id("moth")]);
+    document.go_to(0);
+    document.edit("Unpack", |edit| edit.unpack(id("post"))).unwrap();
+    assert!(document.text().contains("flicker: 2"));
+}
+
+#[test]
+fn a_prefab_that_comes_back_cannot_close_a_cycle() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("street.ron"), POST).unwrap();
+    let mut document = open(&folder.path().join("street.ron"));
+    document.edit("Move", |edit| edit.reparent(&[id("post")], Some(id("moth")), None)).unwrap();
+    std::fs::write(folder.path().join("lamp.ron"), BULB).unwrap();
+    assert!(document.reload_prefabs()[0].message.contains("cycle"));
+    assert_eq!(document.ancestors(id("post")).take(9).count(), 1);
+}

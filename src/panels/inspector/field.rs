@@ -193,7 +193,8 @@ impl<'a> Field<'a> {
                 })
             }
             (FieldKind::List(_), _) => return drop(ui.weak("mixed")),
-            (FieldKind::Struct(_), _) => None,
+            // A struct's fields have rows of their own.
+            _ => None,
         };
         new.into_iter().for_each(|new| self.set(new));
     }

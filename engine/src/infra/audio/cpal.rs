@@ -1,7 +1,8 @@
 //! The default output of Windows and macOS.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -11,35 +12,42 @@ use super::{AudioStreamInfo, BLOCK, Feed, Refusal};
 /// Long enough for the device to play out the fade that ends a stream.
 const CLOSING_TIME: Duration = Duration::from_millis(100);
 
-/// Plays until the feed ends.
-pub(super) fn play(_device: Option<&str>, feed: Feed) -> Result<(), Refusal> {
-    let status = Arc::clone(&feed.status);
-    // The callback gets the feed only once it runs, so a refusal leaves it for the null sink.
-    let (mut hand_over, handed) = rtrb::RingBuffer::new(1);
-    let stream = match start(handed) {
-        Ok(stream) => stream,
-        Err(cause) => return Err((cause, Some(feed))),
-    };
-    hand_over.push(feed).ok();
-    while !status.closing.load(Ordering::Relaxed) {
-        std::thread::sleep(CLOSING_TIME);
+/// The feed while a stream has it. It comes back when the stream is dropped, or never starts.
+struct Loan(Option<Feed>, Sender<Feed>);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.0.take().map(|feed| self.1.send(feed));
     }
-    std::thread::sleep(CLOSING_TIME);
-    drop(stream);
+}
+
+/// Plays until the feed ends. When a device goes, as headphones do, the new default takes over.
+pub(super) fn play(_device: Option<&str>, mut feed: Feed) -> Result<(), Refusal> {
+    let status = Arc::clone(&feed.status);
+    while !status.closing.load(Ordering::Relaxed) {
+        let ((give_back, given_back), is_lost) = (mpsc::channel(), Arc::<AtomicBool>::default());
+        let stream = start(Loan(Some(feed), give_back), Arc::clone(&is_lost));
+        let stream = stream.map_err(|cause| (cause, given_back.recv().ok()))?;
+        while !status.closing.load(Ordering::Relaxed) && !is_lost.load(Ordering::Relaxed) {
+            std::thread::sleep(CLOSING_TIME);
+        }
+        std::thread::sleep(CLOSING_TIME);
+        drop(stream);
+        feed = given_back.recv().map_err(|_| ("the device is gone".to_owned(), None))?;
+    }
     Ok(())
 }
 
-fn start(mut handed: rtrb::Consumer<Feed>) -> Result<cpal::Stream, String> {
+fn start(mut loan: Loan, is_lost: Arc<AtomicBool>) -> Result<cpal::Stream, String> {
     let device = cpal::default_host().default_output_device().ok_or("the system lists none")?;
     let config: cpal::StreamConfig =
         device.default_output_config().map_err(|error| error.to_string())?.into();
     let info = AudioStreamInfo { sample_rate: config.sample_rate.max(1) };
     let channels = usize::from(config.channels).max(1);
-    let (mut feed, mut block) = (None, [[0.0; 2]; BLOCK]);
+    let mut block = [[0.0; 2]; BLOCK];
     let fill = move |data: &mut [f32], _: &cpal::OutputCallbackInfo| {
         data.fill(0.0);
-        feed = feed.take().or_else(|| handed.pop().ok());
-        let Some(feed) = &mut feed else { return };
+        let Some(feed) = &mut loan.0 else { return };
         for piece in data.chunks_mut(BLOCK * channels) {
             let block = &mut block[..piece.len() / channels];
             feed.fill(block, info);
@@ -51,9 +59,9 @@ fn start(mut handed: rtrb::Consumer<Feed>) -> Result<cpal::Stream, String> {
             }
         }
     };
-    let report = |error: cpal::Error| match error.kind() {
+    let report = move |error: cpal::Error| match error.kind() {
         cpal::ErrorKind::DeviceNotAvailable | cpal::ErrorKind::StreamInvalidated => {
-            super::report_silence(&error.to_string());
+            is_lost.store(true, Ordering::Relaxed);
         }
         _ => tracing::debug!("Audio output: {error}"),
     };

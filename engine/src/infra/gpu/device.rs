@@ -79,7 +79,7 @@ impl Gpu {
     }
 
     /// Opens the best adapter of these back ends, with no window.
-    pub fn headless_on(backends: wgpu::Backends) -> Result<Self, GpuError> {
+    pub(crate) fn headless_on(backends: wgpu::Backends) -> Result<Self, GpuError> {
         let defaults = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..defaults }), None)
     }

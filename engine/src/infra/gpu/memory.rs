@@ -129,7 +129,7 @@ impl Gpu {
     }
 
     /// Video memory that the engine holds for one purpose, in bytes.
-    pub fn vram_bytes_for(&self, purpose: MemoryUse) -> u64 {
+    pub(crate) fn vram_bytes_for(&self, purpose: MemoryUse) -> u64 {
         self.ledger.used[purpose as usize].load(Ordering::Relaxed)
     }
 

@@ -95,7 +95,7 @@ impl GpuTimer {
         let able = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
         let queries = (able && self.waiting.len() < MAX_SPANS)
             .then(|| self.spare.pop().unwrap_or_else(|| Queries::new(gpu.device())));
-        let report = GpuReport { frame, agent_id, strategy_id, gpu_ms: None, draw_calls: 0 };
+        let report = GpuReport::new(frame, agent_id, strategy_id, None);
         self.open = Some(Span { report, names: Default::default(), queries });
     }
 

@@ -26,6 +26,7 @@ pub struct Temperature {
 
 /// Where the power comes from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Power {
     /// Plugged in.
     Mains,

@@ -65,6 +65,32 @@ fn placement(world: &World, entity: Entity) -> Option<(Vec3, Pose)> {
     )
 }
 
+fn any_below(world: &World, entity: Entity, holds: &mut impl FnMut(Entity) -> bool) -> bool {
+    let mut children = world.get::<Children>(entity).into_iter().flat_map(|it| it.iter());
+    children.any(|child| holds(child) || any_below(world, child, holds))
+}
+
+/// Whether it draws nothing itself, and something below it does: a group or a prefab's instance.
+fn is_group(world: &World, entity: Entity) -> bool {
+    !world.has::<Geometry>(entity) && any_below(world, entity, &mut |it| world.has::<Geometry>(it))
+}
+
+/// The collider that the entity has, that its body implies, or that a group above hands down.
+fn collider_of(world: &World, entity: Entity) -> Option<&Collider> {
+    static USUAL: LazyLock<Collider> = LazyLock::new(Collider::default);
+    let giver = world
+        .lineage(entity)
+        .find(|it| world.has::<Collider>(*it) || world.has::<RigidBody>(*it))?;
+    let is_compound = || {
+        !world.has::<Geometry>(giver)
+            && any_below(world, giver, &mut |it| world.has::<Collider>(it))
+    };
+    let collider = world.get::<Collider>(giver).or_else(|| (!is_compound()).then_some(&*USUAL))?;
+    let hands_down = collider.shape == ColliderShape::Fitted && is_group(world, giver);
+    let takes_it = if hands_down { world.has::<Geometry>(entity) } else { giver == entity };
+    takes_it.then_some(collider)
+}
+
 impl Physics {
     pub(super) fn sync(&mut self, world: &World) {
         if !world.remembers(self.seen) {
@@ -72,7 +98,10 @@ impl Physics {
         }
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         let mut pending = std::mem::take(&mut self.pending);
-        if world.has_changed::<RigidBody>(since) || world.has_changed::<Collider>(since) {
+        if world.has_changed::<RigidBody>(since)
+            || world.has_changed::<Collider>(since)
+            || world.has_changed::<Geometry>(since)
+        {
             pending.extend(self.bodies.keys().filter(|it| !world.has::<RigidBody>(**it)));
             pending.extend(
                 self.solids
@@ -89,6 +118,19 @@ impl Physics {
         {
             pending.extend(world.query::<(Entity, &RigidBody)>().within(block).map(|it| it.0));
             pending.extend(world.query::<(Entity, &Collider)>().within(block).map(|it| it.0));
+            pending.extend(world.entities_in(block).filter(|it| self.solids.contains_key(it)));
+        }
+        // What lies below takes its collider from a group, and its body from the nearest one above.
+        for at in 0..pending.len() {
+            let entity = pending[at];
+            if is_group(world, entity)
+                || self.bodies.contains_key(&entity) != world.has::<RigidBody>(entity)
+            {
+                any_below(world, entity, &mut |below| {
+                    pending.push(below);
+                    false
+                });
+            }
         }
         // Rows move with AGDF, but ids do not, and rapier's result depends on the order.
         pending.sort_unstable();
@@ -150,11 +192,7 @@ impl Physics {
     }
 
     fn sync_solid(&mut self, world: &World, entity: Entity) {
-        static USUAL: LazyLock<Collider> = LazyLock::new(Collider::default);
-        let geometry = world.get::<Geometry>(entity);
-        let implies_one = self.bodies.contains_key(&entity)
-            && (geometry.is_some() || !world.has::<Children>(entity));
-        let settings = world.get::<Collider>(entity).or(implies_one.then_some(&*USUAL));
+        let (geometry, settings) = (world.get::<Geometry>(entity), collider_of(world, entity));
         let model = geometry.map_or(Some(Shape::Cube.model()), Geometry::model);
         let (Some(settings), Some(model), Some((scale, mut pose))) =
             (settings, model, placement(world, entity))

@@ -9,6 +9,7 @@ use crate::data::Entity;
 
 /// How a view flattens the scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Lens {
     /// Far things look smaller.
     Perspective {
