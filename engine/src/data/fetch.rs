@@ -58,6 +58,10 @@ pub trait Term {
     /// The rows of `block` that match. It may include rows that nobody has.
     fn mask(state: Self::State<'_>, block: usize) -> u64;
     fn page(state: Self::State<'_>, page: usize) -> Self::Page;
+    /// Whether a page can be passed over without reading a mask. `false` is always safe.
+    fn lacks_page(_state: Self::State<'_>, _page: usize) -> bool {
+        false
+    }
     /// How many rows of a page match. `Partial` is always safe.
     fn coverage(_state: Self::State<'_>, _page: usize) -> Coverage {
         Coverage::Partial
@@ -150,6 +154,10 @@ impl<T: Component> Term for &T {
         column.mask(block)
     }
     #[inline]
+    fn lacks_page(column: &Column, page: usize) -> bool {
+        column.page::<T>(page).is_null()
+    }
+    #[inline]
     fn coverage(column: &Column, page: usize) -> Coverage {
         Coverage::of(&column.present, page)
     }
@@ -172,6 +180,10 @@ impl<T: Component> Term for &mut T {
     #[inline]
     fn mask(column: &Column, block: usize) -> u64 {
         column.mask(block)
+    }
+    #[inline]
+    fn lacks_page(column: &Column, page: usize) -> bool {
+        column.page::<T>(page).is_null()
     }
     #[inline]
     fn coverage(column: &Column, page: usize) -> Coverage {
@@ -347,6 +359,11 @@ macro_rules! tuples {
             fn page(state: Self::State<'_>, page: usize) -> Self::Page {
                 ($($term::page(state.$at, page),)*)
             }
+            #[inline]
+            fn lacks_page(state: Self::State<'_>, page: usize) -> bool {
+                $($term::lacks_page(state.$at, page))||*
+            }
+
             #[inline]
             fn coverage(state: Self::State<'_>, page: usize) -> Coverage {
                 Coverage::Full$(.min($term::coverage(state.$at, page)))*

@@ -54,6 +54,9 @@ impl<F: Fetch> Matcher<'_, F> {
     /// The matches in `blocks`, if those are a whole page. A full one counts as changed if `F` writes.
     #[inline]
     fn claim_page(&self, blocks: Range<usize>) -> Coverage {
+        if F::lacks_page(self.state, blocks.start / PAGE_BLOCKS) {
+            return Coverage::Empty;
+        }
         if blocks.len() < PAGE_BLOCKS || self.changed.is_some() {
             return Coverage::Partial;
         }

@@ -64,6 +64,13 @@ fn passes(count: usize, mut work: impl FnMut()) -> f64 {
     median((0..5).map(|_| nanoseconds(count, &mut work)).collect())
 }
 
+/// For a loop at the speed of memory. The last cache takes about ten passes to settle, so with fewer
+/// a contender's time would depend on what it had run just before.
+fn streaming(count: usize, mut work: impl FnMut()) -> f64 {
+    (0..10).for_each(|_| work());
+    passes(count, work)
+}
+
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
@@ -78,7 +85,7 @@ fn round<C: Contender>(count: usize) -> Round {
     let spawn = nanoseconds(count, || ids = world.spawn_full(count));
     let bytes = (HELD.load(Ordering::Relaxed) - before) as f64 / count as f64 - size_of::<C::Id>() as f64;
     let shuffled: Vec<_> = order.iter().map(|at| ids[*at]).collect();
-    let iterate = passes(count, || world.iterate());
+    let iterate = streaming(count, || world.iterate());
     let random_get = passes(count, || _ = black_box(world.sum_of(&shuffled)));
     let add_remove = passes(count, || world.add_and_remove(&ids));
     checksums.extend([world.sum_of(&shuffled), world.checksum()]);
@@ -90,23 +97,23 @@ fn round<C: Contender>(count: usize) -> Round {
     world.spawn_full(back.len());
     reshaped.iter().enumerate().for_each(|(at, id)| if at % 2 == 0 { world.remove_mass(*id) } else { world.add_letter(*id, at / 2 % 3) });
     let matches = count - gone.len() - reshaped.len() / 2;
-    let churned_before = passes(matches, || world.join());
+    let churned_before = streaming(matches, || world.join());
     let settling = nanoseconds(count, || world.settle());
-    let churned = passes(matches, || world.join());
+    let churned = streaming(matches, || world.join());
     checksums.push(world.checksum());
 
     let mut world = C::default();
     let ids = world.spawn_full(count);
     order[count / 10..].iter().for_each(|at| world.remove_mass(ids[*at]));
-    let sparse_before = passes(count / 10, || world.join());
+    let sparse_before = streaming(count / 10, || world.join());
     world.settle();
-    let sparse = passes(count / 10, || world.join());
+    let sparse = streaming(count / 10, || world.join());
     checksums.push(world.checksum());
 
     let mut world = C::default();
     let ids = world.spawn_full(count);
     ids.iter().for_each(|id| world.add_letter(*id, random.usize(..LETTERS)));
-    let fragmented = passes(count, || world.bump());
+    let fragmented = streaming(count, || world.bump());
     checksums.push(world.checksum());
 
     let mut world = C::default();
