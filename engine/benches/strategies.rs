@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("{} at 960x540 on {gpu:?}", scene.display());
     let mut engine = Engine::builder().gpu(gpu.clone()).pace(Pace::Stepped { fps: 60.0 }).build();
     engine.load(&scene)?;
-    engine.wait_for_assets();
+    engine.wait_for_assets().into_iter().next().map_or(Ok(()), Err)?;
     let (mut figures, mut totals) = (serde_json::Map::new(), [0.0; 2]);
     for agent in AGENTS {
         let (strategies, mut best) =

@@ -142,13 +142,13 @@ fn contract(
     } else {
         ""
     };
-    meter(ui, if is_wide { 56.0 } else { 38.0 }, share(&worst), color).on_hover_text(format!(
+    meter(ui, if is_wide { 48.0 } else { 38.0 }, share(&worst), color).on_hover_text(format!(
         "{}\n{}{note}",
         describe(pairs[0]),
         describe(pairs[1])
     ));
     if is_wide {
-        figure(ui, format!("{:<22}", describe(worst)));
+        figure(ui, format!("{:<23}", describe(worst)));
     }
 }
 

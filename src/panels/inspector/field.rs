@@ -58,7 +58,7 @@ impl<'a> Field<'a> {
             && if is_member { is_overridden } else { self.common() != Some(&schema.default) };
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            let label_width = (ui.available_width() * 0.3).clamp(66.0, 130.0);
+            let label_width = (ui.available_width() * 0.32).clamp(66.0, 130.0);
             let text = if is_overridden {
                 RichText::new(label).color(cx.theme.status.info)
             } else {

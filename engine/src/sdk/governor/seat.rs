@@ -196,6 +196,7 @@ impl Seat {
         let offer = self.offers.iter().find(|it| it.strategy_id == strategy);
         let limits = (budget.time_limit != Duration::MAX).then_some(budget);
         let frame = AgentFrame {
+            health: self.health,
             strategy,
             kind: self
                 .agent
