@@ -1,5 +1,6 @@
 """The soak and the kills that scripts/soak runs, on a display of their own: soak.py KHORA MINUTES"""
 
+import atexit
 import json
 import os
 import random
@@ -25,6 +26,7 @@ class Editor:
         self.scene, self.trace, self.model = home / "level.ron", home / "trace.jsonl", home / "crate.glb"
         with open(home / "log", "a") as log:
             self.process = subprocess.Popen([program, self.scene, "--trace", self.trace], stderr=log)
+        atexit.register(self.process.kill)
         self.window = xdotool("search", "--sync", "--onlyvisible", "--name", "level.* - Khora")
         time.sleep(3)
 
@@ -104,7 +106,8 @@ def kills(program, home):
         if life < KILLS:
             editor.click(110, 130)
             editor.keys("F2")
-            xdotool("type", f"life {life}.\n")
+            xdotool("type", f"life {life}.")
+            editor.keys("Return")
             time.sleep(2)
             # Edits, and in some lives saves, go on until the kill.
             keys = random.choice([["l"], ["l", "ctrl+s"]]) * 100

@@ -166,3 +166,54 @@ fn no_size_no_memory_and_no_device_do_not_end_the_engine() {
     (0..3).for_each(|_| engine.frame(Some(&engine.camera_view(UVec2::splat(SIDE)))));
     assert!(gpu.is_lost());
 }
+
+/// A render lane of a plugin's, on wgpu alone.
+struct Flood;
+
+impl Lane for Flood {
+    fn strategy_name(&self) -> &'static str {
+        "flood"
+    }
+
+    fn lane_kind(&self) -> LaneKind {
+        LaneKind::Render
+    }
+
+    fn estimate_cost(&self, _: &LaneContext<'_>) -> f32 {
+        0.1
+    }
+
+    fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        use khora_engine::infra::gpu::GpuTimer;
+        use khora_engine::lanes::render::{ColorTarget, RenderView};
+
+        let (gpu, mut picture) = (ctx.get::<Gpu>()?, ctx.get_mut::<ColorTarget>()?);
+        picture.resize(&gpu, ctx.get::<RenderView>()?.size)?;
+        let (load, store) = (wgpu::LoadOp::Clear(wgpu::Color::GREEN), wgpu::StoreOp::Store);
+        let target = picture.view().map(|view| wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load, store },
+        });
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        drop(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[target],
+            timestamp_writes: ctx.get_mut::<GpuTimer>()?.render_pass("flood"),
+            ..Default::default()
+        }));
+        gpu.queue().submit([encoder.finish()]);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_plugins_render_lane_draws_the_picture_and_is_timed() {
+    let gpu = Gpu::headless().unwrap();
+    let plugin = |setup: &mut Setup| _ = setup.lane(AgentId::RENDER, Flood);
+    let mut engine = builder().gpu(gpu.clone()).plugin(plugin).build();
+    pin(&mut engine, AgentId::RENDER, "flood");
+    engine.still_frame(&engine.camera_view(glam::UVec2::new(9, 5)));
+    assert_eq!(engine.picture().read(&gpu).unwrap().get_pixel(8, 4).0, [0, 255, 0, 255]);
+    assert!(engine.governor().passes(AgentId::RENDER).any(|pass| pass.name == "flood"));
+}

@@ -51,8 +51,8 @@ impl ColorTarget {
         Ok(image)
     }
 
-    /// Makes the texture `size` large, keeping it if it already is.
-    pub(crate) fn resize(&mut self, gpu: &Gpu, size: UVec2) -> Result<(), GpuError> {
+    /// Makes the texture `size` large, keeping it if it already is. A render lane calls it first.
+    pub fn resize(&mut self, gpu: &Gpu, size: UVec2) -> Result<(), GpuError> {
         if self.size() != size {
             self.0 = None;
             let mut spec = TextureSpec::target("picture", size, Self::FORMAT);
