@@ -59,6 +59,10 @@ fn culprit(origin: &Backtrace) -> (&'static str, String) {
 #[test]
 fn a_steady_frame_allocates_nothing_of_ours() {
     const FRAMES: usize = 10;
+    // Where backtraces are on, wgpu takes its own, and tracing what those allocate would deadlock.
+    if std::env::var("RUST_LIB_BACKTRACE").as_deref() != Ok("0") {
+        return print!("{}", run_again("allocates_nothing", ("RUST_LIB_BACKTRACE", "0")));
+    }
     let builder = Engine::builder().gpu(Gpu::headless().unwrap());
     let mut engine = builder.plugin(khora_engine::plugins::behaviours).build();
     let scene = YARD

@@ -142,11 +142,8 @@ fn alsas_file_device_gets_the_sound_that_was_mixed() {
     }
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    let player = std::process::Command::new(std::env::current_exe().unwrap())
-        .arg("alsas_file_device")
-        .env("KHORA_AUDIO_DEVICE", format!("file:FILE={:?},FORMAT=raw", file.path()))
-        .output();
-    assert!(player.unwrap().status.success());
+    let device = format!("file:FILE={:?},FORMAT=raw", file.path());
+    run_again("alsas_file_device", ("KHORA_AUDIO_DEVICE", &device));
     let bytes = std::fs::read(file.path()).unwrap();
     let heard = energy(
         &mut bytes.as_chunks().0.iter().map(|it| f32::from(i16::from_ne_bytes(*it)) / 32767.0),

@@ -92,3 +92,11 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     });
     assert!(has_held);
 }
+
+/// Runs a test in a process of its own with a variable set, and returns what it printed.
+pub fn run_again(test: &str, (variable, value): (&str, &str)) -> String {
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = command.args([test, "--nocapture"]).env(variable, value).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
