@@ -34,7 +34,7 @@ pub(super) fn show(painter: &Painter, cx: &PanelContext<'_>, screen: &mut Screen
     let all = shapeless::<Camera>(world)
         .chain(shapeless::<Light>(world))
         .chain(shapeless::<AudioSource>(world));
-    let mut markers = Vec::new();
+    let (mut markers, mut selected) = (Vec::new(), 0);
     for (entity, placed) in all.filter(|(_, at)| !at.hidden) {
         // A camera that the view stands in would fill it.
         if placed.position().distance(screen.view.position) < 0.2 {
@@ -42,7 +42,11 @@ pub(super) fn show(painter: &Painter, cx: &PanelContext<'_>, screen: &mut Screen
         }
         let is_selected =
             world.get::<EntityId>(entity).is_some_and(|id| cx.session.selection.contains(*id));
-        if markers.len() >= MOST_MARKERS * (1 + usize::from(is_selected)) {
+        // Selected ones have their own limit, since they draw their reach even when out of view.
+        selected += usize::from(is_selected);
+        let is_over =
+            if is_selected { selected > MOST_MARKERS } else { markers.len() >= MOST_MARKERS };
+        if is_over {
             continue;
         }
         if is_selected {
