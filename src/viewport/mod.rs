@@ -135,7 +135,7 @@ impl Viewport {
 
     /// While playing, a walker's eyes come before any other camera.
     fn played_camera(session: &Session) -> Option<Entity> {
-        khora_engine::plugins::Walker::eyes(session.engine.world()).filter(|_| session.is_playing())
+        session.is_playing().then(|| khora_engine::plugins::Walker::eyes(session.engine.world()))?
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {

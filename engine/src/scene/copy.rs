@@ -9,6 +9,7 @@ use super::format::{COMPONENTS, NAME, PARENT, PREFAB};
 use super::text::Node;
 use super::text::literal::quote;
 use super::{Document, Edit, EditError, EntityId, value_to_ron};
+use crate::reflect::FieldSchema;
 
 /// Some subtrees' entries, parents first.
 pub(super) struct Cutting {
@@ -104,9 +105,9 @@ impl Document {
             let mut found = Vec::new();
             for component in components.members().filter(|it| it.plain().is_struct()) {
                 let Some(schema) = self.registry.schema(&component.key()) else { continue };
-                let is_known =
-                    |key: &str| schema.fields.iter().any(|it| it.name.eq_ignore_ascii_case(key));
-                let unknown = component.plain().members().filter(|it| !is_known(&it.key()));
+                let fields = component.plain().members();
+                let unknown =
+                    fields.filter(|it| FieldSchema::find(schema.fields, &it.key()).is_none());
                 found.extend(
                     unknown.map(|it| (schema.name, it.key().into_owned(), it.text().to_owned())),
                 );

@@ -65,6 +65,7 @@ fn placement(world: &World, entity: Entity) -> Option<(Vec3, Pose)> {
     )
 }
 
+/// Unlike `World::subtree` it allocates nothing, and it may run in every frame.
 fn any_below(world: &World, entity: Entity, holds: &mut impl FnMut(Entity) -> bool) -> bool {
     let mut children = world.get::<Children>(entity).into_iter().flat_map(|it| it.iter());
     children.any(|child| holds(child) || any_below(world, child, holds))
