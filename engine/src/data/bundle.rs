@@ -21,7 +21,48 @@ pub trait Bundle: Sized {
         world: &mut World,
         entities: &mut Vec<Entity>,
     ) {
-        entities.extend(batch.map(|components| world.spawn(components)));
+        spawn_each(batch, world, entities);
+    }
+}
+
+fn spawn_each(batch: impl Iterator<Item: Bundle>, world: &mut World, entities: &mut Vec<Entity>) {
+    for components in batch {
+        entities.push(world.spawn(components));
+    }
+}
+
+/// Whether a tuple names a type twice, so that the later value must drop the earlier.
+fn has_repeats(columns: &[usize]) -> bool {
+    (1..columns.len()).any(|at| columns[..at].contains(&columns[at]))
+}
+
+fn reserve(world: &mut World, columns: &[usize], more: usize) {
+    let pages = world.len() / PAGE_ROWS..world.len().saturating_add(more) / PAGE_ROWS;
+    for slot in columns {
+        world.columns.at_mut(*slot).reserve(pages.clone());
+    }
+}
+
+/// A block that a batch is being written to. Its rows become entities when this is dropped, so
+/// also if the batch's iterator panics.
+struct Filling<'a, const COLUMNS: usize> {
+    world: &'a mut World,
+    entities: &'a mut Vec<Entity>,
+    columns: [usize; COLUMNS],
+    block: usize,
+    /// The free rows that have been given a value in each of `columns`.
+    filled: u64,
+}
+
+impl<const COLUMNS: usize> Drop for Filling<'_, COLUMNS> {
+    #[inline]
+    fn drop(&mut self) {
+        let now = self.world.now();
+        for slot in self.columns {
+            // SAFETY: a row's bit is set only once each of its values has been written.
+            unsafe { self.world.columns.at_mut(slot).fill(self.block, self.filled, now) };
+        }
+        self.world.rows.admit_all(self.block, self.filled, self.entities);
     }
 }
 
@@ -58,16 +99,17 @@ macro_rules! bundles {
                 world: &mut World,
                 entities: &mut Vec<Entity>,
             ) {
-                let pages = [0, batch.size_hint().0].map(|more| (world.len() + more) / PAGE_ROWS);
-                world.rows_and_column::<$first>().1.reserve(pages[0]..pages[1]);
-                $(world.rows_and_column::<$rest>().1.reserve(pages[0]..pages[1]);)*
+                let columns =
+                    [world.columns.slot_for::<$first>(), $(world.columns.slot_for::<$rest>()),*];
+                if has_repeats(&columns) {
+                    return spawn_each(batch, world, entities);
+                }
+                reserve(world, &columns, batch.size_hint().0);
                 loop {
-                    let (block, now) = (world.rows.open_block(), world.now());
-                    let (free, mut filled) = (!world.rows.alive[block], 0);
-                    let starts = [
-                        world.rows_and_column::<$first>().1.block_start(block),
-                        $(world.rows_and_column::<$rest>().1.block_start(block)),*
-                    ];
+                    let block = world.rows.open_block();
+                    let free = !world.rows.alive[block];
+                    let starts = columns.map(|slot| world.columns.at_mut(slot).block_start(block));
+                    let mut filling = Filling { world, entities, columns, block, filled: 0 };
                     for (bit, ($first, $($rest),*)) in set_bits(free).zip(&mut *batch) {
                         let mut start = starts.into_iter();
                         // SAFETY: each slot is a free one, in an allocated page of its own type.
@@ -75,12 +117,9 @@ macro_rules! bundles {
                             write(start.next(), bit, $first);
                             $(write(start.next(), bit, $rest);)*
                         }
-                        filled |= 1 << bit;
+                        filling.filled |= 1 << bit;
                     }
-                    world.rows_and_column::<$first>().1.fill(block, filled, now);
-                    $(world.rows_and_column::<$rest>().1.fill(block, filled, now);)*
-                    world.rows.admit_all(block, filled, entities);
-                    if filled != free {
+                    if filling.filled != free {
                         return;
                     }
                 }

@@ -6,6 +6,7 @@ use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::bundle::Part;
+use super::panics::HeldPanic;
 use super::{BLOCK_ROWS, Component, Domain, PAGE_BLOCKS, PAGE_ROWS, bit_of, set_bits};
 
 /// Aligns a page, so that no vector load straddles two lines.
@@ -147,7 +148,7 @@ impl Column {
     }
 
     #[inline]
-    pub(super) fn clear(&mut self, row: usize, now: u64) {
+    pub(super) fn clear(&mut self, row: usize, now: u64, panic: &mut HeldPanic) {
         if !self.has(row) {
             return;
         }
@@ -155,16 +156,16 @@ impl Column {
         self.touch(row, now);
         if let Some(drop_value) = self.drop_value {
             // SAFETY: the slot held a value, and with its bit cleared nothing reads it again.
-            unsafe { drop_value(self.slot(row)) };
+            panic.catch(|| unsafe { drop_value(self.slot(row)) });
         }
     }
 
     /// Empties these rows of a block.
     #[inline]
-    pub(super) fn clear_all(&mut self, block: usize, rows: u64, now: u64) {
+    pub(super) fn clear_all(&mut self, block: usize, rows: u64, now: u64, panic: &mut HeldPanic) {
         let held = self.mask(block) & rows;
         if self.drop_value.is_some() {
-            set_bits(held).for_each(|bit| self.clear(block * BLOCK_ROWS + bit, now));
+            set_bits(held).for_each(|bit| self.clear(block * BLOCK_ROWS + bit, now, panic));
         } else if held != 0 {
             self.present[block] &= !held;
             self.touch(block * BLOCK_ROWS, now);
@@ -179,8 +180,11 @@ impl Column {
     }
 
     /// Notes that values have been written to these rows of a block.
+    ///
+    /// # Safety
+    /// Each of the rows must hold a value of the column's type that nothing else owns.
     #[inline]
-    pub(super) fn fill(&mut self, block: usize, rows: u64, now: u64) {
+    pub(super) unsafe fn fill(&mut self, block: usize, rows: u64, now: u64) {
         self.present[block] |= rows;
         self.touch(block * BLOCK_ROWS, now);
     }
@@ -267,12 +271,12 @@ impl Column {
 
 impl Drop for Column {
     fn drop(&mut self) {
-        if self.drop_value.is_some() {
-            for block in 0..self.present.len() {
-                set_bits(self.mask(block)).for_each(|bit| self.clear(block * BLOCK_ROWS + bit, 0));
-            }
+        let mut panic = HeldPanic::default();
+        for block in 0..self.present.len() {
+            self.clear_all(block, u64::MAX, 0, &mut panic);
         }
-        self.present.fill(0);
         self.free_empty_pages();
+        // Stop drops a game's world, and that must not end an editor that holds unsaved work.
+        panic.dismiss();
     }
 }

@@ -58,9 +58,19 @@ impl ComponentKey {
     }
 
     pub(super) fn assign(&self) -> usize {
+        if self.index() != 0 {
+            return self.index();
+        }
+        let unused = Self::unused_index();
+        match self.0.compare_exchange(0, unused, Ordering::Relaxed, Ordering::Relaxed) {
+            Ok(_) => unused,
+            Err(assigned_meanwhile) => assigned_meanwhile,
+        }
+    }
+
+    /// An index that no key has had.
+    pub(super) fn unused_index() -> usize {
         static NEXT: AtomicUsize = AtomicUsize::new(1);
-        let unassigned = |index| (index == 0).then(|| NEXT.fetch_add(1, Ordering::Relaxed));
-        self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, unassigned).ok();
-        self.index()
+        NEXT.fetch_add(1, Ordering::Relaxed)
     }
 }

@@ -7,9 +7,11 @@
 mod bundle;
 mod changes;
 mod column;
+mod columns;
 mod component;
 mod entity;
 mod fetch;
+mod panics;
 mod query;
 mod regroup;
 mod stats;

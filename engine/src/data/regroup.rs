@@ -16,7 +16,7 @@ const BLOCKS_A_STEP: usize = 32;
 #[derive(Default)]
 pub(super) struct Regrouping {
     pub columns_queried: AtomicU64,
-    /// The keys of the columns that this pass sorts by.
+    /// The slots of the columns that this pass sorts by.
     order: Vec<usize>,
     /// `columns_queried` when this pass began.
     columns_seen: u64,
@@ -71,7 +71,7 @@ impl World {
         }
         if self.regrouping.splits.is_empty() {
             let mut freed = 0;
-            self.each_column_mut(|column| freed += column.free_empty_pages());
+            self.columns.each_mut(|column| freed += column.free_empty_pages());
             self.regrouping.pages_freed += freed as u64;
             self.rows.trim();
         }
@@ -92,9 +92,9 @@ impl World {
         let mut order = std::mem::take(&mut self.regrouping.order);
         order.clear();
         let queried =
-            self.keyed_columns().filter(|it| first_queried(it.1) != Column::NEVER_QUERIED);
-        order.extend(queried.map(|(key, _)| key));
-        order.sort_unstable_by_key(|&key| self.column_at(key).map(first_queried));
+            self.columns.with_slots().filter(|it| first_queried(it.1) != Column::NEVER_QUERIED);
+        order.extend(queried.map(|(slot, _)| slot));
+        order.sort_unstable_by_key(|&slot| self.columns.at(slot).map(first_queried));
         self.regrouping.order = order;
         self.regrouping.columns_seen = *self.regrouping.columns_queried.get_mut();
         self.regrouping.splits.push(Split::new(0..self.rows.owners.len(), 0));
@@ -102,7 +102,7 @@ impl World {
     }
 
     fn column_of_level(&self, level: usize) -> Option<&Column> {
-        self.column_at(*self.regrouping.order.get(level.checked_sub(1)?)?)
+        self.columns.at(*self.regrouping.order.get(level.checked_sub(1)?)?)
     }
 
     /// Narrows the unsorted rows from both ends, and exchanges the first pair that is out of place.
@@ -118,7 +118,7 @@ impl World {
             let lacking = (!mask(last) << (BLOCK_ROWS - 1 - last % BLOCK_ROWS)).leading_ones();
             if having == 0 && lacking == 0 {
                 let now = self.now();
-                self.each_column_mut(|column| column.swap(first, last, now));
+                self.columns.each_mut(|column| column.swap(first, last, now));
                 self.rows.swap(first, last);
                 self.regrouping.rows_moved += 1;
                 return;

@@ -55,7 +55,7 @@ impl World {
                 occupancy,
             }
         };
-        let mut components: Vec<_> = self.columns().map(describe).collect();
+        let mut components: Vec<_> = self.columns.iter().map(describe).collect();
         components.sort_by_key(|component| (component.domain, component.name));
         WorldStats {
             entities: self.len(),

@@ -54,11 +54,10 @@ impl<T: Component> ViewMut<'_, T> {
     /// Adds or replaces the component, and says whether the entity was there to take it.
     #[inline]
     pub fn insert(&mut self, entity: Entity, component: T) -> bool {
+        let Some(row) = self.directory.find(entity) else { return false };
         // SAFETY: the column is that of `T`.
-        self.directory
-            .find(entity)
-            .map(|row| unsafe { self.column.put(row, component, self.now) })
-            .is_some()
+        unsafe { self.column.put(row, component, self.now) };
+        true
     }
 
     /// Takes the component off `entity`.

@@ -1,10 +1,12 @@
 //! Entities and their components.
 
-use std::any::TypeId;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::bundle::Placement;
 use super::column::Column;
+use super::columns::Columns;
 use super::entity::Rows;
+use super::panics::HeldPanic;
 use super::regroup::Regrouping;
 use super::{Blueprint, Bundle, Component, Entity, Fetch, Query, ReadOnly};
 
@@ -26,10 +28,7 @@ use super::{Blueprint, Bundle, Component, Entity, Fetch, Query, ReadOnly};
 pub struct World {
     pub(super) id: u64,
     pub(super) rows: Rows,
-    /// By component key.
-    columns: Vec<Option<Column>>,
-    /// The keys of the columns that there are.
-    keys: Vec<usize>,
+    pub(super) columns: Columns,
     /// What a change is stamped with. Each checkpoint raises it.
     pub(super) clock: AtomicU64,
     /// Whether rows or masks have changed since AGDF last began a pass.
@@ -50,8 +49,7 @@ impl World {
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             rows: Rows::default(),
-            columns: Vec::new(),
-            keys: Vec::new(),
+            columns: Columns::default(),
             clock: AtomicU64::new(1),
             is_reshaped: false,
             regrouping: Regrouping::default(),
@@ -78,7 +76,13 @@ impl World {
     pub fn spawn(&mut self, components: impl Bundle) -> Entity {
         let (entity, row) = self.rows.admit();
         self.is_reshaped = true;
-        components.place(&mut super::bundle::Placement { world: self, row });
+        let mut panic = HeldPanic::default();
+        panic.catch(|| components.place(&mut Placement { world: self, row }));
+        if panic.is_held() {
+            // Nobody would ever learn the id of the half-made entity.
+            self.dismiss(entity, &mut panic);
+        }
+        panic.resume();
         entity
     }
 
@@ -94,24 +98,42 @@ impl World {
 
     /// Removes each of `entities` alone. It is quicker than [`World::despawn`] for a great many.
     pub fn despawn_batch(&mut self, entities: &[Entity]) {
+        let mut panic = HeldPanic::default();
         if entities.len() < self.rows.alive.len() {
-            return entities.iter().for_each(|entity| _ = self.despawn(*entity));
+            for entity in entities {
+                self.dismiss(*entity, &mut panic);
+            }
+            return panic.resume();
         }
         let (mut gone, now) = (self.rows.alive.clone(), self.now());
-        entities.iter().for_each(|entity| _ = self.rows.dismiss(*entity));
+        for entity in entities {
+            self.rows.dismiss(*entity);
+        }
         gone.iter_mut().zip(&self.rows.alive).for_each(|(gone, alive)| *gone &= !alive);
         self.is_reshaped = true;
-        self.each_column_mut(|column| {
-            gone.iter().enumerate().for_each(|(block, rows)| column.clear_all(block, *rows, now))
+        self.columns.each_mut(|column| {
+            for (block, rows) in gone.iter().enumerate() {
+                column.clear_all(block, *rows, now, &mut panic);
+            }
         });
+        panic.resume();
     }
 
-    /// Removes `entity` alone, and says whether it was there.
+    /// Removes `entity` alone, and says whether it was there. If a component's drop panics, the
+    /// others are dropped before the panic goes on.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> bool {
+        let mut panic = HeldPanic::default();
+        let was_there = self.dismiss(entity, &mut panic);
+        panic.resume();
+        was_there
+    }
+
+    #[inline]
+    fn dismiss(&mut self, entity: Entity, panic: &mut HeldPanic) -> bool {
         let Some(row) = self.rows.dismiss(entity) else { return false };
         let now = self.now();
-        self.each_column_mut(|column| column.clear(row, now));
+        self.columns.each_mut(|column| column.clear(row, now, panic));
         self.is_reshaped = true;
         true
     }
@@ -119,14 +141,16 @@ impl World {
     /// Adds or replaces a component, and says whether the entity was there to take it.
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> bool {
-        self.rows.find(entity).map(|row| self.put(row, component)).is_some()
+        let Some(row) = self.rows.find(entity) else { return false };
+        self.put(row, component);
+        true
     }
 
     /// Takes a component off `entity`.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Option<T> {
-        let (row, now, column) = (self.rows.find(entity)?, self.now(), self.column_mut::<T>()?);
-        // SAFETY: `column_mut` has checked the column's type.
+        let (row, now, column) = (self.rows.find(entity)?, self.now(), self.columns.of_mut::<T>()?);
+        // SAFETY: the column is that of `T`.
         let taken = unsafe { column.take(row, now) }?;
         *column.latest.get_mut() = now;
         self.is_reshaped = true;
@@ -180,7 +204,7 @@ impl World {
     /// A copy of all that `entity` holds, to spawn as often as wanted.
     pub fn blueprint(&self, entity: Entity) -> Option<Blueprint> {
         let row = self.rows.find(entity)?;
-        Some(Blueprint(self.columns().filter_map(|column| column.copy(row)).collect()))
+        Some(Blueprint(self.columns.iter().filter_map(|column| column.copy(row)).collect()))
     }
 
     #[inline]
@@ -201,54 +225,12 @@ impl World {
     /// The column of `T`, which is added if there is none.
     #[inline]
     pub(super) fn rows_and_column<T: Component>(&mut self) -> (&Rows, &mut Column) {
-        if self.column::<T>().is_none() {
-            self.add_column::<T>();
-        }
-        let column =
-            self.columns[T::key().index()].as_mut().filter(|it| it.type_id == TypeId::of::<T>());
-        (&self.rows, column.expect("each component type has a key of its own"))
+        let slot = self.columns.slot_for::<T>();
+        (&self.rows, self.columns.at_mut(slot))
     }
 
     #[inline]
     pub(super) fn column<T: Component>(&self) -> Option<&Column> {
-        self.column_at(T::key().index()).filter(|column| column.type_id == TypeId::of::<T>())
-    }
-
-    #[inline]
-    fn column_mut<T: Component>(&mut self) -> Option<&mut Column> {
-        let column = self.columns.get_mut(T::key().index())?.as_mut();
-        column.filter(|column| column.type_id == TypeId::of::<T>())
-    }
-
-    #[inline]
-    pub(super) fn column_at(&self, key: usize) -> Option<&Column> {
-        self.columns.get(key)?.as_ref()
-    }
-
-    pub(super) fn keyed_columns(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.keys.iter().filter_map(|&key| Some((key, self.column_at(key)?)))
-    }
-
-    pub(super) fn columns(&self) -> impl Iterator<Item = &Column> {
-        self.keyed_columns().map(|(_, column)| column)
-    }
-
-    #[inline]
-    pub(super) fn each_column_mut(&mut self, mut visit: impl FnMut(&mut Column)) {
-        for &key in &self.keys {
-            self.columns[key].iter_mut().for_each(&mut visit);
-        }
-    }
-
-    #[cold]
-    fn add_column<T: Component>(&mut self) {
-        let key = T::key().assign();
-        if key >= self.columns.len() {
-            self.columns.resize_with(key + 1, || None);
-        }
-        if self.columns[key].is_none() {
-            self.columns[key] = Some(Column::new::<T>());
-            self.keys.push(key);
-        }
+        self.columns.of::<T>()
     }
 }

@@ -12,4 +12,5 @@ mod governor;
 mod physics;
 mod prefabs;
 mod render;
+mod soundness;
 mod support;
