@@ -117,11 +117,14 @@ fn limits_refuse_by_name_and_never_overflow_the_stack() {
 }
 
 #[test]
-fn version_1_opens_whole_and_holds_every_component() {
+fn version_1_opens_whole_with_each_component_that_it_had() {
+    const COMPONENTS: &str = "AudioListener AudioSource Budget Camera Collider Environment Light \
+        Material Mesh Model Prefab RigidBody Spawner Spinner Transform Visibility Walker";
     let document = open(Path::new("tests/frozen/version-1.ron"));
     assert_eq!(document.warnings(), []);
     let components = document.components(id("all"));
-    assert_eq!(components.len(), registry().iter().count());
+    let names: Vec<_> = components.iter().map(|(schema, _)| schema.name).collect();
+    assert_eq!(names.join(" "), COMPONENTS);
     assert!(components.iter().all(|(_, value)| document.text().contains(&value_to_ron(value))));
     assert_eq!(
         document.read::<Light>(id("all/bulb")).map(|light| (light.intensity, light.range)),
