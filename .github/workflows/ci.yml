@@ -24,3 +24,15 @@ jobs:
       - run: rustup default 1.95.0
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
+
+  api:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The release's commit is the baseline.
+          fetch-depth: 0
+      - run: rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: scripts/api
