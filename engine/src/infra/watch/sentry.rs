@@ -1,0 +1,73 @@
+//! Notices when a path comes to lead to another folder.
+//!
+//! The system watches a folder, not a path. It says nothing when a folder further up is renamed or
+//! a link is pointed elsewhere, nor when the folder is deleted while a process is working in it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+use std::{io, thread};
+
+use super::news::{News, announce, lock};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+/// Tells one folder from another without holding it open, which would keep its drive mounted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Identity {
+    #[cfg(unix)]
+    inode: (u64, u64),
+    /// A deleted folder's inode is soon used again.
+    created: Option<SystemTime>,
+}
+
+impl Identity {
+    pub fn of(folder: &Path) -> Option<Self> {
+        #[cfg(unix)]
+        use std::os::unix::fs::MetadataExt;
+        let about = folder.metadata().ok()?;
+        Some(Self {
+            #[cfg(unix)]
+            inode: (about.dev(), about.ino()),
+            created: about.created().ok(),
+        })
+    }
+}
+
+/// Looks at every anchor once a second, on a thread that ends when this is dropped.
+pub(super) struct Sentry {
+    _alive: Sender<()>,
+}
+
+impl Sentry {
+    pub fn start(news: &Arc<Mutex<News>>) -> io::Result<Self> {
+        let ((alive, dropped), news) = (mpsc::channel(), Arc::clone(news));
+        thread::Builder::new().name("khora-sentry".into()).spawn(move || {
+            while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                announce(&news, look_round(&news));
+            }
+        })?;
+        Ok(Self { _alive: alive })
+    }
+}
+
+/// Returns the paths whose folders have been replaced.
+fn look_round(news: &Mutex<News>) -> BTreeSet<PathBuf> {
+    // A slow drive must not be asked while the frame's thread waits for the lock.
+    let folders: Vec<_> = lock(news).anchors.keys().cloned().collect();
+    let mut concerned = BTreeSet::new();
+    for folder in folders {
+        let found = Identity::of(&folder);
+        let news = &mut *lock(news);
+        if let Some(anchor) = news.anchors.get_mut(&folder)
+            && anchor.identity != found
+        {
+            anchor.identity = found;
+            concerned.extend(anchor.dependants.iter().cloned());
+            news.is_adrift = true;
+        }
+    }
+    concerned
+}
