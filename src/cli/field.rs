@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use khora_engine::core::{Diagnostic, likely_word};
+use khora_engine::infra::files::FileLock;
 use khora_engine::reflect::{AssetKind, ComponentSchema, FieldKind, FieldPath, Value};
 use khora_engine::scene::{Document, EditError, EntityId, value_from_ron, value_to_ron};
 use khora_engine::sdk::EngineBuilder;
@@ -114,6 +115,7 @@ pub(super) fn get(address: &Address, engine: &EngineBuilder) -> Outcome {
 }
 
 pub(super) fn set(Assignment { address, value }: &Assignment, engine: &EngineBuilder) -> Outcome {
+    let _turn = FileLock::wait(&address.scene);
     let (mut document, id, target) = address.find(engine)?;
     let read = |kind: &FieldKind| {
         // A shell takes the quotes off text, so text may come without them.

@@ -138,3 +138,21 @@ fn a_trace_never_takes_the_place_of_a_scene() {
     assert!(status == 1 && err.contains("not of a trace"), "{err}");
     assert_eq!(home.read("scene.ron"), ROW);
 }
+
+#[test]
+fn sets_that_start_at_once_all_take_effect_beside_an_editor() {
+    const SETS: usize = 50;
+    let entries: String = (0..=SETS).map(|at| format!("\"e{at}\": (name: \"old\"),\n")).collect();
+    let home = Home::with(&format!("Scene(entities: {{\n{entries}}})"));
+    let mut editor = home.editor();
+    editor.select(&[&format!("e{SETS}")]);
+    editor.enter("Transform.translation.x", "5");
+
+    let start = |at| program(&home, &format!("set scene.ron e{at} name new")).spawn().unwrap();
+    let sets: Vec<_> = (0..SETS).map(start).collect();
+    editor.command("file.save");
+    assert!(sets.into_iter().all(|mut set| set.wait().unwrap().success()));
+    let saved = home.read("scene.ron");
+    assert!(saved.matches("\"new\"").count() == SETS && saved.contains("5.0"), "{saved}");
+    editor.until(|editor| editor.document().text() == saved);
+}

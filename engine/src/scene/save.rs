@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::folder::Folder;
 use super::format::patch::{self, Link};
@@ -10,7 +11,14 @@ use super::format::{Entry, Sheet};
 use super::index::ChangeLog;
 use super::load::read_scene_file;
 use super::{Document, SaveError};
-use crate::infra::files::{real_path, write_atomically};
+use crate::infra::files::{FileLock, real_path, write_atomically};
+
+/// How long a save waits for another program's turn at the file.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(super) fn take_turn(path: &Path) -> Result<FileLock, SaveError> {
+    FileLock::within(path, PATIENCE).map_err(|error| SaveError::Io(path.to_owned(), error))
+}
 
 /// Tells whether a file still has the bytes that it had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +42,7 @@ impl Document {
     /// Writes the scene to its file, unless somebody else has changed that.
     pub fn save(&mut self) -> Result<(), SaveError> {
         let path = self.path.clone().ok_or(SaveError::Untitled)?;
+        let _turn = take_turn(&path)?;
         if self.has_changed_outside() {
             return Err(SaveError::ChangedOutside(path));
         }
@@ -65,7 +74,7 @@ impl Document {
     }
 
     fn write(&self, sheet: &Sheet, path: &Path) -> Result<Fingerprint, SaveError> {
-        let real = real_path(path);
+        let (_turn, real) = (take_turn(path)?, real_path(path));
         let mut instances = self.sheet.iter().filter_map(|entry| entry.prefab.as_ref());
         let outcome = if self.prefab_files().any(|it| it == real) && instances.next().is_some() {
             Err(std::io::Error::other(

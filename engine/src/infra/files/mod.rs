@@ -1,8 +1,12 @@
 //! Writing a file so that a failure at any point leaves the old one whole.
 
+mod lock;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+pub use lock::FileLock;
 
 /// More links than this in a row are a loop.
 const MOST_LINKS: usize = 40;
@@ -22,6 +26,12 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         (Some(folder), Some(name)) => without_verbatim_prefix(folder).join(name),
         _ => end,
     }
+}
+
+/// Whether both paths lead to one ordinary file, through any links and letter case.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Comparing opens them, which would wait for ever on a pipe.
+    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
 /// Windows' `\\?\C:\` form takes neither `/` nor `..`, and people never type it.
