@@ -40,16 +40,13 @@ pub(super) fn pin(engine: &mut Engine, pins: &[Pin]) -> Outcome {
 pub(super) fn load(engine: &mut Engine, document: Document) -> Vec<Diagnostic> {
     let mut warnings = document.warnings().to_vec();
     engine.set_document(document);
-    // The scene has said already, with its line, that a file is missing.
+    // The scene or its prefab has said already, with its line, that a file is missing.
     let is_news = |problem: &Diagnostic| {
         problem.file.as_deref().is_none_or(|file| khora_engine::assets::locate(file).is_some())
     };
     let is_same = |a: &Diagnostic, b: &Diagnostic| a.position.is_none() && a.message == b.message;
     let mut later = engine.wait_for_assets();
-    later.retain(|problem| {
-        (is_news(problem) || engine.document().prefab_files().next().is_some())
-            && !warnings.iter().any(|it| is_same(it, problem))
-    });
+    later.retain(|problem| is_news(problem) && !warnings.iter().any(|it| is_same(it, problem)));
     warnings.extend(later);
     warnings
 }

@@ -1,6 +1,6 @@
 //! A scene, for reading.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -43,6 +43,8 @@ pub struct Document {
     pub(super) prefabs: Prefabs,
     /// The entries whose ids hold a `/`, and so may override part of an instance.
     pub(super) slashed: BTreeMap<Box<str>, EntityId>,
+    /// Those shown as roots because their parents would close a cycle through a prefab.
+    pub(super) adrift: BTreeSet<EntityId>,
     pub(super) log: ChangeLog,
     pub(super) history: History,
     /// What the file holds for each entry that differs from it.

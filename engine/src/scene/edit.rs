@@ -8,8 +8,9 @@ use glam::Affine3A;
 use super::format::patch::{self, Link};
 use super::format::{COMPONENTS, Entry, NAME, Place, TRANSFORM};
 use super::history::Exchange;
+use super::text::Fault;
 use super::text::literal::quote;
-use super::{Document, EditError, EntityId, Projection};
+use super::{Document, EditError, EntityId, Projection, Revision, limits};
 use crate::components::{RigidBody, Transform};
 use crate::core::{Diagnostic, Severity, likely_word};
 use crate::data::World;
@@ -230,6 +231,14 @@ impl Edit<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Refuses a transaction that has left a scene which would not open again.
+    pub(super) fn check_since(&self, began: Revision) -> Done {
+        if self.len() > limits::ENTITIES {
+            return Err(EditError::Invalid(Fault::too_many_entities(0).cause.into()));
+        }
+        self.check_parents_since(began)
     }
 
     pub(super) fn replace(&mut self, id: EntityId, entry: Option<Arc<Entry>>) {

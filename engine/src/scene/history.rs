@@ -41,8 +41,9 @@ impl Document {
         label: &str,
         change: impl FnOnce(&mut Edit<'_>) -> Result<T, EditError>,
     ) -> Result<T, EditError> {
+        let began = self.revision();
         let mut edit = Edit { document: self, before: Exchange::default() };
-        let outcome = change(&mut edit);
+        let outcome = change(&mut edit).and_then(|made| edit.check_since(began).map(|()| made));
         let mut exchange = edit.before;
         match (&outcome, &mut self.history.gesture) {
             (Err(_), _) => self.exchange(&mut exchange),

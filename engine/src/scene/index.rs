@@ -75,11 +75,15 @@ impl Document {
             };
         }
         self.reseat(id);
+        if old.as_ref().map(|it| it.parent) != new.as_ref().map(|it| it.parent) {
+            self.break_cycle(id);
+        }
         if old.as_ref().and_then(|it| it.prefab.as_ref())
             != new.as_ref().and_then(|it| it.prefab.as_ref())
         {
             self.expand(id, &entry.spelling);
         }
+        self.moor_adrift();
         old
     }
 
@@ -113,18 +117,21 @@ impl Document {
     }
 
     fn seat_of(&self, entry: &Entry) -> Option<Seat> {
-        let seat = Seat { parent: entry.parent, rank: Rank::new(entry.order, entry.place) };
+        let parent = entry.parent.filter(|_| !self.adrift.contains(&entry.id));
+        let seat = Seat { parent, rank: Rank::new(entry.order, entry.place) };
         (!self.is_override(entry)).then_some(seat)
     }
 
     /// Whether the entry is no entity of its own: `instance/inner`, with no parent. It is kept even
     /// while the prefab lacks `inner`.
     pub(super) fn is_override(&self, entry: &Entry) -> bool {
-        let is_instance = |(at, _)| {
-            let owner = self.sheet.get(EntityId::new(&entry.spelling[..at]));
-            owner.is_some_and(|owner| owner.prefab.is_some())
-        };
-        entry.parent.is_none() && entry.spelling.match_indices('/').any(is_instance)
+        entry.parent.is_none() && self.instance_named_in(&entry.spelling).is_some()
+    }
+
+    /// The instance that an id such as `instance/inner` begins with.
+    pub(super) fn instance_named_in(&self, spelling: &str) -> Option<&Arc<Entry>> {
+        let owner = |(at, _)| self.sheet.get(EntityId::new(&spelling[..at]));
+        spelling.match_indices('/').filter_map(owner).find(|owner| owner.prefab.is_some())
     }
 
     /// The entries whose ids begin with `spelling/`.

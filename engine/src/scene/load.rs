@@ -4,22 +4,17 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::folder::Folder;
-use super::format::{Entry, FORMAT_VERSION, Findings, PARENT, Sheet};
+use super::format::{FORMAT_VERSION, Findings, Sheet};
 use super::index::ChangeLog;
 use super::prefab::Prefabs;
 use super::save::Fingerprint;
-use super::text::{Encoding, excerpt};
-use super::{Document, EntityId, limits};
-use crate::assets::{ModelData, load_now, locate};
-use crate::core::{Diagnostic, Severity, likely_word};
+use super::text::Encoding;
+use super::{Document, limits};
+use crate::assets::{ModelData, load_now};
+use crate::core::Diagnostic;
 use crate::infra::files::real_path;
 use crate::reflect::{AssetKind, ComponentRegistry};
-
-/// Past this many entities, guessing what a missing parent should have been takes too long.
-const GUESSING_LIMIT: usize = 5000;
 
 type Opened = Result<Document, Vec<Diagnostic>>;
 
@@ -70,6 +65,60 @@ impl Document {
         prefabs: &mut Prefabs,
     ) -> Opened {
         let on_disk = path.map(|_| Fingerprint::of(&bytes));
+        let Parsed { sheet, source, mut findings } = Parsed::of(bytes, path, registry)?;
+        // An untitled scene takes the first place too, so that depths count alike.
+        prefabs.including.push(path.map(real_path).unwrap_or_default());
+        let mut scene = Self {
+            path: path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned())),
+            folder: path.map(Folder::of).unwrap_or_default(),
+            prefabs: std::mem::take(prefabs),
+            on_disk,
+            ..Self::over(sheet, registry)
+        };
+        scene.index();
+        scene.check_references(&mut findings);
+        if findings.first_error().is_some() {
+            *prefabs = scene.prefabs;
+            return Err(findings.report(&source, path));
+        }
+        scene.warnings = findings.report(&source, path);
+        scene.warnings.append(&mut scene.prefabs.warnings);
+        Ok(scene)
+    }
+
+    fn over(sheet: Sheet, registry: &Arc<ComponentRegistry>) -> Self {
+        Self {
+            registry: Arc::clone(registry),
+            sheet,
+            outline: Default::default(),
+            prefabs: Default::default(),
+            slashed: Default::default(),
+            adrift: Default::default(),
+            log: ChangeLog::new(),
+            history: Default::default(),
+            unsaved: Default::default(),
+            path: None,
+            folder: Folder::default(),
+            on_disk: None,
+            warnings: Vec::new(),
+            notices: Vec::new(),
+        }
+    }
+}
+
+/// A scene's text, read but not yet made a tree.
+pub(super) struct Parsed {
+    pub sheet: Sheet,
+    source: Arc<String>,
+    findings: Findings,
+}
+
+impl Parsed {
+    pub fn of(
+        bytes: Vec<u8>,
+        path: Option<&Path>,
+        registry: &ComponentRegistry,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut findings = Findings::default();
         let (source, encoding) = match Encoding::decode(bytes) {
             Ok((text, encoding)) => (Arc::new(text), encoding),
@@ -86,119 +135,8 @@ impl Document {
             let at = source.find(|letter: char| !letter.is_ascii()).unwrap_or(0);
             findings.warn(at, || "the file is not UTF-8, so it is read as Windows-1252".into());
         }
-        // An untitled scene takes the first place too, so that depths count alike.
-        prefabs.including.push(path.map(real_path).unwrap_or_default());
-        let mut scene = Self {
-            path: path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned())),
-            folder: path.map(Folder::of).unwrap_or_default(),
-            prefabs: std::mem::take(prefabs),
-            on_disk,
-            ..Self::over(sheet, registry)
-        };
-        scene.index();
-        scene.check_parents(&mut findings);
-        scene.check_files(&mut findings);
-        if findings.first_error().is_some() {
-            *prefabs = scene.prefabs;
-            return Err(findings.report(&source, path));
-        }
-        scene.warnings = findings.report(&source, path);
-        Ok(scene)
+        Ok(Self { sheet, source, findings })
     }
-
-    fn over(sheet: Sheet, registry: &Arc<ComponentRegistry>) -> Self {
-        Self {
-            registry: Arc::clone(registry),
-            sheet,
-            outline: Default::default(),
-            prefabs: Default::default(),
-            slashed: Default::default(),
-            log: ChangeLog::new(),
-            history: Default::default(),
-            unsaved: Default::default(),
-            path: None,
-            folder: Folder::default(),
-            on_disk: None,
-            warnings: Vec::new(),
-            notices: Vec::new(),
-        }
-    }
-
-    /// Finds parents that are missing, that go round in a circle, or that nest too deep.
-    pub(super) fn check_parents(&self, findings: &mut Findings) {
-        const ON_THE_WAY: usize = 0;
-        let mut depths = FxHashMap::<EntityId, usize>::default();
-        let mut way = Vec::new();
-        for entry in self.sheet.iter().filter(|it| it.parent.is_some() || it.prefab.is_some()) {
-            if entry.parent.is_some_and(|parent| !self.contains(parent)) {
-                self.warn_of_missing_parent(entry, findings);
-            }
-            for start in std::iter::once(&entry.id).chain(self.prefabs.members_of(entry.id)) {
-                let mut next = Some(*start);
-                while let Some(id) = next.filter(|id| !depths.contains_key(id)) {
-                    depths.insert(id, ON_THE_WAY);
-                    way.push(id);
-                    next = self.parent(id);
-                }
-                let above = next.and_then(|id| depths.get(&id).copied());
-                let cause = if above == Some(ON_THE_WAY) {
-                    let circle =
-                        way.iter().skip_while(|id| Some(**id) != next).take(8).chain(&next);
-                    let ids: Vec<_> =
-                        circle.filter_map(|id| self.spelling(*id)).map(excerpt).collect();
-                    format!("the parents form a cycle: \"{}\"", ids.join("\" is under \""))
-                } else if above.unwrap_or(0) + way.len() > limits::PARENT_DEPTH {
-                    format!("parents nest deeper than the limit of {}", limits::PARENT_DEPTH)
-                } else {
-                    depths.extend(way.drain(..).rev().zip(above.unwrap_or(0) + 1..));
-                    continue;
-                };
-                let at = at_parent(entry, findings);
-                return findings.error(at, || cause);
-            }
-        }
-    }
-
-    fn warn_of_missing_parent(&self, entry: &Entry, findings: &mut Findings) {
-        let at = at_parent(entry, findings);
-        findings.warn(at, || {
-            let typed = entry.with_node(&[PARENT], |node| node.string().map(String::from));
-            let typed = typed.flatten().unwrap_or_default();
-            let others = || self.sheet.iter().take(GUESSING_LIMIT).filter(|it| it.id != entry.id);
-            let named =
-                others().find(|it| it.name.as_deref() == Some(&typed)).map(|it| &*it.spelling);
-            let likely = named.or_else(|| likely_word(&typed, others().map(|it| &*it.spelling)));
-            let advice = likely.map(|id| format!("; did you mean \"{id}\"?")).unwrap_or_default();
-            format!(
-                "the parent \"{}\" does not exist, so this is shown as a root{advice}",
-                excerpt(&typed)
-            )
-        });
-    }
-
-    fn check_files(&self, findings: &mut Findings) {
-        let mut assets = std::mem::take(&mut findings.assets);
-        for (id, problem) in &self.prefabs.problems {
-            let Some(entry) = self.sheet.get(*id) else { continue };
-            entry.prefab.as_ref().map(|path| assets.remove(path));
-            findings.enter(entry.text.origin(), Some(&entry.spelling));
-            match problem.severity {
-                Severity::Error => findings.error(entry.id_offset(), || problem.message.clone()),
-                Severity::Warning => findings.warn(entry.id_offset(), || problem.message.clone()),
-            }
-        }
-        for (path, (at, entity)) in assets {
-            if locate(&self.resolve(&path)).is_none() {
-                findings.enter(0, entity.as_deref());
-                findings.warn(at, || format!("the file \"{path}\" is missing"));
-            }
-        }
-    }
-}
-
-fn at_parent(entry: &Entry, findings: &mut Findings) -> usize {
-    findings.enter(entry.text.origin(), Some(&entry.spelling));
-    entry.with_node(&[PARENT], |node| node.span().start).unwrap_or(entry.id_offset())
 }
 
 pub(super) fn read_scene_file(path: &Path) -> io::Result<Vec<u8>> {

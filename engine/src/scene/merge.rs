@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::edit::Done;
-use super::format::{COMPONENTS, Entry, Findings, patch};
+use super::format::{COMPONENTS, Entry, patch};
 use super::text::Node;
-use super::{Document, Edit, EditError, EntityId};
+use super::{Document, Edit, EntityId};
 use crate::core::Diagnostic;
 
 /// Whose change stands where both changed the same thing.
@@ -48,9 +48,7 @@ impl Document {
             for (id, base) in changed {
                 edit.lay_over(self, *id, base.as_ref(), prefer, &mut clashes)?;
             }
-            let mut findings = Findings::default();
-            edit.check_parents(&mut findings);
-            findings.first_error().map_or(Ok(()), |cause| Err(EditError::Invalid(cause.to_owned())))
+            Ok(())
         });
         if prefer.is_none() && !clashes.is_empty() {
             return Err(MergeError::Clashes(clashes));

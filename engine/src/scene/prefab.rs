@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Rank, Seat};
 use super::{Document, EntityId, limits};
@@ -62,11 +62,31 @@ pub(super) struct Prefabs {
     by_instance: FxHashMap<EntityId, Vec<EntityId>>,
     /// Why each of these instances is empty.
     pub problems: FxHashMap<EntityId, Diagnostic>,
+    /// What was odd in the prefabs' own files.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Prefabs {
     pub fn member(&self, id: EntityId) -> Option<&Member> {
         self.members.get(&id)
+    }
+
+    pub fn has_members(&self) -> bool {
+        !self.members.is_empty()
+    }
+
+    /// The problems for which a file that held this scene would be refused.
+    pub fn refusals(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.problems.values().filter(|it| it.severity == Severity::Error)
+    }
+
+    fn note_warnings(&mut self, warnings: Vec<Diagnostic>) {
+        for mut warning in warnings {
+            // That id is one in the prefab's file, and means nothing in this one.
+            warning.entity = None;
+            self.warnings.push(warning);
+        }
+        self.warnings.truncate(limits::DIAGNOSTICS);
     }
 
     pub fn members_of(&self, instance: EntityId) -> &[EntityId] {
@@ -81,21 +101,36 @@ impl Document {
     }
 
     /// Reads the prefabs again, and updates every instance. One whose file no longer reads stays as
-    /// it was, and is reported.
+    /// it was, and is reported, as are parents and overrides that the change has left loose.
     pub fn reload_prefabs(&mut self) -> Vec<Diagnostic> {
-        let mut problems = Vec::new();
-        for (file, old) in std::mem::take(&mut self.prefabs.sources) {
-            if let (Err(problem), Ok(_)) = (self.source(&file), &old) {
+        let known: FxHashSet<_> = self.loose_ends().map(|(entry, end)| (entry.id, end)).collect();
+        let (old_sources, mut problems) = (std::mem::take(&mut self.prefabs.sources), Vec::new());
+        for (file, old) in &old_sources {
+            if let (Err(problem), Ok(_)) = (self.source(file), old) {
                 problems.push(problem);
-                self.prefabs.sources.insert(file, old);
+                self.prefabs.sources.insert(file.clone(), old.clone());
             }
         }
+        self.expand_all();
+        if let Err(bad) = self.check_all_parents() {
+            let cause = format!("the prefabs stay as they were, or {}", bad.cause);
+            problems.push(Diagnostic::error(cause));
+            self.prefabs.sources = old_sources;
+            self.expand_all();
+        }
+        self.prefabs.warnings.clear();
+        problems.extend(self.prefabs.refusals().cloned());
+        let loosened = self.loose_ends().filter(|(entry, end)| !known.contains(&(entry.id, *end)));
+        let loosened = loosened.take(limits::DIAGNOSTICS);
+        problems.extend(loosened.map(|(entry, end)| self.warning_of(entry, end)));
+        problems
+    }
+
+    fn expand_all(&mut self) {
         let instances: Vec<_> =
             self.sheet.iter().filter(|it| it.prefab.is_some()).cloned().collect();
         instances.iter().for_each(|instance| self.expand(instance.id, &instance.spelling));
-        let refusals = self.prefabs.problems.values().filter(|it| it.severity == Severity::Error);
-        problems.extend(refusals.cloned());
-        problems
+        self.moor_adrift();
     }
 
     /// Gives the entity the members of its prefab, or none if it has no prefab.
@@ -116,27 +151,13 @@ impl Document {
                     format!("with its prefabs it has more entities than the limit of {most}");
                 self.prefabs.problems.insert(instance, Diagnostic::error(cause));
             }
-            Some(Ok(templates)) if self.would_enclose(instance, spelling, &templates) => {
-                let cause = format!(
-                    "the parents form a cycle: \"{spelling}\" is under a part of its own prefab"
-                );
-                self.prefabs.problems.insert(instance, Diagnostic::error(cause));
-            }
             Some(Ok(templates)) => touched.extend(self.admit(instance, spelling, &templates)),
             Some(Err(problem)) => _ = self.prefabs.problems.insert(instance, problem),
             None => {}
         }
         touched.extend(self.entries_under(spelling));
         touched.into_iter().for_each(|id| self.reseat(id));
-    }
-
-    /// Whether the root above the instance waits for one of these members as its parent.
-    fn would_enclose(&self, instance: EntityId, outer: &str, templates: &[Arc<Template>]) -> bool {
-        let root = self.ancestors(instance).take(limits::PARENT_DEPTH).last().unwrap_or(instance);
-        let awaited = self.sheet.get(root).and_then(|entry| entry.parent);
-        awaited.is_some_and(|awaited| {
-            templates.iter().any(|it| EntityId::new(&format!("{outer}/{}", it.spelling)) == awaited)
-        })
+        self.break_cycle(instance);
     }
 
     fn admit(
@@ -181,12 +202,12 @@ impl Document {
         let source = match Self::open_within(&file, &self.registry, &mut inner) {
             Ok(mut prefab) => {
                 inner.sources = std::mem::take(&mut prefab.prefabs.sources);
+                self.prefabs.note_warnings(std::mem::take(&mut prefab.warnings));
                 prefab.templates()
             }
             Err(problems) => {
                 // What is wrong with the nesting is wrong with every scene on the way to it.
-                let nesting =
-                    inner.problems.into_values().find(|it| it.severity == Severity::Error);
+                let nesting = inner.refusals().next().cloned();
                 let cause = problems.first().map(ToString::to_string).unwrap_or_default();
                 let cause = format!("the prefab {name} cannot be read ({cause})");
                 Err(nesting.unwrap_or_else(|| Diagnostic::warning(cause)))

@@ -155,6 +155,13 @@ impl Edit<'_> {
                 self.label(id)
             )));
         }
+        if self.would_lie_within(parent, id) {
+            return Err(EditError::Invalid(format!(
+                "\"{}\" cannot be put under \"{}\", which belongs on a part of its own prefab",
+                self.label(id),
+                self.label(parent)
+            )));
+        }
         let below = |level: &Vec<EntityId>| {
             let next: Vec<_> = level.iter().flat_map(|id| self.children(Some(*id))).collect();
             (!next.is_empty()).then_some(next)

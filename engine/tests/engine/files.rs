@@ -239,13 +239,7 @@ fn a_dead_editors_edits_are_offered_and_a_living_ones_are_not() {
     }
     assert!(Recovery::find(&root).is_empty());
     drop(journal);
-    // A child process that another test has just forked can hold the lock for a moment.
-    let mut found = Vec::new();
-    eventually(|| {
-        found = Recovery::find(&root);
-        !found.is_empty()
-    });
-    let mut restored = found[0].restore(&registry()).unwrap();
+    let mut restored = recover(&root);
     assert!(restored.is_dirty() && restored.text() == document.text());
     assert_eq!(fs::read_to_string(folder.path().join("scene.ron")).unwrap(), YARD);
     restored.save().unwrap();

@@ -4,8 +4,9 @@ use std::fs;
 
 use glam::Vec3;
 use khora_engine::components::{Light, Transform};
+use khora_engine::core::Diagnostic;
 use khora_engine::reflect::FieldPath;
-use khora_engine::scene::Document;
+use khora_engine::scene::{Document, Journal};
 
 use crate::support::*;
 
@@ -127,13 +128,83 @@ fn overrides_go_with_their_prefab_and_unpack_whole() {
     assert!(document.text().contains("flicker: 2"));
 }
 
-#[test]
-fn a_prefab_that_comes_back_cannot_close_a_cycle() {
+fn street(scene: &str, lamp: Option<&str>) -> (tempfile::TempDir, Document) {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("street.ron"), POST).unwrap();
-    let mut document = open(&folder.path().join("street.ron"));
-    document.edit("Move", |edit| edit.reparent(&[id("post")], Some(id("moth")), None)).unwrap();
-    std::fs::write(folder.path().join("lamp.ron"), BULB).unwrap();
-    assert!(document.reload_prefabs()[0].message.contains("cycle"));
-    assert_eq!(document.ancestors(id("post")).take(9).count(), 1);
+    fs::write(folder.path().join("street.ron"), scene).unwrap();
+    if let Some(lamp) = lamp {
+        fs::write(folder.path().join("lamp.ron"), lamp).unwrap();
+    }
+    let document = open(&folder.path().join("street.ron"));
+    (folder, document)
+}
+
+fn lineage(document: &Document, entity: &str) -> Vec<String> {
+    let above = document.ancestors(id(entity)).take(9);
+    above.map(|id| document.spelling(id).unwrap().to_owned()).collect()
+}
+
+fn messages(problems: &[Diagnostic]) -> String {
+    problems.iter().map(|it| format!("{it}\n")).collect()
+}
+
+#[test]
+fn an_instance_cannot_be_put_under_what_waits_for_its_member() {
+    for lamp in [None, Some("Scene()"), Some(BULB)] {
+        let (_folder, mut document) = street(POST, lamp);
+        let moved = document.edit("", |edit| edit.reparent(&[id("post")], Some(id("moth")), None));
+        assert!(moved.is_err() && document.text() == POST, "{lamp:?}");
+    }
+}
+
+#[test]
+fn a_prefab_that_closes_a_cycle_gives_a_warning_and_loses_nothing() {
+    let knotted = POST.replace(r#""post": ("#, r#""post": (parent: "moth", "#);
+    let (folder, mut edited) = street(&knotted, None);
+    let (root, file) = (folder.path().join("recovery"), folder.path().join("street.ron"));
+    edited.edit("", |edit| edit.rename(id("moth"), "Moth")).unwrap();
+    Journal::open(&root).unwrap().follow(&edited);
+
+    fs::write(folder.path().join("lamp.ron"), BULB).unwrap();
+    assert!(messages(&edited.reload_prefabs()).contains("cycle"));
+    let (reopened, recovered) = (open(&file), recover(&root));
+    assert!([&reopened, &recovered].iter().all(|it| messages(it.warnings()).contains("cycle")));
+    for mut document in [edited, reopened, recovered] {
+        assert_eq!(lineage(&document, "post/bulb"), ["post", "moth"]);
+        document.edit("", |edit| edit.reparent(&[id("post")], None, None)).unwrap();
+        assert_eq!(lineage(&document, "moth"), ["post/bulb", "post"]);
+        document.undo();
+        assert_eq!(lineage(&document, "post/bulb"), ["post", "moth"]);
+    }
+}
+
+#[test]
+fn taking_a_prefab_away_cannot_close_a_cycle() {
+    let scene = POST.replace(r#""post/bulb": ("#, r#""post/bulb": (parent: "moth", "#);
+    let (_folder, mut document) = street(&scene, Some(BULB));
+    let removed = document.edit("", |edit| edit.remove_component(id("post"), "Prefab"));
+    assert!(removed.unwrap_err().to_string().contains("cycle") && document.text() == scene);
+}
+
+#[test]
+fn a_member_that_is_renamed_is_missed_by_its_override_and_its_child() {
+    let renamed = BULB.replace("bulb", "bulb2");
+    let (folder, mut open_meanwhile) = street(POST, Some(BULB));
+    fs::write(folder.path().join("lamp.ron"), &renamed).unwrap();
+    let reopened = open(&folder.path().join("street.ron"));
+    for said in [messages(&open_meanwhile.reload_prefabs()), messages(reopened.warnings())] {
+        let advice = r#"; did you mean "post/bulb2"?"#;
+        let idle = format!(r#"lamp.ron has no "bulb", so this override does nothing{advice}"#);
+        assert!(said.contains(&idle) && said.contains(&format!("as a root{advice}")), "{said}");
+    }
+    assert_eq!(open_meanwhile.reload_prefabs(), []);
+}
+
+#[test]
+fn what_is_wrong_inside_a_prefab_is_told_once_with_its_place() {
+    let instance = r#""Prefab": (path: "lamp.ron")"#;
+    let lamp = scene_of(&[("shade", r#""Prefab": (path: "gone.ron"), "Lihgt": ()"#)]);
+    let (_folder, document) = street(&scene_of(&[("a", instance), ("b", instance)]), Some(&lamp));
+    let said = messages(document.warnings());
+    assert_eq!(said.matches("lamp.ron:2:").count(), 2, "{said}");
+    assert!(said.contains("gone.ron") && said.contains("`Light`"), "{said}");
 }

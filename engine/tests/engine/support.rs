@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use khora_engine::core::StrategyId;
 use khora_engine::reflect::ComponentRegistry;
-use khora_engine::scene::{Document, EntityId, value_from_ron};
+use khora_engine::scene::{Document, EntityId, Recovery, value_from_ron};
 use khora_engine::sdk::EngineBuilder;
 use khora_engine::sdk::prelude::*;
 
@@ -91,6 +91,17 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         holds()
     });
     assert!(has_held);
+}
+
+/// The scene that a dead editor has left in `root`.
+pub fn recover(root: &Path) -> Document {
+    // A child process that another test has just forked can hold the lock for a moment.
+    let mut found = Vec::new();
+    eventually(|| {
+        found = Recovery::find(root);
+        !found.is_empty()
+    });
+    found[0].restore(&registry()).unwrap()
 }
 
 /// Runs a test in a process of its own with a variable set, and returns what it printed.
