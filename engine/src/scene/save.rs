@@ -1,6 +1,7 @@
 //! From a document to its file.
 
 use std::hash::{DefaultHasher, Hasher};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,12 +10,17 @@ use super::folder::Folder;
 use super::format::patch::{self, Link};
 use super::format::{Entry, Sheet};
 use super::index::ChangeLog;
-use super::load::read_scene_file;
-use super::{Document, SaveError};
+use super::load::{Parsed, read_scene_file};
+use super::{Document, SaveError, limits};
 use crate::infra::files::{FileLock, real_path, write_atomically};
+use crate::reflect::AssetKind;
 
 /// How long a save waits for another program's turn at the file.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Up to this size, reading a file back before it is written takes too little time to notice. An
+/// entity below it stays within its limit however it is encoded.
+const ALWAYS_READ_BACK: usize = limits::ENTITY_BYTES / 4;
 
 pub(super) fn take_turn(path: &Path) -> Result<FileLock, SaveError> {
     FileLock::within(path, PATIENCE).map_err(|error| SaveError::Io(path.to_owned(), error))
@@ -35,8 +41,8 @@ impl Fingerprint {
 impl Document {
     /// Whether the file holds something other than what was last read or saved.
     pub fn has_changed_outside(&self) -> bool {
-        let bytes = self.path().and_then(|path| read_scene_file(path).ok());
-        bytes.is_some_and(|bytes| Some(Fingerprint::of(&bytes)) != self.on_disk)
+        let Some(path) = self.path().filter(|path| path.is_file()) else { return false };
+        read_scene_file(path).ok().map(|bytes| Fingerprint::of(&bytes)) != self.on_disk
     }
 
     /// Writes the scene to its file, unless somebody else has changed that.
@@ -74,17 +80,51 @@ impl Document {
     }
 
     fn write(&self, sheet: &Sheet, path: &Path) -> Result<Fingerprint, SaveError> {
-        let (_turn, real) = (take_turn(path)?, real_path(path));
-        let mut instances = self.sheet.iter().filter_map(|entry| entry.prefab.as_ref());
-        let outcome = if self.prefab_files().any(|it| it == real) && instances.next().is_some() {
-            Err(std::io::Error::other(
-                "the scene uses that file as a prefab, so it would include itself",
-            ))
-        } else {
-            let bytes = sheet.bytes();
-            write_atomically(path, &bytes).map(|()| Fingerprint::of(&bytes))
+        let (_turn, bytes) = (take_turn(path)?, sheet.bytes());
+        let checked = self.check_it_would_open(sheet, &bytes, path).map_err(io::Error::other);
+        checked
+            .and_then(|()| write_atomically(path, &bytes))
+            .map_err(|error| SaveError::Io(path.to_owned(), error))?;
+        Ok(Fingerprint::of(&bytes))
+    }
+
+    /// Each edit is checked as it is made. This finds what only the whole file, its name or a
+    /// change to a prefab can spoil.
+    fn check_it_would_open(&self, sheet: &Sheet, bytes: &[u8], path: &Path) -> Result<(), String> {
+        if AssetKind::of(path) == Some(AssetKind::Model) {
+            return Err("that is the name of a model, and a scene's ends in .ron".into());
+        }
+        if self.would_include(path) {
+            return Err("the scene uses that file as a prefab, so it would include itself".into());
+        }
+        let would_not_open = |cause: &str| Err(format!("it would not open again, as {cause}"));
+        if bytes.len() as u64 > limits::FILE_BYTES {
+            let limit = limits::FILE_BYTES >> 20;
+            return would_not_open(&format!("it is larger than the limit of {limit} MiB"));
+        }
+        if let Some(refusal) = self.prefabs.refusals().next() {
+            return would_not_open(&refusal.message);
+        }
+        if let Err(bad) = self.check_all_parents() {
+            return would_not_open(&bad.cause);
+        }
+        let is_near_limit = sheet.len() > limits::ENTITIES
+            || sheet.iter().any(|entry| entry.text.len() > ALWAYS_READ_BACK);
+        if (bytes.len() <= ALWAYS_READ_BACK || is_near_limit)
+            && let Err(problems) = Parsed::of(bytes.to_vec(), None, &self.registry)
+        {
+            return would_not_open(problems.first().map_or("", |problem| &problem.message));
+        }
+        Ok(())
+    }
+
+    fn would_include(&self, path: &Path) -> bool {
+        let real = real_path(path);
+        // A prefab that is missing would be found under another letter case.
+        let is_meant = |file: &Path| {
+            file == real || !file.exists() && file.as_os_str().eq_ignore_ascii_case(&real)
         };
-        outcome.map_err(|error| SaveError::Io(path.to_owned(), error))
+        self.prefab_files().any(is_meant) && self.sheet.iter().any(|it| it.prefab.is_some())
     }
 
     fn sheet_for(&self, folder: &Folder) -> Sheet {

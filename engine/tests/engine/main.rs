@@ -12,5 +12,6 @@ mod governor;
 mod physics;
 mod prefabs;
 mod render;
+mod reopening;
 mod soundness;
 mod support;

@@ -48,6 +48,10 @@ impl Sheet {
         self.entries.get(&id)
     }
 
+    pub(in crate::scene) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     /// Every entry, in the order of the file.
     pub(in crate::scene) fn iter(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.pieces.values().filter_map(Piece::entry)
@@ -129,10 +133,11 @@ impl Sheet {
         text
     }
 
-    /// The file's bytes, in the encoding that it was read in.
+    /// The file's bytes, in the encoding that it was read in if that can hold them.
     pub(in crate::scene) fn bytes(&self) -> Vec<u8> {
-        let mut bytes = self.encoding.mark().into_owned();
-        self.each_part(|part| bytes.extend_from_slice(&self.encoding.encode(part)));
+        let encoding = self.encoding.fit_for(|| self.text());
+        let mut bytes = encoding.mark().into_owned();
+        self.each_part(|part| bytes.extend_from_slice(&encoding.encode(part)));
         bytes
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Fault;
+use super::lexer::Lexer;
 
 const MARK: char = '\u{feff}';
 /// What Windows-1252 has at 0x80 to 0x9f; its other bytes are their own code points.
@@ -64,6 +65,14 @@ impl Encoding {
         self.charset == Charset::Windows1252
     }
 
+    /// This encoding, or UTF-8 if `text` would not be read back from it as it is.
+    pub(in crate::scene) fn fit_for(self, text: impl FnOnce() -> String) -> Self {
+        if self.charset == Charset::Windows1252 && !survives_legacy(&text()) {
+            return Self { charset: Charset::Utf8, ..self };
+        }
+        self
+    }
+
     /// The bytes that a file starts with.
     pub(in crate::scene) fn mark(self) -> Cow<'static, [u8]> {
         self.encode(if self.marked { "\u{feff}" } else { "" })
@@ -117,16 +126,46 @@ fn decode_legacy(bytes: &[u8], valid: usize) -> Result<String, Fault> {
     Ok(bytes.iter().map(|&byte| special(byte).unwrap_or(char::from(byte))).collect())
 }
 
-/// A character that the encoding lacks can only come from an edit to a string, so it is escaped.
+fn legacy_byte(character: char) -> Option<u8> {
+    let special = || WINDOWS_1252.chars().position(|known| known == character);
+    let plain = u8::try_from(character).ok().filter(|byte| !(0x80..0xa0).contains(byte));
+    plain.or_else(|| special().map(|index| 0x80 + index as u8))
+}
+
+/// A character that the encoding lacks is escaped, as a string may have it.
 fn encode_legacy(text: &str) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     for character in text.chars() {
-        let special = || WINDOWS_1252.chars().position(|known| known == character);
-        let plain = u8::try_from(character).ok().filter(|byte| !(0x80..0xa0).contains(byte));
-        match plain.or_else(|| special().map(|index| 0x80 + index as u8)) {
+        match legacy_byte(character) {
             Some(byte) => bytes.push(byte),
             None => bytes.extend(character.escape_unicode().to_string().bytes()),
         }
     }
     bytes
+}
+
+fn survives_legacy(text: &str) -> bool {
+    let bytes = encode_legacy(text);
+    let taken_for_utf8 = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    taken_for_utf8.is_ascii() && needs_escapes_only_in_strings(text)
+}
+
+/// In a comment, a raw string or a name, an escape is not read as one.
+fn needs_escapes_only_in_strings(text: &str) -> bool {
+    let mut lexer = Lexer::new(text, 0);
+    while let Some(first) = lexer.rest().chars().next() {
+        let start = lexer.at;
+        let stepped = match first {
+            '/' => lexer.comment().map(drop),
+            '\'' => lexer.character(),
+            _ if lexer.at_string() => lexer.string(),
+            _ => Ok(()),
+        };
+        lexer.at = lexer.at.max(start + first.len_utf8());
+        let token = text.get(start..lexer.at).unwrap_or_default();
+        if stepped.is_err() || first != '"' && !token.chars().all(|it| legacy_byte(it).is_some()) {
+            return false;
+        }
+    }
+    true
 }
