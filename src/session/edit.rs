@@ -98,11 +98,7 @@ impl Session {
                 .for_each(|ids| self.selection.select(&ids, SelectMode::Replace)),
             Err(error) => self.report(Diagnostic::warning(error.to_string())),
         }
-        self.engine
-            .document_mut()
-            .take_notices()
-            .into_iter()
-            .for_each(|notice| self.report(notice));
+        self.report_notices();
         self.selection.prune(self.engine.document());
     }
 

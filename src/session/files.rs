@@ -211,6 +211,7 @@ impl Session {
             Ok(()) => {
                 self.engine.document().path().inspect(|path| self.preferences.remember(path));
                 self.inform(format!("Saved {}", self.scene_name()));
+                self.report_notices();
                 self.files.after_save.take().into_iter().for_each(|action| self.apply_file(action));
             }
             Err(SaveError::Untitled) => self.events.push(Event::NeedsPath),

@@ -108,6 +108,13 @@ impl Session {
         self.events.push(Event::Notice(Some(problem.severity), text));
     }
 
+    /// Passes on what the latest edits could not keep.
+    pub fn report_notices(&mut self) {
+        for notice in self.engine.document_mut().take_notices() {
+            self.report(notice);
+        }
+    }
+
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
     }

@@ -10,6 +10,7 @@ use super::format::{COMPONENTS, Entry, NAME, Place, TRANSFORM};
 use super::history::Exchange;
 use super::text::Fault;
 use super::text::literal::quote;
+use super::written::WrittenFile;
 use super::{Document, EditError, EntityId, Projection, Revision, limits};
 use crate::components::{RigidBody, Transform};
 use crate::core::{Diagnostic, Severity, likely_word};
@@ -24,6 +25,7 @@ pub(super) type Done = Result<(), EditError>;
 pub struct Edit<'a> {
     pub(super) document: &'a mut Document,
     pub(super) before: Exchange,
+    pub(super) files: Vec<Arc<WrittenFile>>,
 }
 
 impl Deref for Edit<'_> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::format::Entry;
+use super::written::WrittenFile;
 use super::{Document, Edit, EditError, EntityId};
 
 /// Older steps are forgotten.
@@ -15,9 +16,17 @@ const MOST_STEPS: usize = 20_000;
 /// undoes the step, and exchanging them again redoes it.
 pub(super) type Exchange = FxHashMap<EntityId, Option<Arc<Entry>>>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Undo,
+    Redo,
+}
+
+#[derive(Default)]
 struct Step {
     label: String,
     exchange: Exchange,
+    files: Vec<Arc<WrittenFile>>,
 }
 
 #[derive(Default)]
@@ -25,6 +34,8 @@ pub(super) struct History {
     steps: VecDeque<Step>,
     done: usize,
     gesture: Option<Step>,
+    /// Files of undone steps that the scene on disk still needs.
+    pub put_off: Vec<Arc<WrittenFile>>,
 }
 
 impl History {
@@ -42,17 +53,18 @@ impl Document {
         change: impl FnOnce(&mut Edit<'_>) -> Result<T, EditError>,
     ) -> Result<T, EditError> {
         let began = self.revision();
-        let mut edit = Edit { document: self, before: Exchange::default() };
+        let mut edit = Edit { document: self, before: Exchange::default(), files: Vec::new() };
         let outcome = change(&mut edit).and_then(|made| edit.check_since(began).map(|()| made));
-        let mut exchange = edit.before;
+        let mut step = Step { label: label.to_owned(), exchange: edit.before, files: edit.files };
         match (&outcome, &mut self.history.gesture) {
-            (Err(_), _) => self.exchange(&mut exchange),
+            (Err(_), _) => self.exchange(&mut step, Direction::Undo),
             (Ok(_), Some(gesture)) => {
-                for (id, before) in exchange {
+                for (id, before) in step.exchange {
                     gesture.exchange.entry(id).or_insert(before);
                 }
+                gesture.files.extend(step.files);
             }
-            (Ok(_), None) => self.record(Step { label: label.to_owned(), exchange }),
+            (Ok(_), None) => self.record(step),
         }
         outcome
     }
@@ -60,8 +72,7 @@ impl Document {
     /// Makes the edits that follow one step, until the gesture is committed or aborted.
     pub fn begin_gesture(&mut self, label: &str) {
         self.commit_gesture();
-        self.history.gesture =
-            Some(Step { label: label.to_owned(), exchange: Exchange::default() });
+        self.history.gesture = Some(Step { label: label.to_owned(), ..Step::default() });
     }
 
     /// The open gesture's label.
@@ -79,7 +90,7 @@ impl Document {
     /// Takes back the open gesture's edits.
     pub fn abort_gesture(&mut self) {
         if let Some(mut gesture) = self.history.gesture.take() {
-            self.exchange(&mut gesture.exchange);
+            self.exchange(&mut gesture, Direction::Undo);
         }
     }
 
@@ -93,12 +104,13 @@ impl Document {
         self.history.done
     }
 
-    /// Takes back the latest step, and says whether there was one.
+    /// Takes back the latest step, and says whether there was one. A file that the step wrote is
+    /// put back too, unless it has changed since; [`Document::take_notices`] says so then.
     pub fn undo(&mut self) -> bool {
         self.commit_gesture();
         let Some(step) = self.history.done.checked_sub(1) else { return false };
         self.history.done = step;
-        self.exchange_step(step);
+        self.exchange_step(step, Direction::Undo);
         true
     }
 
@@ -110,7 +122,7 @@ impl Document {
             return false;
         }
         self.history.done += 1;
-        self.exchange_step(step);
+        self.exchange_step(step, Direction::Redo);
         true
     }
 
@@ -123,7 +135,7 @@ impl Document {
 
     fn record(&mut self, mut step: Step) {
         step.exchange.retain(|id, before| !Entry::same(before.as_ref(), self.sheet.get(*id)));
-        if step.exchange.is_empty() {
+        if step.exchange.is_empty() && step.files.is_empty() {
             return;
         }
         let History { steps, done, .. } = &mut self.history;
@@ -135,15 +147,16 @@ impl Document {
         *done = steps.len();
     }
 
-    fn exchange_step(&mut self, step: usize) {
-        let mut exchange = std::mem::take(&mut self.history.steps[step].exchange);
-        self.exchange(&mut exchange);
-        self.history.steps[step].exchange = exchange;
+    fn exchange_step(&mut self, index: usize, direction: Direction) {
+        let mut step = std::mem::take(&mut self.history.steps[index]);
+        self.exchange(&mut step, direction);
+        self.history.steps[index] = step;
     }
 
-    fn exchange(&mut self, exchange: &mut Exchange) {
-        for (id, entry) in exchange {
+    fn exchange(&mut self, step: &mut Step, direction: Direction) {
+        for (id, entry) in &mut step.exchange {
             *entry = self.put(*id, entry.take());
         }
+        self.restore_files(&step.files, &step.exchange, direction);
     }
 }

@@ -25,6 +25,7 @@ mod references;
 mod restructure;
 mod save;
 mod text;
+mod written;
 
 pub use document::Document;
 pub use edit::Edit;

@@ -9,6 +9,7 @@ use super::format::patch::{self, Link};
 use super::format::{COMPONENTS, PREFAB};
 use super::text::Node;
 use super::{Document, Edit, EditError, EntityId};
+use crate::assets::locate;
 use crate::reflect::{FieldPath, Step, Value};
 
 impl Document {
@@ -66,8 +67,8 @@ impl Document {
             let lowest =
                 roots.iter().map(|id| edit.world_pose(*id).translation.y).fold(f32::MAX, f32::min);
             let origin = edit.middle(&roots).with_y(lowest);
-            edit.extract(&roots, origin)?.save_as(file)?;
-            edit.document.reload_prefabs();
+            let mut prefab = edit.extract(&roots, origin)?;
+            edit.write_prefab(file, || prefab.save_as(file))?;
             let instance = edit.spawn_file(file, edit.parent(first))?;
             edit.seat(instance, edit.parent(first), Some(first))?;
             edit.set_world_pose(instance, glam::Affine3A::from_translation(origin))?;
@@ -79,6 +80,7 @@ impl Document {
     /// member if `only` names it, else all of a member's or an instance's.
     pub fn apply_overrides(&mut self, id: EntityId, only: Option<(&str, &FieldPath)>) -> Done {
         let file = self.prefab_file(id).ok_or(EditError::NoSuchEntity)?;
+        let file = locate(&file).unwrap_or(file);
         let unreadable = |problems: Vec<_>| {
             EditError::Invalid(problems.first().map(ToString::to_string).unwrap_or_default())
         };
@@ -125,9 +127,8 @@ impl Document {
             }
             Ok(())
         })?;
-        source.save()?;
-        self.reload_prefabs();
         self.edit("Apply to prefab", |edit| {
+            edit.write_prefab(&file, || source.save())?;
             applied.iter().try_for_each(|(id, path)| edit.erase(*id, path))?;
             edit.overriding(id).into_iter().for_each(|id| edit.drop_if_empty_override(id));
             Ok(())

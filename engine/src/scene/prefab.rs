@@ -71,6 +71,11 @@ impl Prefabs {
         self.members.get(&id)
     }
 
+    /// Has the file read anew, and only if an instance still needs it.
+    pub fn forget(&mut self, file: &Path) {
+        self.sources.remove(file);
+    }
+
     pub fn has_members(&self) -> bool {
         !self.members.is_empty()
     }

@@ -68,6 +68,11 @@ impl Document {
             (self.history, self.sheet, self.folder) = (history, moved, folder);
             self.log = ChangeLog::new();
         }
+        if self.prefabs.including == [real_path(path)] {
+            self.restore_put_off_files();
+        }
+        // Otherwise the scene's former file goes on needing them.
+        self.history.put_off.clear();
         self.path = std::path::absolute(path).ok();
         self.prefabs.including = vec![real_path(path)];
         self.unsaved.clear();

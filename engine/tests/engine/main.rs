@@ -15,3 +15,4 @@ mod render;
 mod reopening;
 mod soundness;
 mod support;
+mod undoing_files;
