@@ -61,6 +61,13 @@ pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
                 .clicked()
                 .then(|| cx.push(it.lift));
         }
+        if cx.session.document().is_file_missing() {
+            badge(ui, "File deleted", cx.theme.status.error)
+                .on_hover_text("The scene's file has been deleted or moved. Save to keep it.");
+        }
+        if let Some(problem) = cx.session.journal_problem() {
+            badge(ui, "No crash recovery", cx.theme.status.error).on_hover_text(&problem.message);
+        }
         if let Some(file) = cx.room.recording_to() {
             badge(ui, "Recording", cx.theme.status.error).on_hover_text(file.to_string_lossy());
         }

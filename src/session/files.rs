@@ -1,11 +1,9 @@
-//! Opening, saving, recovering, and following the disk.
+//! Opening, saving and recovering.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use khora_engine::core::Diagnostic;
-use khora_engine::infra::watch::Watcher;
-use khora_engine::scene::{Document, Journal, MergeError, Recovery, Revision, SaveError, Side};
+use khora_engine::scene::{Document, Journal, MergeError, Recovery, SaveError, Side};
 
 use super::question::Answer;
 use super::{Event, Question, SelectMode, Session};
@@ -26,12 +24,8 @@ pub(crate) enum FileAction {
     Answer(usize),
 }
 
+#[derive(Default)]
 pub(super) struct Files {
-    watcher: Watcher,
-    /// The scene and its prefabs, and when that list was made.
-    watched: BTreeSet<PathBuf>,
-    listed: (Revision, Option<PathBuf>),
-    has_news: bool,
     question: Option<Question>,
     /// What follows a save that is waiting for a path or an answer.
     after_save: Option<FileAction>,
@@ -40,25 +34,6 @@ pub(super) struct Files {
     offered: Option<Recovery>,
     /// What an untitled scene goes by.
     untitled: String,
-}
-
-impl Files {
-    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let mut watcher = Watcher::new();
-        watcher.set_waker(wake);
-        let (watched, listed, recoveries) = Default::default();
-        Self {
-            watcher,
-            watched,
-            listed,
-            has_news: false,
-            question: None,
-            after_save: None,
-            recoveries,
-            offered: None,
-            untitled: String::new(),
-        }
-    }
 }
 
 fn file_name(path: &Path) -> String {
@@ -74,26 +49,14 @@ impl Session {
         }
         let Some(folder) = self.preferences.folders.recovery.clone() else { return };
         self.files.recoveries = Recovery::find(&folder).into_iter().rev().collect();
-        match Journal::open(&folder) {
-            Ok(journal) => self.engine.resources_mut().insert(journal),
-            Err(error) => self.report(
-                Diagnostic::warning(format!(
-                    "unsaved work cannot be kept here for recovery: {error}"
-                ))
-                .in_file(folder),
-            ),
-        }
+        self.start_journal(&folder);
         self.offer_recovery();
     }
 
     /// Brings the journal up to date now, as the editor is about to end against the user's will.
     pub fn write_journal(&mut self) {
         self.engine.document_mut().commit_gesture();
-        let resources = self.engine.resources().context();
-        resources
-            .get_mut::<Journal>()
-            .into_iter()
-            .for_each(|mut it| it.follow(self.engine.document()));
+        self.update_journal();
     }
 
     pub fn scene_name(&self) -> String {
@@ -111,13 +74,17 @@ impl Session {
 
     pub fn apply_file(&mut self, action: FileAction) {
         self.engine.document_mut().commit_gesture();
+        // The watch may not have told of it yet, and leaving would lose the only copy.
+        self.look_for_scene();
         let replaces = matches!(
             action,
             FileAction::New | FileAction::Open(_) | FileAction::OpenSample(_) | FileAction::Quit
         );
         match action {
             _ if replaces && self.document().is_dirty() => {
-                self.files.question = Some(Question::unsaved(&self.scene_name(), action))
+                let is_missing = self.document().is_file_missing();
+                let ask = if is_missing { Question::deleted } else { Question::unsaved };
+                self.files.question = Some(ask(&self.scene_name(), action));
             }
             FileAction::Reload if self.document().is_dirty() => {
                 self.files.question = Some(Question::reload(&self.scene_name()))
@@ -220,7 +187,8 @@ impl Session {
         }
     }
 
-    fn merge(&mut self, prefer: Option<Side>, then_save: bool) {
+    pub(super) fn merge(&mut self, prefer: Option<Side>, then_save: bool) {
+        self.look_for_scene();
         let (name, was_dirty) = (self.scene_name(), self.document().is_dirty());
         let file = self.document().path().map(Path::to_owned).unwrap_or_default();
         match self.engine.document_mut().merge_from_disk(prefer) {
@@ -301,45 +269,12 @@ impl Session {
                     );
                 }
                 self.adopt(document, "Untitled");
-                self.files.has_news = true;
+                self.disk.recheck_scene();
             }
             Err(problems) => {
                 self.files.question =
                     Some(Question::refused("The recovered scene").with_details(problems))
             }
         }
-    }
-
-    /// Takes in what has happened on disk, unless the user is in the middle of something.
-    pub fn follow_disk(&mut self) {
-        let is_playing = self.is_playing();
-        let (document, files) = (self.engine.document(), &mut self.files);
-        if (files.listed.0, files.listed.1.as_deref()) != (document.revision(), document.path()) {
-            files.listed = (document.revision(), document.path().map(Path::to_owned));
-            let wanted: BTreeSet<_> =
-                document.prefab_files().chain(document.path()).map(Path::to_owned).collect();
-            files.watched.difference(&wanted).for_each(|file| files.watcher.unwatch_file(file));
-            wanted.difference(&files.watched).for_each(|file| files.watcher.watch_file(file));
-            files.watched = wanted;
-        }
-        if is_playing || files.question.is_some() || document.gesture().is_some() {
-            return;
-        }
-        let changed = files.watcher.changed();
-        let (is_scene, is_prefab) = (
-            changed.iter().any(|it| Some(&**it) == document.path()),
-            changed.iter().any(|it| Some(&**it) != document.path()),
-        );
-        if (std::mem::take(&mut files.has_news) || is_scene) && document.has_changed_outside() {
-            self.merge(None, false);
-        }
-        if is_prefab {
-            self.engine
-                .document_mut()
-                .reload_prefabs()
-                .into_iter()
-                .for_each(|problem| self.report(problem));
-        }
-        self.selection.prune(self.engine.document());
     }
 }

@@ -1,6 +1,7 @@
 //! The open scene, the selection and the user's preferences. It knows nothing of egui.
 
 pub(crate) mod config;
+mod disk;
 mod edit;
 mod files;
 mod output;
@@ -38,6 +39,7 @@ pub(crate) struct Session {
     pub selection: Selection,
     pub preferences: Preferences,
     files: files::Files,
+    disk: disk::Disk,
     events: Vec<Event>,
     /// The entity that a file being dragged over the viewport is previewed as.
     placing: Option<EntityId>,
@@ -54,12 +56,12 @@ impl Session {
         let (preferences, problems) = Preferences::load(folders);
         let controls = engine.governor_mut().controls_mut();
         (controls.target, controls.live) = (preferences.state.target, preferences.state.live);
-        let files = files::Files::new(wake);
         let mut session = Self {
             engine,
             selection: Selection::default(),
             preferences,
-            files,
+            files: files::Files::default(),
+            disk: disk::Disk::new(wake),
             events: Vec::new(),
             placing: None,
         };

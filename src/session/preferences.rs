@@ -96,6 +96,7 @@ pub(crate) struct Preferences {
     pub state: State,
     /// What the state's file holds, or `None` if that must be left alone.
     written: Option<State>,
+    has_failed: bool,
 }
 
 fn read<T: DeserializeOwned + Default>(
@@ -121,6 +122,7 @@ impl Preferences {
             settings: Settings::default(),
             state: written.clone().unwrap_or_default(),
             written,
+            has_failed: false,
         };
         let problems = state.err().into_iter().chain(preferences.reload_settings().err()).collect();
         (preferences, problems)
@@ -157,7 +159,7 @@ impl Preferences {
         self.state.recent.truncate(MOST_RECENT);
     }
 
-    /// Writes the state if it has changed. After a failure it stops trying.
+    /// Writes the state if it has changed. A failure is told once, and each change tries again.
     pub fn save_state(&mut self) -> Result<(), Diagnostic> {
         let Some(file) = self
             .written
@@ -168,7 +170,10 @@ impl Preferences {
         };
         let text = ron::ser::to_string_pretty(&self.state, Default::default())
             .map_err(|error| Diagnostic::warning(error.to_string()))?;
-        write_creating_folder(&file, &text).map(|()| self.written = Some(self.state.clone()))
+        let outcome = write_creating_folder(&file, &text);
+        self.written = Some(self.state.clone());
+        let had_failed = std::mem::replace(&mut self.has_failed, outcome.is_err());
+        if had_failed { Ok(()) } else { outcome }
     }
 }
 

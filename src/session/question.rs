@@ -49,6 +49,11 @@ impl Question {
         Self::new("Save your changes?", format!("{name} has changes that are not saved."), answers)
     }
 
+    pub(super) fn deleted(name: &str, then: FileAction) -> Self {
+        let text = format!("{name} has been deleted or moved, so this may be the only copy.");
+        Self { title: "Save the scene?", text, ..Self::unsaved(name, then) }
+    }
+
     pub(super) fn reload(name: &str) -> Self {
         let answers =
             vec![("Reload", Answer::Force(FileAction::Reload)), ("Cancel", Answer::Nothing)];

@@ -138,3 +138,26 @@ fn changes_that_cannot_be_merged_leave_both_sides_whole() {
         (Some(id("c")), theirs)
     );
 }
+
+#[test]
+fn a_deleted_scene_is_noticed_and_leaving_asks_first() {
+    let home = Home::with(ROW);
+    let mut editor = home.editor();
+    editor.command("play.play");
+    std::fs::remove_file(home.path("scene.ron")).unwrap();
+    editor.until(|editor| editor.shows("File deleted"));
+    assert_eq!(editor.state().title(), "scene.ron * - Khora");
+    editor.press(Modifiers::COMMAND, Key::N);
+    assert!(editor.shows("the only copy"));
+    editor.click(&["Save"]);
+    assert!(home.read("scene.ron") == ROW && !editor.shows("File deleted"));
+}
+
+#[test]
+fn a_journal_that_cannot_write_is_shown_until_it_can() {
+    let home = Home::with(ROW).and("recovery", "in the folder's way");
+    let mut editor = edited(&home);
+    editor.until(|editor| editor.shows("No crash recovery"));
+    std::fs::remove_file(home.path("recovery")).unwrap();
+    editor.until(|editor| !editor.shows("No crash recovery"));
+}

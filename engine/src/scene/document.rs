@@ -53,6 +53,8 @@ pub struct Document {
     pub(super) folder: Folder,
     /// The file's bytes when they were last read or written.
     pub(super) on_disk: Option<Fingerprint>,
+    /// Its file was not there when last looked for.
+    pub(super) is_file_missing: bool,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) notices: Vec<Diagnostic>,
 }
@@ -78,9 +80,9 @@ impl Document {
         std::mem::take(&mut self.notices)
     }
 
-    /// Whether it differs from what was last read or saved.
+    /// Whether it differs from what was last read or saved, or its file has been found missing.
     pub fn is_dirty(&self) -> bool {
-        !self.unsaved.is_empty()
+        !self.unsaved.is_empty() || self.is_file_missing
     }
 
     /// The text that a save would write.

@@ -100,6 +100,7 @@ impl Document {
             path: None,
             folder: Folder::default(),
             on_disk: None,
+            is_file_missing: false,
             warnings: Vec::new(),
             notices: Vec::new(),
         }

@@ -45,6 +45,17 @@ impl Document {
         read_scene_file(path).ok().map(|bytes| Fingerprint::of(&bytes)) != self.on_disk
     }
 
+    /// Looks whether the scene's file has been deleted or moved. While it is missing, this is the
+    /// only copy, so the scene counts as unsaved.
+    pub fn look_for_file(&mut self) {
+        self.is_file_missing = self.path().is_some_and(|path| !path.exists());
+    }
+
+    /// Whether [`Document::look_for_file`] last found no file, and no save has put it back.
+    pub fn is_file_missing(&self) -> bool {
+        self.is_file_missing
+    }
+
     /// Writes the scene to its file, unless somebody else has changed that.
     pub fn save(&mut self) -> Result<(), SaveError> {
         let path = self.path.clone().ok_or(SaveError::Untitled)?;
@@ -76,6 +87,7 @@ impl Document {
         self.path = std::path::absolute(path).ok();
         self.prefabs.including = vec![real_path(path)];
         self.unsaved.clear();
+        self.is_file_missing = false;
         Ok(())
     }
 

@@ -263,3 +263,34 @@ fn the_sdk_page_quotes_the_examples_as_they_are() {
         assert!(source.contains(quoted.split("```").next().unwrap()), "{example}");
     }
 }
+
+#[test]
+fn a_journal_that_cannot_write_says_so_and_tries_again_by_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, root) = (saved(folder.path(), YARD), folder.path().join("recovery"));
+    let mut journal = Journal::open(&root).unwrap();
+    fs::remove_dir_all(&root).unwrap();
+    fs::write(&root, "in the folder's way").unwrap();
+    set(&mut document, "box", "Material.roughness", "0.1");
+    journal.follow(&document);
+    eventually(|| journal.problem().is_some_and(|it| it.message.contains("recovery")));
+
+    fs::remove_file(&root).unwrap();
+    eventually(|| journal.problem().is_none());
+    drop(journal);
+    assert_eq!(recover(&root).text(), document.text());
+}
+
+#[test]
+fn a_scene_whose_file_is_deleted_is_unsaved_and_outlives_a_crash() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut document, root) = (saved(folder.path(), YARD), folder.path().join("recovery"));
+    fs::remove_file(folder.path().join("scene.ron")).unwrap();
+    document.look_for_file();
+    Journal::open(&root).unwrap().follow(&document);
+    let mut restored = recover(&root);
+    assert!(document.is_dirty() && restored.is_dirty());
+    restored.save().unwrap();
+    document.look_for_file();
+    assert!(!document.is_dirty() && !document.has_changed_outside() && !restored.is_dirty());
+}

@@ -1,0 +1,131 @@
+//! Keeps unsaved edits on disk, so that they outlive a crash.
+//!
+//! Each running editor has a folder of its own, and holds a lock in it. The system frees the lock
+//! when the process ends in any way, so a folder that can be locked is one that was left behind.
+
+mod recovery;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::thread::JoinHandle;
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::save::Fingerprint;
+use super::{Document, Revision};
+use crate::core::Diagnostic;
+pub use recovery::Recovery;
+use writer::{Order, Shared, keep_writing, lock};
+
+const LOCK: &str = "lock";
+/// One line of JSON, then the scene as it was saved, then the scene as edited.
+const EDITS: &str = "edits";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    version: u32,
+    path: Option<PathBuf>,
+    saved_bytes: usize,
+}
+
+/// Writes a document's unsaved edits on a thread of its own. It is a resource of the `scene` agent.
+///
+/// Dropping it leaves the edits to be recovered; [`Journal::close`] discards them.
+pub struct Journal {
+    shared: Arc<Shared>,
+    orders: Option<Sender<Order>>,
+    writer: Option<JoinHandle<()>>,
+    /// How far the writer has been told of a dirty document, and what its file held then.
+    followed: Option<(Revision, Option<Fingerprint>)>,
+}
+
+impl Journal {
+    /// Starts a journal in a new folder inside `root`.
+    pub fn open(root: &Path) -> io::Result<Self> {
+        let journal = Self::start(root, || {})?;
+        journal.shared.edits_file()?;
+        Ok(journal)
+    }
+
+    /// As [`Journal::open`], but the folder is made when there are edits to keep, so a disk that is
+    /// full now is no failure. `wake` is called, on another thread, when [`Journal::problem`] changes.
+    pub fn start(root: &Path, wake: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
+        let shared = Arc::new(Shared::new(root, Box::new(wake)));
+        let ((orders, received), for_writer) = (mpsc::channel(), Arc::clone(&shared));
+        let thread = std::thread::Builder::new().name("khora-journal".into());
+        let writer = thread.spawn(move || keep_writing(&for_writer, &received))?;
+        Ok(Self { shared, orders: Some(orders), writer: Some(writer), followed: None })
+    }
+
+    /// Why the latest edits are not on disk. The journal tries again every second.
+    pub fn problem(&self) -> Option<Diagnostic> {
+        lock(&self.shared.problem).clone()
+    }
+
+    /// Whether [`Journal::follow`] has something to do.
+    pub(crate) fn is_behind(&self, document: &Document) -> bool {
+        self.followed != document.is_dirty().then(|| (document.revision(), document.on_disk))
+    }
+
+    /// Hands the writer whatever has changed since the last call.
+    pub fn follow(&mut self, document: &Document) {
+        if !self.is_behind(document) {
+            return;
+        }
+        let known = self.followed.filter(|(_, on_disk)| *on_disk == document.on_disk);
+        let order = match known.and_then(|(revision, _)| document.changes_since(revision)) {
+            _ if !document.is_dirty() => Order::Forget,
+            Some(changes) => Order::Put(
+                changes.iter().map(|it| (it.id, document.sheet.get(it.id).cloned())).collect(),
+            ),
+            None => Order::Begin {
+                path: document.path.clone(),
+                edited: Box::new(document.sheet.clone()),
+                unsaved: document.unsaved.clone(),
+            },
+        };
+        self.followed = document.is_dirty().then(|| (document.revision(), document.on_disk));
+        if let Some(orders) = &self.orders
+            && orders.send(order).is_err()
+        {
+            let cause = "Unsaved edits cannot be kept for recovery: the journal has stopped";
+            *lock(&self.shared.problem) = Some(Diagnostic::warning(cause));
+        }
+    }
+
+    /// Makes recovered edits this journal's own, so that there is no moment without a copy of them.
+    pub fn take_over(&mut self, recovery: Recovery, restored: &Document) -> io::Result<()> {
+        fs::rename(recovery.folder.join(EDITS), self.shared.edits_file()?)?;
+        recovery.discard();
+        self.follow(restored);
+        Ok(())
+    }
+
+    /// Discards the journal, on a deliberate exit.
+    pub fn close(&mut self) {
+        if let Some(folder) = self.stop() {
+            // What stays is offered at the next start, and can be discarded then.
+            fs::remove_dir_all(folder).ok();
+        }
+    }
+
+    /// Lets the writer finish, frees the lock, and returns the folder.
+    fn stop(&mut self) -> Option<PathBuf> {
+        self.orders = None;
+        if let Some(writer) = self.writer.take() {
+            // A panic there has been reported already.
+            writer.join().ok();
+        }
+        lock(&self.shared.home).take().map(|home| home.folder)
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

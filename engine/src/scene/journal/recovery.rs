@@ -1,0 +1,97 @@
+//! Reading what a dead editor has left.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::{EDITS, Header, LOCK, VERSION};
+use crate::core::Diagnostic;
+use crate::reflect::ComponentRegistry;
+use crate::scene::Document;
+use crate::scene::load::{Parsed, unreadable};
+use crate::scene::prefab::Prefabs;
+use crate::scene::save::Fingerprint;
+
+/// Edits that an editor left behind. While this lives, no other editor offers them.
+pub struct Recovery {
+    pub(super) folder: PathBuf,
+    header: Header,
+    _lock: File,
+}
+
+impl Recovery {
+    /// The edits left in `root`, newest first.
+    pub fn find(root: &Path) -> Vec<Self> {
+        let folders = fs::read_dir(root).into_iter().flatten().flatten();
+        let mut found: Vec<_> = folders.filter_map(|folder| Self::claim(folder.path())).collect();
+        found.sort_by_key(|recovery| std::cmp::Reverse(recovery.written()));
+        found
+    }
+
+    fn claim(folder: PathBuf) -> Option<Self> {
+        let lock = File::options().write(true).open(folder.join(LOCK)).ok()?;
+        lock.try_lock().ok()?;
+        let edits = match File::open(folder.join(EDITS)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                drop(lock);
+                fs::remove_dir_all(&folder).ok();
+                return None;
+            }
+            opened => opened.ok()?,
+        };
+        let line = io::BufRead::lines(io::BufReader::new(edits)).next()?.ok()?;
+        let header =
+            serde_json::from_str(&line).ok().filter(|it: &Header| it.version <= VERSION)?;
+        Some(Self { folder, header, _lock: lock })
+    }
+
+    /// The scene that was being edited, unless it was untitled.
+    pub fn path(&self) -> Option<&Path> {
+        self.header.path.as_deref()
+    }
+
+    /// When the last edit was kept.
+    pub fn written(&self) -> Option<SystemTime> {
+        fs::metadata(self.folder.join(EDITS)).and_then(|about| about.modified()).ok()
+    }
+
+    /// The scene with its edits, still unsaved. Its file is not touched.
+    pub fn restore(&self, registry: &Arc<ComponentRegistry>) -> Result<Document, Vec<Diagnostic>> {
+        let file = self.folder.join(EDITS);
+        let bytes = fs::read(&file).map_err(|error| vec![unreadable(&file, &error)])?;
+        let body = bytes.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
+        let cut_short = || vec![Diagnostic::error("the journal is cut short").in_file(&file)];
+        let (saved, edited) =
+            body.split_at_checked(self.header.saved_bytes).ok_or_else(cut_short)?;
+        let on_disk = self.path().map(|_| Fingerprint::of(saved));
+        let is_changed = saved != edited;
+        // Only its text is needed, and the edits may be what has mended its tree.
+        let saved = Parsed::of(saved.into(), self.path(), registry)?.sheet;
+        let mut edited =
+            Document::from_bytes(edited.into(), self.path(), registry, &mut Prefabs::default())?;
+        for id in saved.iter().chain(edited.sheet.iter()).map(|entry| entry.id) {
+            let [was, is] = [&saved, &edited.sheet].map(|sheet| sheet.get(id));
+            if was.map(|it| &*it.text) != is.map(|it| &*it.text) {
+                edited.unsaved.insert(id, was.cloned());
+            }
+        }
+        // Entries that only changed places leave no difference in any one text.
+        if edited.unsaved.is_empty() && is_changed {
+            let pairs = saved.iter().zip(edited.sheet.iter()).filter(|(was, is)| was.id != is.id);
+            edited.unsaved.extend(pairs.map(|(was, _)| (was.id, Some(Arc::clone(was)))));
+        }
+        edited.on_disk = on_disk;
+        edited.look_for_file();
+        Ok(edited)
+    }
+
+    /// Deletes the edits.
+    pub fn discard(self) {
+        let Self { folder, _lock: lock, .. } = self;
+        fs::remove_file(folder.join(EDITS)).ok();
+        drop(lock);
+        fs::remove_dir_all(folder).ok();
+    }
+}

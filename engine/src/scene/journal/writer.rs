@@ -1,0 +1,153 @@
+//! The journal's thread, which keeps trying until the edits are on disk.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{EDITS, Header, LOCK, VERSION};
+use crate::core::Diagnostic;
+use crate::infra::files::write_atomically;
+use crate::scene::EntityId;
+use crate::scene::format::{Entry, Sheet};
+use crate::scene::history::Exchange;
+
+/// Edits that come in a stream are gathered for this long, well inside the promised two seconds.
+const GATHERING: Duration = Duration::from_millis(400);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+pub(super) enum Order {
+    Begin { path: Option<PathBuf>, edited: Box<Sheet>, unsaved: Exchange },
+    Put(Vec<(EntityId, Option<Arc<Entry>>)>),
+    Forget,
+}
+
+/// One editor's folder, which it keeps locked.
+pub(super) struct Home {
+    pub folder: PathBuf,
+    _lock: File,
+}
+
+impl Home {
+    fn create(root: &Path) -> io::Result<Self> {
+        fs::create_dir_all(root)?;
+        let folder = tempfile::Builder::new().prefix("editor-").tempdir_in(root)?;
+        // Locked before it has its name, so that no other editor ever finds it free.
+        let lock = File::create(folder.path().join("new"))?;
+        lock.lock()?;
+        fs::rename(folder.path().join("new"), folder.path().join(LOCK))?;
+        Ok(Self { folder: folder.keep(), _lock: lock })
+    }
+}
+
+/// What a journal shares with its thread. The locks are apart so that no frame waits for a disk.
+pub(super) struct Shared {
+    root: PathBuf,
+    pub home: Mutex<Option<Home>>,
+    pub problem: Mutex<Option<Diagnostic>>,
+    wake: Box<dyn Fn() + Send + Sync>,
+}
+
+pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Shared {
+    pub fn new(root: &Path, wake: Box<dyn Fn() + Send + Sync>) -> Self {
+        Self { root: root.to_owned(), home: Mutex::new(None), problem: Mutex::new(None), wake }
+    }
+
+    /// Where the edits go. The folder is made if there is none yet, or it has been cleared away.
+    pub fn edits_file(&self) -> io::Result<PathBuf> {
+        let mut home = lock(&self.home);
+        let home = match &mut *home {
+            Some(home) if home.folder.join(LOCK).exists() => home,
+            none => none.insert(Home::create(&self.root)?),
+        };
+        Ok(home.folder.join(EDITS))
+    }
+
+    fn remove_edits(&self) {
+        if let Some(home) = &*lock(&self.home) {
+            // At worst, edits that have been saved are offered again.
+            fs::remove_file(home.folder.join(EDITS)).ok();
+        }
+    }
+
+    fn note(&self, outcome: io::Result<()>) {
+        let problem = outcome.err().map(|error| {
+            // The error's own text names a temporary file, which is another at each try.
+            let (root, cause) = (self.root.display(), error.kind());
+            Diagnostic::warning(format!(
+                "Unsaved edits cannot be kept for recovery in {root}: {cause}"
+            ))
+        });
+        if std::mem::replace(&mut *lock(&self.problem), problem.clone()) != problem {
+            if let Some(problem) = problem {
+                tracing::warn!("{}", problem.message);
+            }
+            (self.wake)();
+        }
+    }
+}
+
+/// The start of the file, and the scene as edited.
+type Held = Option<(Vec<u8>, Box<Sheet>)>;
+
+pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<Order>) {
+    let (mut held, mut is_owed) = (None, false);
+    loop {
+        let first = orders.recv_timeout(if is_owed { RETRY_INTERVAL } else { Duration::MAX });
+        let is_last = matches!(first, Err(RecvTimeoutError::Disconnected));
+        if let Ok(first) = first {
+            let until = Instant::now() + GATHERING;
+            let more = || orders.recv_timeout(until.checked_duration_since(Instant::now())?).ok();
+            for order in std::iter::once(first).chain(std::iter::from_fn(more)) {
+                obey(order, &mut held, shared);
+            }
+            is_owed = true;
+        }
+        if is_owed {
+            let outcome = write(&held, shared);
+            is_owed = outcome.is_err();
+            shared.note(outcome);
+        }
+        if is_last {
+            return;
+        }
+    }
+}
+
+fn obey(order: Order, held: &mut Held, shared: &Shared) {
+    match (order, &mut *held) {
+        (Order::Begin { path, edited, unsaved }, _) => {
+            *held = Some((preamble(path, &edited, unsaved), edited));
+        }
+        (Order::Put(entries), Some((_, sheet))) => {
+            for (id, entry) in entries {
+                sheet.put(id, entry);
+            }
+        }
+        _ => {
+            *held = None;
+            shared.remove_edits();
+        }
+    }
+}
+
+fn write(held: &Held, shared: &Shared) -> io::Result<()> {
+    let Some((preamble, sheet)) = held else { return Ok(()) };
+    write_atomically(&shared.edits_file()?, &[preamble.as_slice(), &sheet.bytes()].concat())
+}
+
+fn preamble(path: Option<PathBuf>, edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
+    let mut saved = edited.clone();
+    unsaved.into_iter().for_each(|(id, entry)| _ = saved.put(id, entry));
+    let saved = saved.bytes();
+    // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
+    let path = path.filter(|path| path.to_str().is_some());
+    let header = serde_json::to_vec(&Header { version: VERSION, path, saved_bytes: saved.len() });
+    [header.unwrap_or_default().as_slice(), b"\n", &saved].concat()
+}
