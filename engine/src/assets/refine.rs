@@ -1,14 +1,13 @@
-//! What a mesh gains at import: normals, tangents and levels of detail.
+//! The normals and tangents that a mesh gains at import.
 
-use glam::{Vec2, Vec3, Vec4};
-use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
-use rustc_hash::FxHashMap;
+use glam::{Vec3, Vec4};
+use meshopt::TangentOptions;
 
-use super::{Lod, MeshData};
+use super::MeshData;
+use super::sharing::{Groups, MOST_AT_A_PLACE, Places};
 
-/// Below this many triangles, a coarser version saves less than its extra batch costs.
-const LEAST_TRIANGLES_TO_SIMPLIFY: usize = 192;
-const MAX_LODS: usize = 6;
+/// A corner looks for its like among this many copies of its vertex, and otherwise makes another.
+const COPIES_SEARCHED: usize = 16;
 
 impl MeshData {
     /// Gives every triangle its own normal, as glTF asks for a mesh that has none.
@@ -34,11 +33,31 @@ impl MeshData {
 
     /// Makes the MikkTSpace tangents that normal maps are baked against.
     pub(super) fn generate_tangents(&mut self, uv_set: usize) {
-        let corners = vec![[1.0, 0.0, 0.0, 1.0]; self.indices.len()];
-        let mut surface = Surface { mesh: self, uvs: &self.uvs[uv_set], corners };
-        let Ok(()) = bevy_mikktspace::generate_tangents(&mut surface) else { return };
-        let corners = surface.corners;
-        self.tangents = self.split_by(corners).into_iter().map(Vec4::from).collect();
+        let (places, triangles) = (Places::of(&self.positions), self.triangle_indices());
+        let is_crowded = places.crowding(triangles);
+        let (crowded, others): (Vec<_>, Vec<_>) =
+            (0..triangles.len()).partition(|face| is_crowded(&triangles[*face]));
+        let mut corners = vec![[[0.0; 4]; 3]; triangles.len()];
+        for faces in crowded.chunks(MOST_AT_A_PLACE).chain([others.as_slice()]) {
+            for (face, tangents) in faces.iter().zip(self.tangents_of(faces, uv_set).as_chunks().0)
+            {
+                corners[*face] = *tangents;
+            }
+        }
+        let tangents = self.split_by(corners.into_flattened());
+        self.tangents = tangents.into_iter().map(Vec4::from).collect();
+    }
+
+    /// A tangent for each corner of `faces`, as if the mesh had no others.
+    fn tangents_of(&self, faces: &[usize], uv_set: usize) -> Vec<[f32; 4]> {
+        let triangles = self.triangle_indices();
+        let corners = || faces.iter().flat_map(|face| triangles[*face]).map(|it| it as usize);
+        let gather = |from: &[Vec3]| corners().map(|at| from[at].to_array()).collect::<Vec<_>>();
+        let uvs = corners().map(|at| self.uvs[uv_set].get(at).copied().unwrap_or_default());
+        // MikkTSpace counts V upward, and glTF downward.
+        let uvs: Vec<_> = uvs.map(|uv| [uv.x, 1.0 - uv.y]).collect();
+        let (positions, normals) = (gather(&self.positions), gather(&self.normals));
+        meshopt::generate_tangents(None, &positions, &normals, &uvs, TangentOptions::Compatible)
     }
 
     /// Makes tangents unit length and square to their normals.
@@ -52,17 +71,20 @@ impl MeshData {
 
     /// Splits each vertex whose corners differ in `corners`, and returns a value for each vertex.
     fn split_by<const N: usize>(&mut self, corners: Vec<[f32; N]>) -> Vec<[f32; N]> {
-        let mut made = FxHashMap::default();
+        let mut copies = Groups::new(self.positions.len());
         let (mut sources, mut values) = (Vec::new(), Vec::new());
         for (index, value) in self.indices.iter_mut().zip(corners) {
-            let source = *index;
-            // Adding zero makes the two zeros one.
-            *index =
-                *made.entry((source, value.map(|c| (c + 0.0).to_bits()))).or_insert_with(|| {
-                    sources.push(source as usize);
+            let source = *index as usize;
+            let alike =
+                copies.members(source).take(COPIES_SEARCHED).find(|it| values[*it] == value);
+            *index = match alike {
+                Some(copy) => copy,
+                None => {
+                    sources.push(source);
                     values.push(value);
-                    sources.len() as u32 - 1
-                });
+                    copies.add(source)
+                }
+            } as u32;
         }
         fn pick<T: Copy>(attribute: &mut Vec<T>, sources: &[usize]) {
             *attribute =
@@ -75,125 +97,9 @@ impl MeshData {
         self.uvs.iter_mut().for_each(|set| pick(set, &sources));
         values
     }
-
-    /// Halves the triangles again and again, for as long as the shape allows.
-    pub(super) fn generate_lods(&mut self) {
-        if self.triangle_indices().len() < LEAST_TRIANGLES_TO_SIMPLIFY {
-            return;
-        }
-        let positions = bytemuck::cast_slice(&self.positions);
-        let Ok(vertices) = VertexDataAdapter::new(positions, size_of::<Vec3>(), 0) else { return };
-        let extent = meshopt::simplify_scale(&vertices);
-        let seams = self.seams();
-        let shading: Vec<f32> = (0..self.positions.len())
-            .flat_map(|index| {
-                let normal = self.normals.get(index).copied().unwrap_or_default();
-                let (uv, color) = self.paint(index);
-                [normal.x, normal.y, normal.z, uv.x, uv.y, color.x, color.y, color.z]
-            })
-            .collect();
-        let weights = [0.25, 0.25, 0.25, 0.5, 0.5, 0.5, 0.5, 0.5];
-
-        let mut lods: Vec<Lod> = Vec::new();
-        while lods.len() < MAX_LODS {
-            let (finer, so_far) =
-                lods.last().map_or((&self.indices, 0.0), |lod| (&lod.indices, lod.error));
-            let mut error = 0.0;
-            let indices = meshopt::simplify_with_attributes_and_locks(
-                finer,
-                &vertices,
-                &shading,
-                &weights,
-                size_of_val(&weights),
-                &seams,
-                finer.len() / 6 * 3,
-                0.2,
-                // A border is where the next part or the next wall joins on.
-                SimplifyOptions::LockBorder | SimplifyOptions::Permissive,
-                Some(&mut error),
-            );
-            let error = so_far + error * extent;
-            if indices.len() < 36 || indices.len() * 5 > finer.len() * 4 || !error.is_finite() {
-                break;
-            }
-            let indices = meshopt::optimize_vertex_cache(&indices, self.positions.len());
-            lods.push(Lod { indices, error });
-        }
-        self.lods = lods;
-    }
-
-    fn paint(&self, index: usize) -> (Vec2, Vec4) {
-        let uv = self.uvs[0].get(index).copied().unwrap_or_default();
-        (uv, self.colors.get(index).copied().unwrap_or_default())
-    }
-
-    /// Marks where texture coordinates or colours jump, which simplifying must not smear.
-    fn seams(&self) -> Vec<SimplifyVertex> {
-        let mut seams = vec![SimplifyVertex::None; self.positions.len()];
-        let mut first_at = FxHashMap::default();
-        for (index, position) in self.positions.iter().enumerate() {
-            let place = position.to_array().map(|c| (c + 0.0).to_bits());
-            let first = *first_at.entry(place).or_insert(index);
-            let [_, second_set] = &self.uvs;
-            if self.paint(first) != self.paint(index)
-                || second_set.get(first) != second_set.get(index)
-            {
-                seams[first] = SimplifyVertex::Protect;
-                seams[index] = SimplifyVertex::Protect;
-            }
-        }
-        seams
-    }
 }
 
-fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+pub(super) fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     // In doubles, so that a model in millimetres or kilometres still has a direction.
     (b - a).as_dvec3().cross((c - a).as_dvec3()).try_normalize().map_or(Vec3::Y, |n| n.as_vec3())
-}
-
-struct Surface<'a> {
-    mesh: &'a MeshData,
-    uvs: &'a [Vec2],
-    corners: Vec<[f32; 4]>,
-}
-
-impl Surface<'_> {
-    fn at<T: Copy + Default>(&self, attribute: &[T], face: usize, corner: usize) -> T {
-        attribute.get(self.mesh.indices[face * 3 + corner] as usize).copied().unwrap_or_default()
-    }
-}
-
-impl bevy_mikktspace::Geometry for Surface<'_> {
-    fn num_faces(&self) -> usize {
-        self.mesh.triangle_indices().len()
-    }
-
-    fn num_vertices_of_face(&self, _face: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.at(&self.mesh.positions, face, corner).into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.at(&self.mesh.normals, face, corner).into()
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        // MikkTSpace counts V upward, and glTF downward.
-        let uv = self.at(self.uvs, face, corner);
-        [uv.x, 1.0 - uv.y]
-    }
-
-    fn set_tangent(
-        &mut self,
-        space: Option<bevy_mikktspace::TangentSpace>,
-        face: usize,
-        corner: usize,
-    ) {
-        if let Some(space) = space {
-            self.corners[face * 3 + corner] = space.tangent_encoded();
-        }
-    }
 }
