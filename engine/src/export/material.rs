@@ -15,7 +15,7 @@ use crate::components::Material;
 
 #[derive(Default)]
 pub(super) struct Materials {
-    by_json: FxHashMap<String, usize>,
+    by_json: FxHashMap<Box<str>, usize>,
     textures: FxHashMap<(DataId, Sampler), usize>,
     images: FxHashMap<DataId, usize>,
 }
@@ -84,10 +84,8 @@ impl Materials {
             (if at < 2 { &mut material["pbrMetallicRoughness"] } else { &mut material })
                 [names[at]] = reference;
         }
-        *self
-            .by_json
-            .entry(material.to_string())
-            .or_insert_with(|| file.push("materials", material))
+        let entry = self.by_json.entry(material.to_string().into());
+        *entry.or_insert_with_key(|text| file.push_text("materials", text))
     }
 
     fn reference(&mut self, file: &mut File, slot: &TextureSlot, mesh: &MeshData) -> Value {

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::File;
+use super::file::{File, length_of};
 use super::material::Materials;
 use crate::assets::{DataId, ModelData, ModelLightKind, Part};
 use crate::components::{
@@ -19,13 +19,20 @@ use crate::scene::{Document, Projection};
 const CARRIED: [&str; 8] =
     ["Transform", "Mesh", "Model", "Material", "Light", "Camera", "Prefab", "Visibility"];
 
+/// The text of a node with no name and the shortest numbers, in bytes.
+const SMALLEST_NODE: usize = 90;
+
+/// A mesh, and the bits of the transform that is applied to it, if one is.
+type Vertices = (DataId, Option<[u32; 12]>);
+
 #[derive(Default)]
 pub(super) struct Nodes {
-    pub file: File,
+    file: File,
     materials: Materials,
-    /// By mesh and whether it is textured; then by that and its material.
-    primitives: FxHashMap<(DataId, bool), Value>,
-    meshes: FxHashMap<(DataId, usize), usize>,
+    /// With no material yet, by their vertices and whether they are textured.
+    primitives: FxHashMap<(Vertices, bool), (usize, Value)>,
+    /// By a primitive's number and its material.
+    meshes: FxHashMap<(usize, usize), usize>,
     dropped: BTreeMap<String, usize>,
     remarks: BTreeSet<&'static str>,
 }
@@ -37,7 +44,8 @@ impl Nodes {
         document: &Document,
         world: &World,
         projection: &Projection,
-    ) -> Vec<usize> {
+    ) -> Result<Vec<usize>, Diagnostic> {
+        length_of(least_bytes(document, world, projection))?;
         let mut indices = FxHashMap::default();
         // Children go first, so that each parent can list them.
         for id in document.ids().into_iter().rev() {
@@ -55,13 +63,16 @@ impl Nodes {
             {
                 *self.dropped.entry(name).or_default() += 1;
             }
-            let children = document
-                .children(Some(id))
-                .filter_map(|child| indices.get(&child).copied())
-                .collect();
+            let children =
+                document.children(Some(id)).filter_map(|child| indices.remove(&child)).collect();
             indices.insert(id, self.add_entity(world, entity, document.label(id), children));
+            self.file.check_size()?;
         }
-        document.children(None).filter_map(|root| indices.get(&root).copied()).collect()
+        Ok(document.children(None).filter_map(|root| indices.remove(&root)).collect())
+    }
+
+    pub fn into_file(self) -> File {
+        self.file
     }
 
     pub fn notes(&self) -> Vec<Diagnostic> {
@@ -122,10 +133,7 @@ impl Nodes {
         node: &mut Value,
         children: &mut Vec<usize>,
     ) {
-        let name_of = |index: Option<usize>| {
-            index.and_then(|index| model.nodes.get(index)).map_or("", |it| &it.name)
-        };
-        for part in model.parts.iter().filter(|part| !part.mesh.indices.is_empty()) {
+        for part in drawn_parts(model) {
             // A node cannot shear, so a part that does has it applied to its vertices.
             let local = Transform::default().moved_to(&part.transform);
             let is_plain = local
@@ -136,14 +144,16 @@ impl Nodes {
             if model.parts.len() == 1 && local == Transform::default() {
                 node["mesh"] = mesh.into();
             } else {
-                let mut child = placed(name_of(part.node), &local);
+                let mut child = placed(name_of(model, part.node), &local);
                 child["mesh"] = mesh.into();
                 children.push(self.file.push("nodes", child));
             }
         }
         for light in &model.lights {
-            let mut child =
-                placed(name_of(Some(light.node)), &Transform::default().moved_to(&light.transform));
+            let mut child = placed(
+                name_of(model, Some(light.node)),
+                &Transform::default().moved_to(&light.transform),
+            );
             self.add_light(&mut child, light.kind, light.color, light.intensity, light.range);
             children.push(self.file.push("nodes", child));
         }
@@ -151,23 +161,19 @@ impl Nodes {
 
     fn mesh(&mut self, part: &Part, own: Option<&Material>, baked: Option<&Affine3A>) -> usize {
         let material = self.materials.add(&mut self.file, &part.material, own, &part.mesh);
-        if let Some(known) = self.meshes.get(&(part.mesh.id, material)).filter(|_| baked.is_none())
-        {
-            return *known;
-        }
         let has_textures = part.material.slots().iter().any(Option::is_some);
-        let mut write =
-            || self.file.primitive(&part.mesh, baked.unwrap_or(&Affine3A::IDENTITY), has_textures);
-        let mut primitive = match baked {
-            Some(_) => write(),
-            None => {
-                self.primitives.entry((part.mesh.id, has_textures)).or_insert_with(write).clone()
-            }
-        };
-        primitive["material"] = material.into();
-        let mesh = self.file.push("meshes", json!({ "primitives": [primitive] }));
-        self.meshes.extend(baked.is_none().then_some(((part.mesh.id, material), mesh)));
-        mesh
+        let vertices = (part.mesh.id, baked.map(|it| it.to_cols_array().map(f32::to_bits)));
+        let next = self.primitives.len();
+        let (number, primitive) =
+            self.primitives.entry((vertices, has_textures)).or_insert_with(|| {
+                let baked = baked.unwrap_or(&Affine3A::IDENTITY);
+                (next, self.file.primitive(&part.mesh, baked, has_textures))
+            });
+        *self.meshes.entry((*number, material)).or_insert_with(|| {
+            let mut primitive = primitive.clone();
+            primitive["material"] = material.into();
+            self.file.push("meshes", json!({ "primitives": [primitive] }))
+        })
     }
 
     fn add_light(
@@ -195,6 +201,32 @@ impl Nodes {
         node["extensions"] =
             json!({ "KHR_lights_punctual": { "light": self.file.push("lights", light) } });
     }
+}
+
+fn drawn_parts(model: &ModelData) -> impl Iterator<Item = &Part> {
+    model.parts.iter().filter(|part| !part.mesh.indices.is_empty())
+}
+
+fn name_of(model: &ModelData, node: Option<usize>) -> &str {
+    node.and_then(|node| model.nodes.get(node)).map_or("", |it| &it.name)
+}
+
+/// Less than the nodes of all models' parts will take. A small scene can place a model of many
+/// parts many times, and is then refused before gigabytes are written.
+fn least_bytes(document: &Document, world: &World, projection: &Projection) -> usize {
+    let (mut by_model, mut bytes) = (FxHashMap::default(), 0_usize);
+    for entity in document.ids().into_iter().filter_map(|id| projection.entity(id)) {
+        let is_hidden = world.get::<GlobalTransform>(entity).is_some_and(|it| it.hidden);
+        let geometry = world.get::<Geometry>(entity).filter(|it| !it.is_placeholder());
+        let Some(model) = geometry.and_then(Geometry::model).filter(|_| !is_hidden) else {
+            continue;
+        };
+        // A lone part may need no node of its own.
+        let parts = drawn_parts(model).skip(1);
+        let sizes = parts.map(|part| SMALLEST_NODE + name_of(model, part.node).len());
+        bytes = bytes.saturating_add(*by_model.entry(model.id).or_insert_with(|| sizes.sum()));
+    }
+    bytes
 }
 
 fn placed(name: &str, local: &Transform) -> Value {
