@@ -27,6 +27,11 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 type Key = (TypeId, PathBuf);
 type Waker = Arc<dyn Fn() + Send + Sync>;
 
+fn key_of<T: Asset>(path: &Path) -> Key {
+    let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
+    (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()))
+}
+
 /// How far the current burst of loading has come, in files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -116,14 +121,10 @@ impl Assets {
     /// A handle to the asset in a file, which starts loading unless it is cached.
     pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
         let path = path.as_ref();
-        let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
-        let key = (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()));
-        if let Some(entry) = self.entries.get_mut(&key)
-            && let Ok(shared) = (Arc::clone(&entry.shared) as Arc<dyn Any + Send + Sync>).downcast()
-        {
-            entry.last_used = Instant::now();
-            return Handle(shared);
+        if let Some(handle) = self.cached(path) {
+            return handle;
         }
+        let key = key_of::<T>(path);
         let handle = Handle::holding(Some(key.1.clone()), None);
         // Watching starts before reading, so that no write falls between them.
         let files = Vec::from_iter((!is_builtin(path)).then(|| key.1.clone()));
@@ -133,6 +134,13 @@ impl Assets {
         self.entries.insert(key.clone(), entry);
         self.start(key);
         handle
+    }
+
+    /// A handle to the asset in a file, if that has been asked for and is still kept.
+    pub(super) fn cached<T: Asset>(&mut self, path: &Path) -> Option<Handle<T>> {
+        let entry = self.entries.get_mut(&key_of::<T>(path))?;
+        entry.last_used = Instant::now();
+        (Arc::clone(&entry.shared) as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
     }
 
     /// Takes in what has loaded and what has changed on disk. The asset agent calls it each frame.
@@ -262,7 +270,12 @@ impl Assets {
         let Some(entry) = entry.filter(|entry| entry.ticket == ticket) else { return };
         (outcome.publish)();
         self.problems.extend(outcome.problems);
-        self.problems.truncate(MOST_PROBLEMS);
+        if self.problems.len() > MOST_PROBLEMS {
+            self.problems.truncate(MOST_PROBLEMS);
+            let rest =
+                format!("the files that were read have more problems than these {MOST_PROBLEMS}");
+            self.problems.push(Diagnostic::warning(rest));
+        }
         self.revision += 1;
         entry.blocks.drain(..).for_each(|block| self.memory.release(block));
         entry.shared.weigh(&mut |address, bytes| entry.blocks.push((address, bytes)));

@@ -1,11 +1,13 @@
 //! Finding and reading the files that assets come from.
 
 use std::borrow::Cow;
-use std::io::{self, ErrorKind};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
+use std::time::SystemTime;
 
-/// The largest file that is read.
+/// The largest file that is read whole.
 const MAX_FILE_BYTES: u64 = 2 << 30;
 
 const BUILTIN_PREFIX: &str = "builtin:";
@@ -71,11 +73,50 @@ pub fn locate(path: &Path) -> Option<PathBuf> {
     found.exists().then_some(found)
 }
 
-/// The bytes of the file that [`locate`] finds.
-pub fn read_file(path: &Path) -> io::Result<Cow<'static, [u8]>> {
+/// A file that is ready to be read.
+pub(super) enum Opened {
+    Builtin(&'static [u8]),
+    OnDisk(File),
+}
+
+/// Differs once a file has been written to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Opened {
+    pub fn stamp(&self) -> io::Result<Stamp> {
+        Ok(match self {
+            Self::Builtin(bytes) => Stamp { length: bytes.len() as u64, modified: None },
+            Self::OnDisk(file) => {
+                let about = file.metadata()?;
+                Stamp { length: about.len(), modified: about.modified().ok() }
+            }
+        })
+    }
+
+    /// Its first bytes, up to `most`. Nothing may have been read from it yet.
+    pub fn read(&self, most: u64) -> io::Result<Cow<'static, [u8]>> {
+        let length = self.stamp()?.length.min(most) as usize;
+        match self {
+            Self::Builtin(bytes) => Ok(Cow::Borrowed(&bytes[..length])),
+            Self::OnDisk(file) => {
+                let mut bytes = Vec::new();
+                bytes.try_reserve_exact(length)?;
+                file.take(most).read_to_end(&mut bytes)?;
+                Ok(Cow::Owned(bytes))
+            }
+        }
+    }
+}
+
+/// Opens the file that [`locate`] finds.
+pub(super) fn open_file(path: &Path) -> io::Result<Opened> {
     let missing = || io::Error::new(ErrorKind::NotFound, "there is no such file");
     if is_builtin(path) {
-        return builtin(path).map(Cow::Borrowed).ok_or_else(missing);
+        return builtin(path).map(Opened::Builtin).ok_or_else(missing);
     }
     let found = locate(path).unwrap_or_else(|| path.to_owned());
     let about = found
@@ -85,8 +126,18 @@ pub fn read_file(path: &Path) -> io::Result<Cow<'static, [u8]>> {
     if !about.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if about.len() > MAX_FILE_BYTES {
+    File::open(found).map(Opened::OnDisk)
+}
+
+/// The bytes of the file that [`locate`] finds.
+pub fn read_file(path: &Path) -> io::Result<Cow<'static, [u8]>> {
+    let file = open_file(path)?;
+    if file.stamp()?.length > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than the limit of 2 GiB"));
     }
-    std::fs::read(found).map(Cow::Owned)
+    file.read(MAX_FILE_BYTES)
+}
+
+pub(super) fn unreadable(error: io::Error) -> String {
+    format!("cannot be read: {error}")
 }

@@ -6,27 +6,31 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{HdrImage, ModelData, SoundData, audio, files, gltf, images};
+use super::files::Opened;
+use super::{HdrImage, ModelData, Sound, SoundData, audio, files, gltf, images};
 use crate::core::Diagnostic;
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 /// A kind of data that [`Assets`](super::Assets) loads: a model, a sound or a panorama.
 pub trait Asset: Decode {}
 
 impl Asset for ModelData {}
 impl Asset for SoundData {}
+impl Asset for Sound {}
 impl Asset for HdrImage {}
 
 /// The half of [`Asset`] that other crates cannot name, and so cannot implement.
 pub trait Decode: Send + Sync + Sized + 'static {
-    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic>;
+    fn decode(import: &Import) -> Result<Self, Diagnostic>;
 
     /// Calls `count` with the address and size of each block of memory that it holds or shares.
     fn weigh(&self, count: &mut dyn FnMut(usize, usize));
 }
 
 impl Decode for ModelData {
-    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic> {
-        gltf::decode(bytes, import)
+    fn decode(import: &Import) -> Result<Self, Diagnostic> {
+        gltf::decode(&import.bytes()?, import)
     }
 
     fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
@@ -36,8 +40,8 @@ impl Decode for ModelData {
 }
 
 impl Decode for SoundData {
-    fn decode(bytes: &[u8], import: &Import) -> Result<Self, Diagnostic> {
-        audio::decode(bytes, import).map_err(Diagnostic::error)
+    fn decode(import: &Import) -> Result<Self, Diagnostic> {
+        audio::decode_whole(&import.bytes()?, import).map_err(Diagnostic::error)
     }
 
     fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
@@ -45,9 +49,19 @@ impl Decode for SoundData {
     }
 }
 
+impl Decode for Sound {
+    fn decode(import: &Import) -> Result<Self, Diagnostic> {
+        audio::load(&import.open()?, import).map_err(Diagnostic::error)
+    }
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        self.held().weigh(count);
+    }
+}
+
 impl Decode for HdrImage {
-    fn decode(bytes: &[u8], _import: &Import) -> Result<Self, Diagnostic> {
-        images::decode_panorama(bytes).map_err(Diagnostic::error)
+    fn decode(import: &Import) -> Result<Self, Diagnostic> {
+        images::decode_panorama(&import.bytes()?).map_err(Diagnostic::error)
     }
 
     fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
@@ -92,7 +106,7 @@ impl Import {
         let trail = Mutex::new(Trail { has_gaps: found.is_none(), ..Trail::default() });
         let import = Self { path: found.unwrap_or_else(|| path.to_owned()), trail };
         // A decoder's fault on a strange file must not take the user's work with it.
-        let data = catch_unwind(AssertUnwindSafe(|| import.decode::<T>()))
+        let data = catch_unwind(AssertUnwindSafe(|| T::decode(&import)))
             .unwrap_or_else(|_| Err(Diagnostic::error("the file is damaged")));
 
         let mut trail = std::mem::take(&mut *import.trail());
@@ -104,19 +118,21 @@ impl Import {
         (loaded.map_err(|error| error.in_file(path)), trail)
     }
 
-    fn decode<T: Decode>(&self) -> Result<T, Diagnostic> {
-        let bytes = self
-            .read(&self.path)
-            .map_err(|error| Diagnostic::error(format!("cannot be read: {error}")))?;
-        if bytes.is_empty() {
-            return Err(Diagnostic::error("the file is empty"));
-        }
-        if bytes.starts_with(b"version https://git-lfs") {
-            return Err(Diagnostic::error(
-                "this is a Git LFS pointer; `git lfs pull` gets the file",
-            ));
-        }
-        T::decode(&bytes, self)
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// All of the file being imported.
+    fn bytes(&self) -> Result<Cow<'static, [u8]>, Diagnostic> {
+        let bytes = self.read(&self.path).map_err(unreadable)?;
+        check_start(&bytes).map(|()| bytes)
+    }
+
+    /// The file being imported, for reading a little at a time.
+    fn open(&self) -> Result<Opened, Diagnostic> {
+        self.note(&self.path);
+        let file = files::open_file(&self.path).map_err(unreadable)?;
+        check_start(&file.read(LFS_POINTER.len() as u64).map_err(unreadable)?).map(|()| file)
     }
 
     /// Reads a file, given relative to the one being imported.
@@ -130,10 +146,14 @@ impl Import {
     }
 
     fn read(&self, path: &Path) -> io::Result<Cow<'static, [u8]>> {
+        self.note(path);
+        files::read_file(path)
+    }
+
+    fn note(&self, path: &Path) {
         if !files::is_builtin(path) {
             self.trail().files.push(path.to_owned());
         }
-        files::read_file(path)
     }
 
     pub(super) fn warn(&self, message: String) {
@@ -149,4 +169,19 @@ impl Import {
     fn trail(&self) -> MutexGuard<'_, Trail> {
         self.trail.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn unreadable(error: io::Error) -> Diagnostic {
+    Diagnostic::error(files::unreadable(error))
+}
+
+/// Refuses a file that is no asset of any kind.
+fn check_start(bytes: &[u8]) -> Result<(), Diagnostic> {
+    if bytes.is_empty() {
+        return Err(Diagnostic::error("the file is empty"));
+    }
+    if bytes.starts_with(LFS_POINTER) {
+        return Err(Diagnostic::error("this is a Git LFS pointer; `git lfs pull` gets the file"));
+    }
+    Ok(())
 }

@@ -11,15 +11,18 @@ mod id;
 mod images;
 mod import;
 mod job;
+mod lods;
 mod material;
 mod mesh;
 mod model;
 pub(crate) mod primitives;
 mod ray;
 mod refine;
+mod sharing;
 mod sound;
 mod texture;
 
+pub(crate) use audio::{LongSound, Sound, SoundHandle, Tape};
 pub use bounds::Bounds;
 pub use cache::{Assets, LoadProgress};
 pub(crate) use files::is_builtin;

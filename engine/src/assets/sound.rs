@@ -1,6 +1,7 @@
 //! Decoded sound.
 
-/// A whole sound in memory.
+/// A whole sound in memory, however long. One that is loaded ahead is played from here; otherwise
+/// the engine streams a long sound from its file.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct SoundData {

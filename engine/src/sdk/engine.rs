@@ -8,7 +8,7 @@ use super::frame::Clock;
 use super::play::{Play, Projected};
 use super::plugin::Systems;
 use super::{EngineBuilder, Governor, Input};
-use crate::assets::{Assets, Bounds, SoundData};
+use crate::assets::{Assets, Bounds, SoundHandle};
 use crate::components::{AudioSource, Camera, Geometry, GlobalTransform};
 use crate::core::{Diagnostic, FrameTime, Resources, Severity};
 use crate::data::{Entity, World};
@@ -127,7 +127,7 @@ impl Engine {
             .map(|source| &source.path)
             .filter(|path| !path.is_empty());
         let sounds: Vec<_> =
-            paths.map(|path| self.assets.load::<SoundData>(path.as_str())).collect();
+            paths.map(|path| SoundHandle::load(&mut self.assets, path.as_str())).collect();
         let skies =
             world.query::<&crate::components::Environment>().filter(|it| !it.panorama.is_empty());
         let skies: Vec<_> = skies

@@ -1,5 +1,7 @@
 //! The mixer's samples, and the way to a device.
 
+mod streams;
+
 use std::f32::consts::TAU;
 use std::path::Path;
 
@@ -8,22 +10,19 @@ use khora_engine::sdk::prelude::*;
 
 use crate::support::*;
 
+/// A WAV file of one channel.
+fn wav(rate: u32, samples: impl Iterator<Item = f32>) -> Vec<u8> {
+    let samples: Vec<_> = samples.map(|it| ((it * 32768.0) as i16).to_le_bytes()).collect();
+    let bytes = 2 * samples.len() as u32;
+    let format = [16, 0x0001_0001, rate, 2 * rate, 0x0010_0002].map(u32::to_le_bytes).concat();
+    let (whole, data) = ((36 + bytes).to_le_bytes(), bytes.to_le_bytes());
+    [b"RIFF", &whole[..], b"WAVEfmt ", &format, b"data", &data, samples.as_flattened()].concat()
+}
+
 /// One second of 441 Hz at 22,050 Hz, and a source's fields that play it.
 fn tone(folder: &Path) -> String {
-    let samples =
-        (0..22_050).flat_map(|at| (((at as f32 / 50.0 * TAU).sin() * 8192.0) as i16).to_le_bytes());
-    let sizes = [16_u32, 0x0001_0001, 22_050, 44_100, 0x0010_0002].map(u32::to_le_bytes).concat();
-    let header = [
-        b"RIFF",
-        &44_136_u32.to_le_bytes()[..],
-        b"WAVEfmt ",
-        &sizes,
-        b"data",
-        &44_100_u32.to_le_bytes(),
-    ]
-    .concat();
-    std::fs::write(folder.join("tone.wav"), header.into_iter().chain(samples).collect::<Vec<_>>())
-        .unwrap();
+    let samples = (0..22_050).map(|at| (at as f32 / 50.0 * TAU).sin() / 4.0);
+    std::fs::write(folder.join("tone.wav"), wav(22_050, samples)).unwrap();
     format!("path: {:?}, looping: true", folder.join("tone.wav"))
 }
 

@@ -1,8 +1,11 @@
 //! Spatial sound. The loudest voices are mixed; the rest stay virtual, in time.
 
+mod link;
 mod mixer;
 mod resample;
 mod sounds;
+mod stream;
+mod voice;
 
 pub use resample::Resampling;
 pub(crate) use sounds::{Sink, Sounds};

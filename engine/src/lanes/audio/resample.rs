@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::assets::SoundData;
 use crate::infra::audio::StereoFrame;
 
-const TAPS: usize = 12;
+pub(super) const TAPS: usize = 12;
 const PHASES: usize = 1024;
 
 /// How a sound is fitted to the stream's rate and to its pitch.
@@ -47,13 +47,13 @@ impl Resampling {
         }
     }
 
-    /// The sound at `position`, in frames. Beyond its ends it repeats or is silent.
+    /// The sound at `position`, in frames.
     #[inline]
-    pub(super) fn read(self, sound: &SoundData, position: f64, looping: bool) -> StereoFrame {
-        let whole = position as isize;
+    pub(super) fn read(self, sound: &Samples<'_>, position: f64) -> StereoFrame {
+        let whole = position as i64;
         let t = (position - whole as f64) as f32;
         match self {
-            Self::Linear => weigh(sound, whole, &[1.0 - t, t], looping),
+            Self::Linear => sound.weigh(whole, &[1.0 - t, t]),
             Self::Cubic => {
                 let weights = [
                     t * (t * (2.0 - t) - 1.0) / 2.0,
@@ -61,43 +61,97 @@ impl Resampling {
                     t * (t * (4.0 - 3.0 * t) + 1.0) / 2.0,
                     t * t * (t - 1.0) / 2.0,
                 ];
-                weigh(sound, whole - 1, &weights, looping)
+                sound.weigh(whole - 1, &weights)
             }
             Self::Sinc => {
                 let weights = &SINC[((t * PHASES as f32 + 0.5) as usize).min(PHASES)];
-                weigh(sound, whole - (TAPS / 2 - 1) as isize, weights, looping)
+                sound.weigh(whole - (TAPS / 2 - 1) as i64, weights)
             }
         }
     }
 }
 
-/// The weighted sum of the frames from `first` on.
-#[inline]
-fn weigh<const N: usize>(
-    sound: &SoundData,
-    first: isize,
-    weights: &[f32; N],
-    looping: bool,
-) -> StereoFrame {
-    let (samples, channels) = (sound.samples.as_slice(), usize::from(sound.channels));
-    let inside = usize::try_from(first).ok().and_then(|at| samples.get(at * channels..));
-    let (mut left, mut right) = (0.0, 0.0);
-    if let Some(window) = inside.and_then(|rest| rest.get(..N * channels)) {
-        if channels == 1 {
-            return [window.iter().zip(weights).map(|(sample, weight)| sample * weight).sum(); 2];
+/// A sound, or as much of it as is at hand.
+pub(super) struct Samples<'a> {
+    /// Interleaved. The second goes on from the first, as a ring's halves do.
+    runs: [&'a [f32]; 2],
+    channels: usize,
+    /// The frame that they begin with.
+    first: i64,
+    /// In the whole sound.
+    frames: i64,
+    beyond: Beyond,
+}
+
+/// What lies past a sound's ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Beyond {
+    Silence,
+    /// The same samples again.
+    Repeat,
+    /// More samples, which repeat it.
+    More,
+}
+
+impl<'a> Samples<'a> {
+    pub fn whole(sound: &'a SoundData, looping: bool) -> Self {
+        Self {
+            runs: [&sound.samples, &[]],
+            channels: sound.channels.into(),
+            first: 0,
+            frames: sound.frames() as i64,
+            beyond: if looping { Beyond::Repeat } else { Beyond::Silence },
         }
-        for ([l, r], weight) in window.as_chunks().0.iter().zip(weights) {
-            (left, right) = (left + l * weight, right + r * weight);
-        }
-        return [left, right];
     }
-    let frames = sound.frames() as isize;
-    for (at, weight) in (first..).zip(weights) {
-        let at = if looping { at.rem_euclid(frames.max(1)) } else { at };
-        if (0..frames).contains(&at) {
-            left += samples[at as usize * channels] * weight;
-            right += samples[at as usize * channels + channels - 1] * weight;
-        }
+
+    /// Part of a sound of `frames`, from `first` on. Past the end it holds the beginning again.
+    pub fn part(
+        runs: [&'a [f32]; 2],
+        channels: usize,
+        first: i64,
+        frames: i64,
+        looping: bool,
+    ) -> Self {
+        let beyond = if looping { Beyond::More } else { Beyond::Silence };
+        Self { runs, channels, first, frames, beyond }
     }
-    [left, right]
+
+    /// The weighted sum of the frames from `first` on.
+    #[inline]
+    fn weigh<const N: usize>(&self, first: i64, weights: &[f32; N]) -> StereoFrame {
+        let (mut left, mut right) = (0.0, 0.0);
+        let is_inside = first + N as i64 <= self.frames || self.beyond == Beyond::More;
+        if is_inside && let Some(window) = self.window(first, N) {
+            if self.channels == 1 {
+                return [window.iter().zip(weights).map(|(it, weight)| it * weight).sum(); 2];
+            }
+            for ([l, r], weight) in window.as_chunks().0.iter().zip(weights) {
+                (left, right) = (left + l * weight, right + r * weight);
+            }
+            return [left, right];
+        }
+        for (at, weight) in (first..).zip(weights) {
+            let at = match self.beyond {
+                Beyond::Silence if at >= self.frames => break,
+                Beyond::Repeat => at.rem_euclid(self.frames.max(1)),
+                Beyond::Silence | Beyond::More => at,
+            };
+            if let Some(frame) = self.window(at, 1) {
+                left += frame[0] * weight;
+                right += frame[self.channels - 1] * weight;
+            }
+        }
+        [left, right]
+    }
+
+    /// So many frames from `first` on, if one run holds them all.
+    #[inline]
+    fn window(&self, first: i64, frames: usize) -> Option<&[f32]> {
+        let start = usize::try_from(first - self.first).ok()? * self.channels;
+        let (run, start) = match start.checked_sub(self.runs[0].len()) {
+            Some(past) => (self.runs[1], past),
+            None => (self.runs[0], start),
+        };
+        run.get(start..start + frames * self.channels)
+    }
 }
