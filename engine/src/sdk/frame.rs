@@ -190,6 +190,6 @@ fn extract(ctx: &LaneContext<'_>, kind: FrameKind) -> Result<(), LaneError> {
     if kind != FrameKind::Budgeted {
         resident.upload(&gpu, None).ok();
     }
-    ctx.get_mut::<Lights>()?.refresh(&world, &instances);
+    ctx.get_mut::<Lights>()?.refresh(&world, &instances, &*ctx.get::<RenderView>()?);
     Ok(())
 }

@@ -82,6 +82,9 @@ pub struct GpuAssets {
     /// Answers of `vram_bytes_at` that still hold.
     totals: FxHashMap<u32, u64>,
     generation: u64,
+    /// Whether the want of memory has been told, for what is left out and for what is made smaller.
+    has_told_of_refusal: bool,
+    has_told_of_shrinking: bool,
 }
 
 impl GpuAssets {
@@ -116,6 +119,10 @@ impl GpuAssets {
         while let Some(job) = self.jobs.pop_front() {
             self.generation += 1;
             if let Err(error) = self.run(gpu, job) {
+                let is_full = matches!(error, GpuError::OutOfMemory(_));
+                if is_full && !std::mem::replace(&mut self.has_told_of_refusal, true) {
+                    tracing::warn!("Part of a model is not drawn: {error}");
+                }
                 self.refused.push(job);
                 outcome = Err(error);
             }
@@ -192,7 +199,19 @@ impl GpuAssets {
             Job::Mesh(id) => self.meshes.fill(id, |mesh| GpuMesh::upload(gpu, mesh)),
             Job::Texture(id) => {
                 let side = self.max_texture_side.unwrap_or(u32::MAX);
-                self.textures.fill(id, |texture| upload_texture(gpu, texture, side))
+                self.textures.fill(id, |texture| {
+                    let copy = upload_texture(gpu, texture, side)?;
+                    if copy.extent() != texture_spec(texture, side).size
+                        && !std::mem::replace(&mut self.has_told_of_shrinking, true)
+                    {
+                        let name = &texture.name;
+                        tracing::warn!(
+                            "The graphics device has no room for the texture {name:?} at its \
+                             full size; any such texture is drawn smaller"
+                        );
+                    }
+                    Ok(copy)
+                })
             }
             Job::Material(id) => {
                 let factory = match &mut self.factory {

@@ -10,6 +10,8 @@ use crate::assets::gpu::GpuAssets;
 use crate::infra::gpu::{Bindings, Bound, Buffer, Gpu, GpuError, GpuTimer, Kind};
 
 const WORKGROUP: u32 = 128;
+/// A dispatch has at most 65,535 workgroups along each side, so they are laid out in rows.
+const GROUPS_A_ROW: u32 = 64;
 
 /// Six planes that face inward.
 #[derive(Clone, Copy)]
@@ -154,11 +156,8 @@ impl Culler {
         });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &group, &[view as u32 * Viewpoint::SIZE as u32]);
-        pass.dispatch_workgroups(
-            instances.slots().div_ceil(WORKGROUP).min(u32::from(u16::MAX)),
-            1,
-            1,
-        );
+        let groups = instances.slots().div_ceil(WORKGROUP);
+        pass.dispatch_workgroups(groups.min(GROUPS_A_ROW), groups.div_ceil(GROUPS_A_ROW), 1);
         Ok(())
     }
 

@@ -23,8 +23,8 @@ struct Draw {
 @group(0) @binding(5) var<storage, read_write> visible: array<u32>;
 
 @compute @workgroup_size(128)
-fn cull(@builtin(global_invocation_id) id: vec3u) {
-    let slot = id.x;
+fn cull(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let slot = id.y * groups.x * 128u + id.x;
     if slot >= viewpoint.slots || looks[slot].batch == 0xffffffffu {
         return;
     }

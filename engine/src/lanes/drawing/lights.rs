@@ -1,18 +1,20 @@
 //! The world's lights, in the units that shading uses.
 
-use std::f32::consts::PI;
+use std::cmp::Ordering;
+use std::f32::consts::{FRAC_PI_3, PI};
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
 
-use super::Instances;
-use crate::assets::{ModelLight, ModelLightKind};
+use super::{Frustum, Instances};
+use crate::assets::{Bounds, ModelLight, ModelLightKind};
 use crate::components::{Environment, Geometry, GlobalTransform, Light, LightKind, Transform};
 use crate::data::{Checkpoint, World};
+use crate::lanes::render::RenderView;
 
-const MOST_SUNS: usize = 4;
-const MOST_LAMPS: usize = 4096;
 /// A model's light that has no range ends where it is this faint.
 const FAINTEST: f32 = 0.002;
+/// In metres. Lamps nearer to the viewer than this matter about as much as each other.
+const NEARBY: f32 = 2.0;
 
 /// One light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,80 @@ impl Lamp {
             ..Self::of(&Light { kind, range, ..Light::default() }, &(*pose * light.transform))
         }
     }
+
+    /// A box around all that a point or spot light can reach.
+    pub fn reach(&self) -> Bounds {
+        let (center, radius) = if self.kind == LightKind::Spot && self.cone.1 < FRAC_PI_3 {
+            // The sphere through the cone's tip and rim.
+            let radius = self.range / (2.0 * self.cone.1.cos());
+            (self.position + self.direction * radius, radius)
+        } else {
+            (self.position, self.range)
+        };
+        Bounds { min: center - radius, max: center + radius }
+    }
+
+    /// How much a point or spot light that reaches into `view` matters to it.
+    pub fn significance(&self, view: &RenderView) -> f32 {
+        let offset = self.position - view.position;
+        // With no perspective, depth changes nothing, and the middle of the picture counts most.
+        let offset = match view.is_perspective() {
+            true => offset,
+            false => offset.reject_from_normalized(view.forward()),
+        };
+        self.color.max_element() / (offset.length_squared() + NEARBY * NEARBY)
+    }
+
+    /// Breaks ties, since the order of lights changes as entities are regrouped.
+    pub fn cmp_placement(&self, other: &Self) -> Ordering {
+        let bits = |it: &Self| [it.position, it.direction].map(|v| v.to_array().map(f32::to_bits));
+        bits(self).cmp(&bits(other))
+    }
+}
+
+/// The lamps of a world that has more than a picture can take.
+#[derive(Default)]
+struct Surplus {
+    all: Vec<Lamp>,
+    /// Whether each reaches into the view, its significance, and its place in `all`.
+    ranking: Vec<(bool, f32, usize)>,
+    chosen_for: Option<Mat4>,
+}
+
+impl Surplus {
+    /// Fills `lamps` with those that matter most to `view`, and says whether that changed them.
+    fn choose(&mut self, view: &RenderView, lamps: &mut Vec<Lamp>) -> bool {
+        let seen = view.view_projection();
+        if self.all.is_empty() || self.chosen_for.replace(seen) == Some(seen) {
+            return false;
+        }
+        let (frustum, all) = (Frustum::of(&seen), &self.all);
+        self.ranking.clear();
+        self.ranking.extend(
+            (0..).zip(all).map(|(at, it)| (frustum.touches(it.reach()), it.significance(view), at)),
+        );
+        self.ranking.select_nth_unstable_by(Light::MAX_LAMPS, |a, b| {
+            let by_merit = b.0.cmp(&a.0).then(b.1.total_cmp(&a.1));
+            by_merit.then_with(|| all[a.2].cmp_placement(&all[b.2]))
+        });
+        self.ranking.truncate(Light::MAX_LAMPS);
+        // In the world's order, lamps keep their shadow tiles.
+        self.ranking.sort_unstable_by_key(|(.., at)| *at);
+        let chosen = self.ranking.iter().map(|(.., at)| all[*at]);
+        if chosen.clone().eq(lamps.iter().copied()) {
+            return false;
+        }
+        lamps.clear();
+        lamps.extend(chosen);
+        true
+    }
+}
+
+/// What a world has been warned that it has too many of.
+#[derive(Default)]
+struct Warned {
+    suns: bool,
+    lamps: bool,
 }
 
 /// It is a resource, which the engine refreshes.
@@ -66,13 +142,25 @@ pub(crate) struct Lights {
     pub suns: Vec<Lamp>,
     /// Point and spot lights.
     pub lamps: Vec<Lamp>,
+    surplus: Surplus,
+    warned: Warned,
     pub environment: Environment,
-    /// Rises whenever they are gathered anew.
+    /// Rises whenever they are gathered or chosen anew.
     pub revision: u64,
 }
 
 impl Lights {
-    pub fn refresh(&mut self, world: &World, instances: &Instances) {
+    pub fn refresh(&mut self, world: &World, instances: &Instances, view: &RenderView) {
+        self.gather(world, instances);
+        if self.surplus.choose(view, &mut self.lamps) {
+            self.revision += 1;
+        }
+    }
+
+    fn gather(&mut self, world: &World, instances: &Instances) {
+        if !world.remembers(self.seen) {
+            self.warned = Warned::default();
+        }
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         let has_changed = [
             World::has_changed::<Light>,
@@ -97,20 +185,16 @@ impl Lights {
         let mut has_light = false;
         for (lamp, at) in own.chain(models.flatten()) {
             has_light = true;
-            let (list, room) = match lamp.kind {
-                LightKind::Directional => (&mut self.suns, MOST_SUNS),
-                _ => (&mut self.lamps, MOST_LAMPS),
+            let list = match lamp.kind {
+                LightKind::Directional => &mut self.suns,
+                _ => &mut self.lamps,
             };
-            if !at.hidden
-                && list.len() < room
-                && lamp.color.max_element() > 0.0
-                && lamp.position.is_finite()
-            {
+            if !at.hidden && lamp.color.max_element() > 0.0 && lamp.position.is_finite() {
                 list.push(lamp);
             }
         }
-        let rank = |sun: &Lamp| f32::from(sun.casts_shadows) * sun.color.max_element();
-        self.suns.sort_unstable_by(|a, b| rank(b).total_cmp(&rank(a)));
+        self.keep_brightest_suns();
+        self.set_surplus_aside();
 
         static USUAL: std::sync::LazyLock<Environment> =
             std::sync::LazyLock::new(Environment::default);
@@ -127,6 +211,41 @@ impl Lights {
             let above =
                 Transform { rotation: Vec3::new(-50.0, -25.0, 0.0), ..Transform::default() };
             self.suns.push(Lamp::of(&sun, &above.to_affine()));
+        }
+    }
+
+    fn keep_brightest_suns(&mut self) {
+        let brighter = |a: &Lamp, b: &Lamp| {
+            let by_light = b.color.max_element().total_cmp(&a.color.max_element());
+            by_light.then(b.casts_shadows.cmp(&a.casts_shadows)).then_with(|| a.cmp_placement(b))
+        };
+        let (count, most) = (self.suns.len(), Light::MAX_SUNS);
+        if count > most && !std::mem::replace(&mut self.warned.suns, true) {
+            tracing::warn!(
+                "The scene has {count} directional lights, past the limit of {most}; only the \
+                 brightest shine"
+            );
+        }
+        self.suns.sort_unstable_by(brighter);
+        self.suns.truncate(most);
+        if let Some(caster) = self.suns.iter().position(|sun| sun.casts_shadows) {
+            self.suns.swap(0, caster);
+        }
+    }
+
+    fn set_surplus_aside(&mut self) {
+        self.surplus.all.clear();
+        self.surplus.chosen_for = None;
+        let (count, most) = (self.lamps.len(), Light::MAX_LAMPS);
+        if count <= most {
+            return;
+        }
+        self.surplus.all.append(&mut self.lamps);
+        if !std::mem::replace(&mut self.warned.lamps, true) {
+            tracing::warn!(
+                "The scene has {count} point and spot lights, past the limit of {most}; only \
+                 those that matter most to the view shine"
+            );
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::{Mat4, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::sky::Sky;
 use super::{RenderSettings, RenderView, ViewMode};
-use crate::components::LightKind;
+use crate::components::{Light, LightKind};
 use crate::lanes::drawing::{Lamp, Lights, MOST_TILES, ShadowAtlas};
 
 /// It matches `CELLS` in `frame.wgsl`.
@@ -119,7 +119,7 @@ pub(super) struct Frame {
     pixels_per_point: f32,
 
     diffuse: [Vec4; 9],
-    sun_lights: [[Vec4; 2]; 4],
+    sun_lights: [[Vec4; 2]; Light::MAX_SUNS],
     tiles: [TileRow; MOST_TILES],
 }
 

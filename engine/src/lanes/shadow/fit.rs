@@ -94,20 +94,13 @@ pub(super) fn lamps(
     atlas: &mut ShadowAtlas,
 ) {
     let frustum = Frustum::of(&view.view_projection());
-    let is_seen = |lamp: &Lamp| {
-        frustum.touches(Bounds { min: lamp.position - lamp.range, max: lamp.position + lamp.range })
-    };
-    let weight = |index: usize| {
-        lamps[index].color.max_element()
-            / (lamps[index].position.distance_squared(view.position) + 4.0)
-    };
+    let is_seen = |lamp: &Lamp| frustum.touches(lamp.reach());
+    let weight = |index: usize| lamps[index].significance(view);
     let faces = |index: usize| if lamps[index].kind == LightKind::Point { 6 } else { 1 };
     let casting = lamps.iter().enumerate().filter(|(_, lamp)| lamp.casts_shadows && is_seen(lamp));
     atlas.lamps.extend(casting.map(|(index, _)| (index, 0)));
-    // Ties go by place, since the lamps' order changes as entities are regrouped.
-    let place = |index: usize| lamps[index].position.to_array().map(f32::to_bits);
     atlas.lamps.sort_unstable_by(|a, b| {
-        weight(b.0).total_cmp(&weight(a.0)).then_with(|| place(a.0).cmp(&place(b.0)))
+        weight(b.0).total_cmp(&weight(a.0)).then_with(|| lamps[a.0].cmp_placement(&lamps[b.0]))
     });
     let mut room = settings.lamp_tiles;
     atlas
