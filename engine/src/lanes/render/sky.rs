@@ -68,24 +68,13 @@ impl Sky {
             .width
             .next_power_of_two()
             .clamp(BLURRED_WIDTH, WIDEST.min(gpu.max_texture_side()));
-        let (size, source) = (UVec2::new(width, width / 2), UVec2::new(image.width, image.height));
-        let texels = (0..size.element_product()).map(|at| {
-            let from = UVec2::new(at % width, at / width).as_u64vec2() * source.as_u64vec2()
-                / size.as_u64vec2();
-            Vec3::from(
-                image
-                    .pixels
-                    .get((from.y * u64::from(source.x) + from.x) as usize)
-                    .copied()
-                    .unwrap_or_default(),
-            )
-        });
+        let size = UVec2::new(width, width / 2);
         let mips = width.ilog2() - 2;
         let texture = gpu.texture(
             MemoryUse::Assets,
             TextureSpec { mips, ..TextureSpec::data("panorama", size, LIGHT_FORMAT) },
         )?;
-        let mut level = Level { size, texels: texels.collect() };
+        let mut level = Level::resized(image, size);
         for mip in 0..mips {
             let blurred =
                 (mip > 0 && width >> mip <= BLURRED_WIDTH).then(|| level.blurred(size >> mip));
@@ -139,6 +128,22 @@ impl Level {
             size,
             texels: Self::directions(size).map(|(direction, _)| light(direction)).collect(),
         }
+    }
+
+    /// Each texel is the mean of the pixels that it covers, so that a small sun keeps its light.
+    fn resized(image: &HdrImage, size: UVec2) -> Self {
+        let covered = |at: u32, texels: u32, pixels: u32| {
+            let edge = |at: u32| (u64::from(at) * u64::from(pixels) / u64::from(texels)) as usize;
+            edge(at)..edge(at + 1).max(edge(at) + 1)
+        };
+        let mean = |at: u32| {
+            let columns = covered(at % size.x, size.x, image.width);
+            let rows = covered(at / size.x, size.y, image.height);
+            let share = 1.0 / (rows.len() * columns.len()) as f32;
+            let rows = rows.map(|row| &image.pixels[row * image.width as usize..][columns.clone()]);
+            rows.flatten().map(|pixel| Vec3::from(*pixel) * share).sum()
+        };
+        Self { size, texels: (0..size.element_product()).map(mean).collect() }
     }
 
     fn halved(&self) -> Self {
