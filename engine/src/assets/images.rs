@@ -4,12 +4,14 @@ use std::hash::BuildHasher;
 use std::io::Cursor;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
+use image::error::LimitErrorKind;
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{ColorSpace, DataId, HdrImage, TextureData};
 
 const MAX_SIDE: u32 = 16_384;
+const MAX_DECODED_BYTES: u64 = 2 << 30;
 
 type Shelf = Arc<Mutex<Weak<TextureData>>>;
 
@@ -63,14 +65,17 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage, String> {
     let mut limits = Limits::default();
     limits.max_image_width = Some(MAX_SIDE);
     limits.max_image_height = Some(MAX_SIDE);
-    limits.max_alloc = Some(2 << 30);
+    limits.max_alloc = Some(MAX_DECODED_BYTES);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
     match reader.decode() {
         Ok(image) if image.width() == 0 || image.height() == 0 => Err("the image is empty".into()),
         Ok(image) => Ok(image),
-        Err(ImageError::Limits(_)) => {
+        Err(ImageError::Limits(error)) if error.kind() == LimitErrorKind::DimensionError => {
             Err(format!("the image is larger than the limit of {MAX_SIDE} pixels a side"))
+        }
+        Err(ImageError::Limits(_)) => {
+            Err("the image takes more than the limit of 2 GiB once decoded".into())
         }
         Err(error) => Err(format!("the image is damaged: {error}")),
     }

@@ -1,5 +1,10 @@
 //! glTF in and out, and following files on disk.
 
+mod export;
+mod meshes;
+pub mod shapes;
+pub mod warnings;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -76,14 +81,32 @@ fn sparse_data_escaped_uris_and_missing_normals_and_tangents_all_load() {
 #[test]
 fn bad_models_are_refused_with_their_cause() {
     type Damage = fn(&mut Value);
-    let cases: [(&str, Damage); 5] = [
-        ("KHR_draco_mesh_compression", |file| {
+    let cases: [(&str, Damage); 7] = [
+        ("it requires the extension KHR_draco_mesh_compression", |file| {
             file["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])
         }),
-        ("9", |file| file["meshes"][0]["primitives"][0]["indices"] = 2.into()),
-        ("nodes", |file| file["nodes"] = json!([{"children": [1]}, {"children": [0]}])),
-        ("", |file| file["accessors"][0]["count"] = 4_000_000_000_u32.into()),
-        ("", |file| file["buffers"][0]["uri"] = "https://example.invalid/a.bin".into()),
+        ("primitives[0]: index 9 is out of range for 3 vertices", |file| {
+            file["meshes"][0]["primitives"][0]["indices"] = 2.into()
+        }),
+        ("nodes[0] lies in or under a cycle", |file| {
+            file["nodes"] = json!([{"children": [1]}, {"children": [0]}])
+        }),
+        ("accessors[0]: its count of 4000000000 is past the limit of 100000000", |file| {
+            file["accessors"][0]["count"] = 4_000_000_000_u32.into()
+        }),
+        (
+            "buffers[0]: \"https://example.invalid/a.bin\" is not a path, and nothing is fetched from a network",
+            |file| file["buffers"][0]["uri"] = "https://example.invalid/a.bin".into(),
+        ),
+        ("the limit of 4 GiB once decoded", |file| {
+            let packed = json!({"buffer": 0, "byteLength": 4, "byteStride": 64, "count": 99_000_000, "mode": "ATTRIBUTES"});
+            file["bufferViews"][2]["extensions"] = json!({"EXT_meshopt_compression": packed})
+        }),
+        ("the limit of 1000000 primitives", |file| {
+            let primitive = json!({"attributes": {"POSITION": 0}});
+            file["meshes"][0]["primitives"] = vec![primitive; 1001].into();
+            file["nodes"] = vec![json!({"mesh": 0}); 1000].into()
+        }),
     ];
     for (cause, damage) in cases {
         let folder = tempfile::tempdir().unwrap();

@@ -1,5 +1,9 @@
 //! Pictures whose values can be derived.
 
+mod limits;
+mod panoramas;
+mod surfaces;
+
 use glam::UVec2;
 use image::RgbaImage;
 use khora_engine::infra::gpu::Gpu;
@@ -19,8 +23,12 @@ const FLOOR: (&str, &str) = (
     r#""Transform": (scale: (30, 1, 30)), "Mesh": (shape: Plane), "Material": (roughness: 1)"#,
 );
 
-/// With `plain`, which adds nothing to the shading, and `brute`, which also skips nothing.
 fn engine() -> Engine {
+    engine_with(|_: &mut Setup| ())
+}
+
+/// With `plain`, which adds nothing to the shading, and `brute`, which also skips nothing.
+fn engine_with(more: impl Plugin + 'static) -> Engine {
     let plugin = |setup: &mut Setup| {
         let mut plain = RenderSettings::LOW;
         (plain.scale, plain.mesh_error) = (1.0, 0.0);
@@ -28,7 +36,7 @@ fn engine() -> Engine {
         plain.culling = false;
         setup.lane(AgentId::RENDER, RenderLane::new("brute", plain, 19.0));
     };
-    let mut engine = builder().gpu(Gpu::headless().unwrap()).plugin(plugin).build();
+    let mut engine = builder().gpu(Gpu::headless().unwrap()).plugin(plugin).plugin(more).build();
     pin(&mut engine, AgentId::RENDER, "plain");
     pin(&mut engine, AgentId::SHADOW, "medium");
     engine

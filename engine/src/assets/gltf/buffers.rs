@@ -62,7 +62,7 @@ impl File<'_> {
     ) -> Result<&[u8]> {
         let buffer = follow(&self.root.buffers, index, "buffers")?;
         let read = || match (&buffer.uri, self.buffers.binary) {
-            (Some(uri), _) => self.fetch(uri),
+            (Some(uri), _) => self.fetch(uri).map_err(|cause| format!("buffers[{index}]: {cause}")),
             (None, Some(binary)) => Ok(Cow::Borrowed(binary)),
             (None, None) => {
                 Err(format!("buffers[{index}] has no URI, and the file no binary chunk"))
