@@ -104,8 +104,15 @@ impl Session {
 
     /// No button is held any more, so a drag is over.
     pub fn end_gesture(&mut self) {
-        self.placing = None;
+        if let Some(placed) = self.placing.take().filter(|id| self.document().contains(*id)) {
+            self.selection.select(&[placed], SelectMode::Replace);
+        }
         self.engine.document_mut().commit_gesture();
+    }
+
+    /// What a file that is being dragged is shown as. It is selected only once it is dropped.
+    pub fn previewed(&self) -> Option<khora_engine::data::Entity> {
+        self.entity(self.placing?)
     }
 
     fn copy(&mut self) -> Result<(), EditError> {
@@ -173,8 +180,7 @@ impl Session {
                     return document.edit("", |edit| edit.set_world_pose(id, pose)).map(|()| None);
                 }
                 document.begin_gesture(&format!("Add {}", addition.name()));
-                let id = document.edit("", |edit| addition.make(edit, pose))?;
-                return Ok(Some(vec![*self.placing.insert(id)]));
+                self.placing = Some(document.edit("", |edit| addition.make(edit, pose))?);
             }
             Rename(id, name) => {
                 document.edit(&format!("Rename to {name}"), |edit| edit.rename(id, &name))?

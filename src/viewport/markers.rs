@@ -16,7 +16,7 @@ use crate::widgets::{PanelContext, entity_icon};
 
 pub(super) const MARKER_RADIUS: f32 = 10.0;
 /// More icons than this would hide the scene.
-const MOST_MARKERS: usize = 300;
+pub(super) const MOST_MARKERS: usize = 300;
 
 pub(super) struct Marker {
     pub entity: Entity,

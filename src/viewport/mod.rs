@@ -177,12 +177,12 @@ impl Viewport {
         self.dress(&mut screen.view, cx, pixels_per_point, is_game);
 
         let painter = ui.painter_at(rect);
+        let markers = if !is_game && self.is_on(ViewOption::Icons) {
+            markers::show(&painter, cx, &mut screen)
+        } else {
+            Vec::new()
+        };
         if !is_game {
-            let markers = if self.is_on(ViewOption::Icons) {
-                markers::show(&painter, cx, &mut screen)
-            } else {
-                Vec::new()
-            };
             let options = manipulate::Options::new(
                 self.tool,
                 &self.options,
@@ -200,7 +200,7 @@ impl Viewport {
                 compass::show(ui, cx, rect, &mut self.camera);
             }
         }
-        self.captions(&painter, cx, is_game);
+        self.captions(&painter, cx, is_game, markers.len());
         self.screen = Some(screen);
     }
 
@@ -256,7 +256,11 @@ impl Viewport {
         (view.mode, view.pixels_per_point, view.outline_color) =
             (self.mode, pixels_per_point, colors.outline.to_array());
         if !is_game {
-            view.outlined = self.manipulator.outlined(cx.session).to_vec();
+            view.outlined = match cx.session.previewed() {
+                Some(preview) => cx.session.engine.world().subtree(preview),
+                None => self.manipulator.outlined(cx.session).to_vec(),
+            };
+            view.outlined.sort_unstable();
             view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
         }
         if let Some(grid) = &mut view.grid {
@@ -285,8 +289,8 @@ impl Viewport {
             ui.input(|input| (input.pointer.latest_pos(), input.pointer.any_released()));
         match dragged.zip(pointer) {
             Some((asset, at)) => {
-                let is_preview =
-                    |entity| self.is_previewing && self.manipulator.is_outlined(entity);
+                let (world, preview) = (cx.session.engine.world(), cx.session.previewed());
+                let is_preview = |entity| world.lineage(entity).any(|it| Some(it) == preview);
                 cx.push(EditAction::Preview(
                     asset.0.clone(),
                     self.landing(cx.session, screen, at, |it| !is_preview(it)),

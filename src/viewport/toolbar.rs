@@ -3,6 +3,7 @@
 use egui::{Align, Align2, FontId, Layout, Painter, Pos2, Ui, vec2};
 use khora_engine::lanes::render::ViewMode;
 
+use super::markers::MOST_MARKERS;
 use super::{Gesture, Viewport};
 use crate::actions::{AppAction, Side, Tool, ViewAction, ViewOption};
 use crate::widgets::{Icon, NumberField, PanelContext, icon_text};
@@ -91,7 +92,13 @@ impl Viewport {
             .for_each(|option| toggle(ui, option));
     }
 
-    pub(super) fn captions(&self, painter: &Painter, cx: &PanelContext<'_>, is_game: bool) {
+    pub(super) fn captions(
+        &self,
+        painter: &Painter,
+        cx: &PanelContext<'_>,
+        is_game: bool,
+        icons: usize,
+    ) {
         let (rect, colors, engine) = (painter.clip_rect(), &cx.theme.viewport, &cx.session.engine);
         let caption = |at: Pos2, anchor: Align2, text: String, color| {
             let text =
@@ -125,6 +132,9 @@ impl Viewport {
                 "WASD, Q and E fly at {:.1} m/s · the wheel changes the speed",
                 self.navigator.fly_speed()
             ),
+            _ if icons >= MOST_MARKERS => {
+                format!("At most {MOST_MARKERS} icons are shown; move closer for others")
+            }
             None if cx.session.selection.is_empty()
                 && cx.session.document().history().len() == 0 =>
             {

@@ -234,3 +234,39 @@ fn a_group_stands_on_the_grid_of_its_members() {
     let origin = editor.transform(editor.state().selected()[0]).translation;
     assert_eq!(origin, Vec3::new(0.0, 4.0, 0.0));
 }
+
+#[test]
+fn an_asset_is_selected_once_dropped_and_not_while_it_is_dragged() {
+    let home = Home::with(ROW).and("grove.ron", ROW);
+    let mut editor = home.editor();
+    editor.select(&["c", "a"]);
+    editor.click(&["Assets"]);
+    editor.until(|editor| editor.shows("Asset grove"));
+    let [tile, view, panel] =
+        ["Asset grove", "Scene view", "2 entities"].map(|it| editor.place_of(it));
+    for is_cancelled in [false, true] {
+        editor.hold_and_move(tile, view, 4);
+        assert!(editor.document().len() > 5);
+        assert_eq!(editor.state().selected(), [id("c"), id("a")]);
+        if is_cancelled {
+            editor.press(Modifiers::NONE, Key::Escape);
+        }
+        let end = if is_cancelled { view } else { panel };
+        editor.hover_at(end);
+        editor.drop_at(end);
+        editor.run_steps(2);
+        assert_eq!(editor.state().selected(), [id("c"), id("a")]);
+        assert_eq!(editor.document().text(), ROW);
+    }
+    editor.drag(tile, view, 4);
+    let &[dropped] = editor.state().selected() else { panic!("one entity is selected") };
+    assert_eq!((editor.document().label(dropped), editor.document().history().len()), ("grove", 1));
+}
+
+#[test]
+fn the_assets_panel_says_when_it_has_not_listed_all() {
+    let home = Home::with(ROW).and("1/2/3/4/5/6/7/deep.ron", ROW);
+    let mut editor = home.editor();
+    editor.click(&["Assets"]);
+    editor.until(|editor| editor.shows("Listing stops at"));
+}
