@@ -19,9 +19,10 @@ pub(crate) use figures::{
     target_chooser,
 };
 pub(crate) use lucide_icons::Icon;
-pub(crate) use number::NumberField;
+pub(crate) use number::{NumberField, Quantity};
 pub(crate) use text::{
-    badge, empty_note, icon_text, matches_search, search_field, section_title, text_field,
+    badge, empty_note, icon_text, matches_search, search_field, section_title, select_all,
+    text_field,
 };
 
 /// The payload of a file that is being dragged out of the Assets panel.

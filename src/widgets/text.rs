@@ -1,6 +1,7 @@
 //! Labels, notes and the search field.
 
-use egui::{Color32, Frame, Key, Margin, Response, RichText, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Color32, Context, Frame, Id, Key, Margin, Response, RichText, TextEdit, Ui};
 
 use super::Icon;
 
@@ -62,19 +63,39 @@ pub(crate) fn section_title(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title).size(12.0).weak());
 }
 
+/// Selects a text field's `text`, so that typing replaces it.
+pub(crate) fn select_all(ctx: &Context, field: Id, text: &str) {
+    let mut state = TextEdit::load_state(ctx, field).unwrap_or_default();
+    let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+    state.cursor.set_char_range(Some(all));
+    state.store(ctx, field);
+}
+
 /// A line of text that gives its new value once, when the user has changed it and moves on.
-pub(crate) fn text_field(ui: &mut Ui, name: &str, value: &str, width: f32) -> Option<String> {
+///
+/// `value` is `None` where several entities differ.
+pub(crate) fn text_field(
+    ui: &mut Ui,
+    name: &str,
+    value: Option<&str>,
+    width: f32,
+) -> Option<String> {
     let id = ui.scope_id().with(name);
     let typed: Option<String> = ui.data_mut(|data| data.remove_temp(id));
-    let mut text = typed.clone().unwrap_or_else(|| value.to_owned());
-    let response =
-        ui.add_sized([width, 20.0], TextEdit::singleline(&mut text).id(id)).accessible_name(name);
+    let mut text = typed.clone().unwrap_or_else(|| value.unwrap_or_default().to_owned());
+    let field = TextEdit::singleline(&mut text).id(id).hint_text(if value.is_none() {
+        "mixed"
+    } else {
+        ""
+    });
+    let response = ui.add_sized([width, 20.0], field).accessible_name(name);
     let typed = (response.changed() || typed.is_some()).then_some(text)?;
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed));
         return None;
     }
-    (typed != value && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+    (typed != value.unwrap_or_default() && !ui.input(|input| input.key_pressed(Key::Escape)))
+        .then_some(typed)
 }
 
 #[cfg(test)]

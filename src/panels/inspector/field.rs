@@ -4,9 +4,11 @@ use egui::{Align, Checkbox, ComboBox, Label, Layout, RichText, Sense, Ui, vec2};
 use khora_engine::reflect::{Color, FieldKind, FieldPath, FieldSchema, Step, Value};
 
 use crate::session::{EditAction, FieldAddress};
-use crate::widgets::{Icon, NumberField, PanelContext, icon_button, text_field};
+use crate::widgets::{Icon, NumberField, PanelContext, Quantity, icon_button, text_field};
 
 const RESET_WIDTH: f32 = 24.0;
+/// The least that one point of dragging adds to a whole number.
+const WHOLE_STEP: f32 = 0.2;
 
 pub(super) struct Field<'a> {
     pub cx: &'a PanelContext<'a>,
@@ -16,7 +18,7 @@ pub(super) struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn part(&self, step: Step) -> Self {
+    pub fn part(&self, step: Step) -> Self {
         let inner = |value: &&'a Value| match (step, *value) {
             (Step::Field(name), value) => value.field(name),
             (Step::Index(index), Value::List(items)) => items.get(index),
@@ -28,7 +30,8 @@ impl<'a> Field<'a> {
 
     /// The value, unless the entities differ.
     pub fn common(&self) -> Option<&'a Value> {
-        self.values.first().copied().filter(|first| self.values.iter().all(|value| value == first))
+        let (first, others) = self.values.split_first()?;
+        others.iter().all(|value| value == first).then_some(*first)
     }
 
     pub fn set(&self, value: Value) {
@@ -40,12 +43,21 @@ impl<'a> Field<'a> {
     }
 
     pub fn rows(&self, ui: &mut Ui, fields: &'static [FieldSchema]) {
-        fields.iter().for_each(|schema| {
-            self.part(Step::Field(schema.name)).row(ui, schema, &schema.kind, &schema.label())
-        });
+        for schema in fields {
+            let part = self.part(Step::Field(schema.name));
+            part.row(ui, schema, &schema.kind, &schema.label(), |_| {});
+        }
     }
 
-    fn row(&self, ui: &mut Ui, schema: &FieldSchema, kind: &FieldKind, label: &str) {
+    /// `button` draws at the row's end, where a component's own fields have their reset.
+    pub fn row(
+        &self,
+        ui: &mut Ui,
+        schema: &FieldSchema,
+        kind: &FieldKind,
+        label: &str,
+        button: impl FnOnce(&mut Ui),
+    ) {
         let (cx, document) = (self.cx, self.cx.session.document());
         let (primary, is_top) =
             (cx.session.selection.primary(), self.address.path.steps().len() == 1);
@@ -100,13 +112,16 @@ impl<'a> Field<'a> {
                 });
             }
             self.editor(ui, schema, kind, (ui.available_width() - RESET_WIDTH - 3.0).max(40.0));
-            if can_reset {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let verb = if is_member { "Revert" } else { "Reset" };
-                let reset = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    icon_button(ui, Icon::RotateCcw, &format!("{verb} {}", self.name()))
-                });
-                reset.inner.clicked().then(|| cx.push(EditAction::Reset(self.address.clone())));
-            }
+                if can_reset
+                    && icon_button(ui, Icon::RotateCcw, &format!("{verb} {}", self.name()))
+                        .clicked()
+                {
+                    cx.push(EditAction::Reset(self.address.clone()));
+                }
+                button(ui);
+            });
         });
         match (kind, self.common()) {
             (FieldKind::Struct(fields), _) => _ = ui.indent(label, |ui| self.rows(ui, fields)),
@@ -117,29 +132,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn items(&self, ui: &mut Ui, schema: &FieldSchema, kind: &FieldKind, items: &[Value]) {
-        for index in 0..items.len().min(200) {
-            self.part(Step::Index(index)).row(ui, schema, kind, &format!("Item {}", index + 1));
-            if ui.small_button(format!("Remove item {}", index + 1)).clicked() {
-                self.set(Value::List([&items[..index], &items[index + 1..]].concat()));
-            }
-        }
-    }
-
     fn editor(&self, ui: &mut Ui, schema: &FieldSchema, kind: &FieldKind, width: f32) {
         let (name, common) = (self.name(), self.common());
-        let range = (schema.min.unwrap_or(f32::MIN), schema.max.unwrap_or(f32::MAX));
-        let step = schema
-            .step
-            .or(schema.min.zip(schema.max).map(|(min, max)| (max - min) / 200.0))
-            .unwrap_or(0.01);
-        let number = NumberField {
-            unit: schema.unit.unwrap_or_default(),
-            step,
-            range,
-            width,
-            ..NumberField::new(&name, None)
-        };
         let new = match (kind, common) {
             (FieldKind::Bool, _) => {
                 let mut is_on = common == Some(&Value::Bool(true));
@@ -151,23 +145,27 @@ impl<'a> Field<'a> {
             (FieldKind::Float, _) => {
                 let value =
                     if let Some(Value::Float(value)) = common { Some(*value) } else { None };
-                NumberField { value, ..number }.show(ui).map(Value::Float)
+                NumberField { value, ..real_field(schema, &name, width) }.show(ui).map(Value::Float)
             }
             (FieldKind::Int { min, max }, _) => {
-                let value =
-                    if let Some(Value::Int(value)) = common { Some(*value as f32) } else { None };
-                NumberField { value, step: step.max(0.2), ..number }
+                let value = if let Some(Value::Int(value)) = common { Some(*value) } else { None };
+                let end =
+                    |end: Option<f32>, own| end.map_or(own, |end| (end as i64).clamp(*min, *max));
+                let range =
+                    (end(schema.min.map(f32::ceil), *min), end(schema.max.map(f32::floor), *max));
+                let field = number_field(schema, &name, width);
+                NumberField { value, range, step: field.step.max(WHOLE_STEP), ..field }
                     .show(ui)
-                    .map(|new| Value::Int((new.round() as i64).clamp(*min, *max)))
+                    .map(Value::Int)
             }
             (FieldKind::Text, _) => text_field(
                 ui,
                 &name,
-                if let Some(Value::Text(text)) = common { text } else { "" },
+                if let Some(Value::Text(text)) = common { Some(text) } else { None },
                 width,
             )
             .map(Value::Text),
-            (FieldKind::Vec3, _) => return self.axes(ui, &number, width),
+            (FieldKind::Vec3, _) => return self.axes(ui, &real_field(schema, &name, width), width),
             (FieldKind::Color, _) => self.color(ui, width),
             (FieldKind::Enum(variants), _) => {
                 let current = if let Some(Value::Enum(name)) = common { name } else { "mixed" };
@@ -188,9 +186,7 @@ impl<'a> Field<'a> {
             (FieldKind::Asset(sort), _) => return self.asset(ui, *sort, width),
             (FieldKind::Entity, _) => return self.entity(ui, width),
             (FieldKind::List(item), Some(Value::List(items))) => {
-                ui.button("Add item").clicked().then(|| {
-                    Value::List(items.iter().cloned().chain([item.default_value()]).collect())
-                })
+                return self.add_item_button(ui, item, items);
             }
             (FieldKind::List(_), _) => return drop(ui.weak("mixed")),
             // A struct's fields have rows of their own.
@@ -200,7 +196,7 @@ impl<'a> Field<'a> {
     }
 
     /// Each axis is set alone, so that every entity keeps its others.
-    fn axes(&self, ui: &mut Ui, number: &NumberField<'_>, width: f32) {
+    fn axes(&self, ui: &mut Ui, number: &NumberField<'_, f32>, width: f32) {
         for axis in 0..3 {
             let address = FieldAddress {
                 path: self.address.path.then(Step::Axis(axis)),
@@ -225,28 +221,46 @@ impl<'a> Field<'a> {
     }
 
     fn color(&self, ui: &mut Ui, width: f32) -> Option<Value> {
-        let mut bytes = self.values.first()?.axes()?.map(|channel| (channel * 255.0).round() as u8);
-        let picked = ui
-            .color_edit_button_srgb(&mut bytes)
-            .accessible_name(self.name())
-            .changed()
-            .then_some(bytes);
-        let hex = self.common().map_or("mixed".into(), |_| {
-            format!("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2])
-        });
+        let held = self.values.first()?.axes()?;
+        let shown = held.map(|channel| (channel * 255.0).round() as u8);
+        let mut picked = shown;
+        // Its `changed` is no guide: the picker's own rounding sets it.
+        ui.color_edit_button_srgb(&mut picked).accessible_name(self.name());
+        let hex =
+            self.common().map(|_| format!("#{:02x}{:02x}{:02x}", shown[0], shown[1], shown[2]));
         let typed = text_field(
             ui,
             &format!("{} as hex", self.name()),
-            &hex,
+            hex.as_deref(),
             width - ui.spacing().interact_size.x - 3.0,
         );
         let typed = typed.and_then(|text| {
             egui::Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))).ok()
         });
-        let bytes = picked.or(typed.map(|color| [color.r(), color.g(), color.b()]))?;
-        // Three decimals tell all 256 levels apart.
-        Some(Value::Color(Color::from(
-            bytes.map(|byte| (f32::from(byte) / 0.255).round() / 1000.0),
-        )))
+        let typed = typed.map(|color| [color.r(), color.g(), color.b()]);
+        let bytes = Some(picked).filter(|picked| *picked != shown).or(typed)?;
+        let channel = |at: usize| match held[at] {
+            untouched @ 0.0..=1.0 if bytes[at] == shown[at] => untouched,
+            // Three decimals tell all 256 levels apart.
+            _ => (f32::from(bytes[at]) / 0.255).round() / 1000.0,
+        };
+        Some(Value::Color(Color::from([0, 1, 2].map(channel))))
     }
+}
+
+/// A field with the schema's unit and step, and as yet no value or range.
+fn number_field<'a, N: Quantity>(
+    schema: &FieldSchema,
+    name: &'a str,
+    width: f32,
+) -> NumberField<'a, N> {
+    let usual = NumberField::new(name, None);
+    let across_range = schema.min.zip(schema.max).map(|(min, max)| (max - min) / 200.0);
+    let step = schema.step.or(across_range).unwrap_or(usual.step);
+    NumberField { unit: schema.unit.unwrap_or_default(), step, width, ..usual }
+}
+
+fn real_field<'a>(schema: &FieldSchema, name: &'a str, width: f32) -> NumberField<'a, f32> {
+    let range = (schema.min.unwrap_or(f32::MIN), schema.max.unwrap_or(f32::MAX));
+    NumberField { range, ..number_field(schema, name, width) }
 }

@@ -1,6 +1,7 @@
 //! The selection's components. Widgets follow each field's kind, never a component's type.
 
 mod field;
+mod list;
 mod reference;
 
 use egui::{
@@ -18,6 +19,8 @@ use crate::widgets::{
 
 /// Values are compared across this many of the selected; edits reach all of them.
 const MOST_COMPARED: usize = 500;
+/// Of the text of a component that this program does not know.
+const MOST_UNKNOWN_BYTES: usize = 600;
 
 /// A component that all of the selection has, with each entity's value.
 type Shared = (&'static ComponentSchema, Vec<Value>);
@@ -86,7 +89,7 @@ impl Inspector {
             .into_iter()
             .map(|(schema, value)| (schema, vec![value]))
             .collect();
-        for id in session.selection.ids().iter().rev().skip(1).take(MOST_COMPARED) {
+        for id in session.selection.ids().iter().rev().take(MOST_COMPARED).skip(1) {
             let mut own = components_of(session, *id);
             self.components.retain_mut(|(schema, values)| {
                 own.iter()
@@ -149,12 +152,15 @@ fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
                 document.spelling(primary).unwrap_or_default()
             ));
             let new = ui.add_enabled_ui(!session.is_playing(), |ui| {
-                text_field(ui, "Name", document.label(primary), ui.available_width())
+                text_field(ui, "Name", Some(document.label(primary)), ui.available_width())
             });
             new.inner.into_iter().for_each(|name| cx.push(EditAction::Rename(primary, name)));
         }
         count => _ = ui.strong(format!("{count} entities")),
     });
+    if session.selection.ids().len() > MOST_COMPARED {
+        ui.weak(format!("Values are compared across the last {MOST_COMPARED}. Changes reach all."));
+    }
     if session.is_playing() {
         ui.colored_label(cx.theme.status.forced, "Live values. Changes last until you stop.");
     }
@@ -250,7 +256,11 @@ fn unknown_components(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
         if section(ui, cx, (&name, "This program does not know it, and keeps it as it is."), |ui| {
             remove_button(ui, cx, &name)
         }) {
-            ui.label(RichText::new(&text[..text.floor_char_boundary(600)]).monospace().weak());
+            let (shown, rest) = text.split_at(text.floor_char_boundary(MOST_UNKNOWN_BYTES));
+            ui.label(RichText::new(shown).monospace().weak());
+            if !rest.is_empty() {
+                ui.weak(format!("… and {} more bytes in the file", rest.len()));
+            }
         }
     }
 }

@@ -1,17 +1,28 @@
 //! Fields that name a file or an entity.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use egui::{Button, ComboBox, RichText, Ui};
+use egui::{Button, ComboBox, Key, RichText, ScrollArea, Ui};
 use khora_engine::assets::locate;
 use khora_engine::reflect::{AssetKind, AssetPath, EntityRef, Value};
+use khora_engine::scene::{EntityId, Revision};
 
 use super::field::Field;
 use crate::actions::FileRequest;
 use crate::session::EditAction;
 use crate::widgets::{DraggedAsset, Icon, icon_button, icon_text, matches_search, search_field};
 
-const MOST_LISTED: usize = 200;
+const ROW_HEIGHT: f32 = 20.0;
+const LIST_HEIGHT: f32 = 240.0;
+
+/// An open list of entities to choose from.
+#[derive(Clone, Default)]
+struct Search {
+    query: String,
+    found: Arc<[EntityId]>,
+    found_at: Option<Revision>,
+}
 
 impl Field<'_> {
     pub(super) fn asset(&self, ui: &mut Ui, sort: AssetKind, width: f32) {
@@ -44,9 +55,8 @@ impl Field<'_> {
             Some(from) => EditAction::Relink(from.clone(), file),
             None => EditAction::SetFile(address.clone(), file),
         };
-        let fits = |it: &std::sync::Arc<DraggedAsset>| {
-            sort == AssetKind::Any || AssetKind::of(&it.0) == Some(sort)
-        };
+        let fits =
+            |it: &Arc<DraggedAsset>| sort == AssetKind::Any || AssetKind::of(&it.0) == Some(sort);
         if let Some(dropped) = button.dnd_release_payload::<DraggedAsset>().filter(fits) {
             cx.push(assign(dropped.0.clone()));
         } else if button.clicked() {
@@ -70,36 +80,56 @@ impl Field<'_> {
         let document = self.cx.session.document();
         let current = match self.common() {
             Some(Value::Entity(to)) if to.is_empty() => "None",
-            Some(Value::Entity(to)) => {
-                Some(document.label(khora_engine::scene::EntityId::new(to.as_str())))
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or("Missing")
-            }
+            Some(Value::Entity(to)) => Some(document.label(EntityId::new(to.as_str())))
+                .filter(|it| !it.is_empty())
+                .unwrap_or("Missing"),
             _ => "mixed",
         };
         let list = ComboBox::from_id_salt(self.name())
             .width(width)
+            .height(f32::INFINITY)
             .selected_text(current)
             .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-        let list = list.show_ui(ui, |ui| {
-            let mut query: String =
-                ui.data_mut(|data| data.get_temp(ui.scope_id())).unwrap_or_default();
-            search_field(ui, &mut query, "Search entities");
-            let found = document
-                .ids()
-                .into_iter()
-                .filter(|id| matches_search(document.label(*id), &query))
-                .take(MOST_LISTED);
-            for (label, spelling) in [("None", "")].into_iter().chain(
-                found.map(|id| (document.label(id), document.spelling(id).unwrap_or_default())),
-            ) {
-                if ui.selectable_label(false, label).clicked() {
-                    self.set(Value::Entity(EntityRef::from(spelling)));
-                    ui.close();
+        let id = ui.scope_id().with(("search", self.name()));
+        let mut search = ui.data_mut(|data| data.remove_temp::<Search>(id)).unwrap_or_default();
+        let list = list.show_ui(ui, |ui| self.choose_entity(ui, &mut search));
+        if list.inner.is_some() {
+            ui.data_mut(|data| data.insert_temp(id, search));
+        }
+        list.response.accessible_name(self.name());
+    }
+
+    fn choose_entity(&self, ui: &mut Ui, search: &mut Search) {
+        let document = self.cx.session.document();
+        let field = search_field(ui, &mut search.query, "Search entities");
+        if search.found_at.is_none() {
+            field.request_focus();
+        }
+        if field.changed() || search.found_at != Some(document.revision()) {
+            let is_match = |id: &EntityId| matches_search(document.label(*id), &search.query);
+            search.found = document.ids().into_iter().filter(is_match).collect();
+            search.found_at = Some(document.revision());
+        }
+        let choose = |ui: &Ui, id: Option<EntityId>| {
+            let spelling = id.and_then(|id| document.spelling(id)).unwrap_or_default();
+            self.set(Value::Entity(EntityRef::from(spelling)));
+            ui.close();
+        };
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if let Some(first) = search.found.first().filter(|_| is_entered && !search.query.is_empty())
+        {
+            choose(ui, Some(*first));
+        }
+        let area = ScrollArea::vertical().max_height(LIST_HEIGHT).auto_shrink([false, true]);
+        area.show_rows(ui, ROW_HEIGHT, search.found.len() + 1, |ui, rows| {
+            for id in rows.map(|row| row.checked_sub(1).map(|at| search.found[at])) {
+                let label = id.map_or("None", |id| document.label(id));
+                let row = Button::selectable(false, label).right_text("").truncate();
+                let row = ui.add_sized([ui.available_width(), ROW_HEIGHT], row);
+                if row.accessible_name(label).clicked() {
+                    choose(ui, id);
                 }
             }
-            ui.data_mut(|data| data.insert_temp(ui.scope_id(), query));
         });
-        list.response.accessible_name(self.name());
     }
 }

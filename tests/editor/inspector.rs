@@ -1,0 +1,150 @@
+//! The Inspector shows all, and changes only what it is asked to.
+
+use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::{NodeT, Queryable};
+use khora_engine::sdk::prelude::*;
+
+use crate::driver::*;
+use crate::hands::Hands;
+
+#[derive(Clone, Default, Component)]
+struct Ledger {
+    seed: i64,
+    mask: u32,
+    #[field(min = -5, max = 100)]
+    level: i32,
+    owner: EntityRef,
+    scores: Vec<i64>,
+}
+
+/// One entity for each of `ledgers`, with the ids `e0`, `e1` and so on. The first is selected.
+fn open(ledgers: &[&str]) -> (Home, Editor) {
+    let entity = |(at, fields)| format!("\"e{at}\": (components: {{\"Ledger\": ({fields})}}),\n");
+    let entities: String = ledgers.iter().enumerate().map(entity).collect();
+    let home = Home::with(&format!("Scene(version: 1, entities: {{\n{entities}}})\n"));
+    let engine =
+        khora::testing::engine().plugin(|setup: &mut Setup| _ = setup.component::<Ledger>());
+    let mut editor = home.editor_with(engine, vec2(1100.0, 1600.0), 1.0);
+    editor.select(&["e0"]);
+    (home, editor)
+}
+
+fn ledger(editor: &Editor, spelling: &str) -> Ledger {
+    editor.document().read(id(spelling)).unwrap()
+}
+
+fn drag_field(editor: &mut Editor, name: &str, by: egui::Vec2) {
+    let field = editor.place_of(name);
+    editor.drag(field, field + by, 2);
+}
+
+#[test]
+fn whole_numbers_are_shown_typed_dragged_and_saved_exactly() {
+    let (home, mut editor) =
+        open(&["seed: 9007199254740993, mask: 16777217", "seed: 9007199254740992"]);
+    editor.click(&["Ledger.seed"]);
+    assert_eq!(editor.get_by_label("Ledger.seed").value().unwrap(), "9007199254740993");
+    Hands::default().key(Key::End).text("+2\n").at_once(&mut editor);
+    drag_field(&mut editor, "Ledger.seed", vec2(10.0, 0.0));
+    drag_field(&mut editor, "Ledger.mask", vec2(-20.0, 0.0));
+    let Ledger { seed, mask, .. } = ledger(&editor, "e0");
+    assert_eq!((seed, mask), (9_007_199_254_740_997, 16_777_213));
+
+    for (typed, kept) in [("4294967294", u32::MAX - 1), ("1e10", u32::MAX), ("-1", 0)] {
+        editor.enter("Ledger.mask", typed);
+        assert_eq!(ledger(&editor, "e0").mask, kept);
+    }
+    for (typed, kept) in [("101", 100), ("-6", -5), ("7/2", 4)] {
+        editor.enter("Ledger.level", typed);
+        assert_eq!(ledger(&editor, "e0").level, kept);
+    }
+
+    editor.select(&["e0", "e1"]);
+    assert_eq!(editor.get_by_label("Ledger.seed").accesskit_node().numeric_value(), None);
+    editor.enter("Ledger.seed", "-9223372036854775807");
+    drag_field(&mut editor, "Ledger.seed", vec2(-50.0, 0.0));
+    editor.press(Modifiers::COMMAND, Key::S);
+    assert_eq!(home.read("scene.ron").matches("seed: -9223372036854775808").count(), 2);
+}
+
+#[test]
+fn every_item_of_a_long_list_can_be_reached_and_only_a_page_is_drawn() {
+    let mut scores: Vec<i64> = (0..5000).collect();
+    let (_home, mut editor) = open(&[&format!("scores: {scores:?}")]);
+    editor.enter("Go to an item of Ledger.scores", "4321");
+    editor.enter("Ledger.scores[4320]", "-1");
+    editor.click(&["Later items", "Remove item 4341", "Earlier items", "Earlier items"]);
+    editor.enter("Ledger.scores[4319]", "-2");
+    assert_eq!(editor.query_all_by_label_contains("Remove item").count(), 20);
+    editor.click(&["Add item", "Add item"]);
+    editor.enter("Ledger.scores[5000]", "-3");
+    (scores[4320], scores[4319]) = (-1, -2);
+    scores.remove(4340);
+    scores.extend([0, -3]);
+    assert!(ledger(&editor, "e0").scores == scores);
+}
+
+#[test]
+fn any_entity_can_be_chosen_from_the_list() {
+    let (_home, mut editor) = open(&[""; 600]);
+    editor.click(&["Ledger.owner"]);
+    editor.hover_at(editor.place_of("None"));
+    editor.event(egui::Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: vec2(0.0, -1e6),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Modifiers::NONE,
+    });
+    editor.run_steps(10);
+    editor.click(&["e599"]);
+    assert_eq!(ledger(&editor, "e0").owner.as_str(), "e599");
+    Hands::default().click(editor.place_of("Ledger.owner")).text("e432\n").at_once(&mut editor);
+    assert_eq!(ledger(&editor, "e0").owner.as_str(), "e432");
+
+    editor.command("edit.select_all");
+    assert!(editor.shows("compared across the last 500"));
+}
+
+const ODD: &str = r#"Scene(version: 1, entities: {
+    "odd": (components: {
+        "Transform": (translation: (0.123456789, 1e-9, 16777216.0)),
+        "Material": (color: (0.12345, 0.7001, 0.3333), emissive: (4, 0.2, 0), roughness: 7.5),
+    }),
+    "even": (name: " Even ", components: {"Material": ()}),
+})
+"#;
+
+#[test]
+fn looking_at_a_field_changes_nothing() {
+    let home = Home::with(ODD);
+    let mut editor = home.editor_at(vec2(1100.0, 1100.0), 1.0);
+    for selection in [&["odd"][..], &["odd", "even"]] {
+        editor.select(selection);
+        let hands = Hands::default().click(editor.place_of("Transform.translation.x"));
+        hands.text(&"\t".repeat(30)).key(Key::Escape).key(Key::F2).text("\n").at_once(&mut editor);
+        for field in ["Transform.translation.x", "Material.roughness"] {
+            drag_field(&mut editor, field, vec2(0.0, 30.0));
+        }
+        for field in ["Material.color", "Material.emissive"] {
+            editor.click(&[field]);
+            editor.press(Modifiers::NONE, Key::Escape);
+        }
+        assert_eq!(
+            (editor.document().text().as_str(), editor.document().history().len()),
+            (ODD, 0)
+        );
+    }
+}
+
+#[test]
+fn a_small_change_leaves_the_rest_of_a_value() {
+    let home = Home::with(ODD);
+    let mut editor = home.editor_at(vec2(1100.0, 1100.0), 1.0);
+    editor.select(&["odd"]);
+    drag_field(&mut editor, "Material.roughness", vec2(-20.0, 0.0));
+    let hands = Hands::default().click(editor.place_of("Material.color as hex"));
+    hands.ctrl("a").text("1fb3ff\n").at_once(&mut editor);
+    let material: Material = editor.document().read(id("odd")).unwrap();
+    assert_eq!((material.roughness, material.color.to_array()), (7.4, [0.12345, 0.7001, 1.0]));
+}
