@@ -6,6 +6,7 @@ use khora_engine::components::{Geometry, GlobalTransform};
 use khora_engine::data::Entity;
 use khora_engine::lanes::render::Ray;
 use khora_engine::scene::EntityId;
+use rustc_hash::FxHashSet;
 
 use super::Screen;
 use super::markers::{MARKER_RADIUS, Marker};
@@ -118,11 +119,13 @@ fn under(session: &Session, screen: &Screen, at: Pos2, markers: &[Marker]) -> Ve
         .filter(|marker| marker.at.distance(at) <= MARKER_RADIUS)
         .map(|marker| marker.entity);
     let entities =
-        marked.chain(hits(session, screen.ray(at)).into_iter().map(|(_, entity)| entity)).take(64);
-    let mut candidates = Vec::new();
+        marked.chain(hits(session, screen.ray(at)).into_iter().map(|(_, entity)| entity));
+    let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
     for id in entities.filter_map(|entity| selectable(session, entity)) {
         for id in session.document().instance_of(id).into_iter().chain([id]) {
-            candidates.extend((!candidates.contains(&id)).then_some(id));
+            if seen.insert(id) {
+                candidates.push(id);
+            }
         }
     }
     candidates

@@ -16,6 +16,8 @@ struct Listing {
     files: Vec<PathBuf>,
     /// The folders of which all was listed.
     whole: Vec<PathBuf>,
+    /// Whether some folder was too large or too deep to list.
+    is_cut: bool,
 }
 
 #[derive(Default)]
@@ -30,6 +32,15 @@ pub(super) struct Library {
 impl Library {
     pub fn files(&self) -> &[PathBuf] {
         &self.listing.files
+    }
+
+    /// What to tell the user, if some files may be missing from the list.
+    pub fn shortfall(&self) -> Option<String> {
+        self.listing.is_cut.then(|| {
+            format!(
+                "Listing stops at {MOST_ENTRIES} entries or {DEEPEST} folders deep. Add a folder to see what is in it."
+            )
+        })
     }
 
     /// Returns the files that have changed.
@@ -91,16 +102,16 @@ fn list(folders: &[PathBuf]) -> Listing {
                 entries += 1;
                 match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     _ if name.starts_with('.') => {}
-                    true if depth < DEEPEST
-                        && !["target", "node_modules"].contains(&name.as_str()) =>
-                    {
-                        pending.push_back((path, depth + 1))
+                    true if ["target", "node_modules"].contains(&name.as_str()) => {
+                        visited += MOST_FOLDERS
                     }
-                    true => visited += MOST_FOLDERS,
+                    true if depth < DEEPEST => pending.push_back((path, depth + 1)),
+                    true => (visited, listing.is_cut) = (visited + MOST_FOLDERS, true),
                     false => listing.files.extend(Some(path).filter(|path| is_placeable(path))),
                 }
             }
         }
+        listing.is_cut |= entries >= MOST_ENTRIES;
         if entries < MOST_ENTRIES && visited <= MOST_FOLDERS {
             listing.whole.push(root.clone());
         }

@@ -59,6 +59,9 @@ impl Assets {
             }
             search_field(ui, &mut self.query, "Search assets");
         });
+        if let Some(note) = self.library.shortfall() {
+            ui.weak(note);
+        }
         let is_listed = |file: &&PathBuf| {
             Some(file.as_path()) != document.path()
                 && matches_search(
