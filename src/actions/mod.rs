@@ -34,6 +34,14 @@ pub(crate) enum Action {
     Browse(FileRequest),
 }
 
+impl Action {
+    /// Whether the engine must run before the next action: two steps would merge into one, and a
+    /// screenshot would show the scene as it was.
+    pub fn needs_a_frame(&self) -> bool {
+        matches!(self, Self::Play(_) | Self::Debug(_) | Self::Browse(_))
+    }
+}
+
 macro_rules! actions_from {
     ($($variant:ident($inner:ty))*) => {$(
         impl From<$inner> for Action {

@@ -9,6 +9,8 @@ use crate::widgets::{
     search_field,
 };
 
+/// Of the problems or clashes that a question lists.
+const MOST_DETAILS: usize = 200;
 const MOUSE: [(&str, &str); 7] = [
     ("Select; again for what lies behind", "Click"),
     ("Add to or toggle the selection", "Shift or Ctrl, and click"),
@@ -31,6 +33,7 @@ pub(super) struct Dialogs {
     open: Option<Dialog>,
     query: String,
     highlighted: usize,
+    wants_focus: bool,
 }
 
 impl Dialogs {
@@ -39,7 +42,7 @@ impl Dialogs {
     }
 
     pub fn open(&mut self, dialog: Dialog) {
-        *self = Self { open: Some(dialog), ..Self::default() };
+        *self = Self { open: Some(dialog), wants_focus: true, ..Self::default() };
     }
 
     pub fn show(&mut self, ctx: &Context, cx: &PanelContext<'_>) {
@@ -75,7 +78,9 @@ impl Dialogs {
         let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
             .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
         let search = search_field(ui, &mut self.query, "Type a command");
-        search.request_focus();
+        if !search.has_focus() {
+            search.request_focus();
+        }
         let mut found = self.matching(cx);
         found.retain(|command| command.is_enabled(cx.session));
         self.highlighted = if search.changed() {
@@ -111,7 +116,10 @@ impl Dialogs {
 
     fn shortcuts(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         ui.set_width(620.0);
-        search_field(ui, &mut self.query, "Search commands");
+        let search = search_field(ui, &mut self.query, "Search commands");
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+            search.request_focus();
+        }
         ScrollArea::vertical()
             .max_height(400.0)
             .min_scrolled_height(400.0)
@@ -159,11 +167,13 @@ fn ask(ctx: &Context, cx: &PanelContext<'_>, question: &Question) {
     let shown = dialog(ctx, question.title, |ui| {
         ui.label(&question.text);
         ScrollArea::vertical().max_height(180.0).show(ui, |ui| {
-            question
-                .details
-                .iter()
-                .take(200)
-                .for_each(|detail| _ = ui.colored_label(cx.theme.status.warning, detail));
+            let (shown, rest) = question.details.split_at(question.details.len().min(MOST_DETAILS));
+            for detail in shown {
+                ui.colored_label(cx.theme.status.warning, detail);
+            }
+            if !rest.is_empty() {
+                ui.weak(format!("… and {} more", rest.len()));
+            }
         });
         dialog_buttons(ui, |ui| {
             for (number, label) in question.labels().enumerate() {

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Context, Key, ScrollArea, TextEdit, Ui};
 
 use crate::actions::{Choice, FileRequest};
 use crate::session::Session;
 use crate::widgets::{
-    Icon, PanelContext, dialog, dialog_buttons, icon_button, icon_text, primary_button,
+    Icon, PanelContext, dialog, dialog_buttons, icon_button, icon_text, primary_button, select_all,
 };
 
 /// With no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
@@ -289,17 +288,13 @@ impl Browser {
             },
         );
         entered.into_iter().for_each(|folder| self.enter(folder));
-        let mut field = TextEdit::singleline(&mut self.name)
+        let field = TextEdit::singleline(&mut self.name)
             .hint_text("A name or a path")
             .desired_width(f32::INFINITY)
             .show(ui);
         accepts |= field.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-            field.state.cursor.set_char_range(Some(CCursorRange::two(
-                CCursor::new(0),
-                CCursor::new(self.name.chars().count()),
-            )));
-            field.state.store(ui.ctx(), field.response.id);
+            select_all(ui.ctx(), field.response.id, &self.name);
             field.response.request_focus();
         }
         egui::Response::clone(&field.response).accessible_name("File name");

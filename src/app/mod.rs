@@ -1,9 +1,11 @@
 //! The window: its panels, its menus, and the one place where actions are applied.
 
 mod apply;
+mod closing;
 mod dialogs;
 mod dock;
 mod file_dialog;
+mod input;
 mod keyboard;
 mod launch;
 mod lean_paint;
@@ -60,6 +62,7 @@ pub struct App {
     /// Where the latest context menu was opened, which is where its Add puts things.
     menu_at: Option<egui::Pos2>,
     title: String,
+    closing: closing::Closing,
     is_quitting: bool,
 }
 
@@ -73,6 +76,7 @@ impl App {
         let gpu = Gpu::wrap(state.adapter.clone(), state.device.clone(), state.queue.clone())
             .map_err(|error| Diagnostic::error(error.to_string()))?;
         install_fonts(&ctx);
+        input::install(&ctx);
         if let Some(plugin) = lean_paint::LeanPaint::new(&gpu, state.target_format) {
             ctx.add_plugin(plugin);
         }
@@ -101,6 +105,7 @@ impl App {
             queue: Default::default(),
             menu_at: None,
             title: String::new(),
+            closing: Default::default(),
             is_quitting: false,
         };
         app.session.preferences.settings_file().inspect(|file| app.config_watcher.watch_file(file));
@@ -149,8 +154,7 @@ impl App {
         if !changed.is_empty() {
             self.restyle(ctx);
         }
-        if ctx.input(|input| input.viewport().close_requested()) && !self.is_quitting {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+        if !self.is_quitting && self.closing.is_due(ctx, self.pacer.is_hidden()) {
             self.queue.get_mut().push(FileAction::Quit.into());
             if self.session.document().is_dirty() {
                 // The question that follows must be seen.
@@ -222,6 +226,7 @@ impl App {
                 Event::Copied(text) => ctx.copy_text(text),
                 Event::Quit => {
                     self.is_quitting = true;
+                    input::forget(ctx);
                     ctx.send_viewport_cmd(ViewportCommand::Close);
                 }
             }
@@ -241,6 +246,10 @@ impl App {
     fn apply_queued(&mut self, ctx: &Context) -> bool {
         let actions = self.queue.take();
         let has_acted = !actions.is_empty();
+        if actions.iter().any(Action::needs_a_frame) {
+            input::wait_for_next_frame(ctx);
+            self.pacer.hurry();
+        }
         actions.into_iter().for_each(|action| self.apply(action, ctx));
         if !ctx.input(|input| input.pointer.any_down()) {
             self.session.end_gesture();
@@ -284,8 +293,15 @@ impl eframe::App for App {
             .or(self.menu_at.filter(|_| egui::Popup::is_any_open(ctx)));
         self.draw(ui);
         let has_acted = self.apply_queued(ctx);
-        // egui may run this twice for one frame, and the engine must tick once.
-        if !ctx.will_discard() {
+        input::end_pass(ctx, self.dock.panels.viewport.captures_keyboard());
+        if has_acted && input::is_behind(ctx) {
+            // The next stroke must find the world as this one left the scene.
+            self.session.engine.sync();
+        }
+        // This may run many times for one frame, and the engine must tick once.
+        if ctx.will_discard() {
+            self.pacer.skip_engine(has_acted);
+        } else {
             let (viewport, engine) = (&mut self.dock.panels.viewport, &mut self.session.engine);
             viewport.feed(engine);
             self.pacer.run_engine(ctx, engine, viewport.view(), has_acted || self.room.is_busy());

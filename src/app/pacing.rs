@@ -89,6 +89,18 @@ impl Pacer {
         self.pass_began = Instant::now();
     }
 
+    /// Has the engine run in this frame, even if its turn has not come.
+    pub fn hurry(&mut self) {
+        self.last_frame = None;
+    }
+
+    /// For a pass that is not drawn. What it did still keeps the editor awake.
+    pub fn skip_engine(&mut self, has_acted: bool) {
+        if has_acted {
+            self.moved_at = Some(Instant::now());
+        }
+    }
+
     pub fn run_engine(
         &mut self,
         ctx: &Context,

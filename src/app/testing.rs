@@ -40,6 +40,11 @@ pub fn app(
     )
 }
 
+/// Whether some input has yet to be given to the editor.
+pub fn has_waiting_input(ctx: &Context) -> bool {
+    super::input::is_behind(ctx)
+}
+
 impl App {
     /// The engine.
     pub fn engine(&mut self) -> &mut Engine {

@@ -33,11 +33,18 @@ pub(super) struct Navigator {
     fly_speed: f32,
     /// The keys that are down, by their place on the keyboard.
     flying: [bool; FLY_KEYS.len()],
+    /// Those that went down since the camera last moved.
+    tapped: [bool; FLY_KEYS.len()],
 }
 
 impl Default for Navigator {
     fn default() -> Self {
-        Self { gesture: None, fly_speed: 6.0, flying: Default::default() }
+        Self {
+            gesture: None,
+            fly_speed: 6.0,
+            flying: Default::default(),
+            tapped: Default::default(),
+        }
     }
 }
 
@@ -69,7 +76,7 @@ impl Navigator {
         if self.gesture == Some(Gesture::Fly) {
             return self.fly(input, moved, camera);
         }
-        self.flying = Default::default();
+        (self.flying, self.tapped) = Default::default();
         if before == Some(Gesture::Fly)
             && let Some(ahead) = surface(screen.rect.center())
         {
@@ -92,19 +99,24 @@ impl Navigator {
         let faster = (input.smooth_scroll_delta().y / SCROLL_PER_DOUBLING).exp2();
         self.fly_speed = (self.fly_speed * faster).clamp(0.05, 2000.0);
 
-        // A tap that began and ended within one slow frame still moves.
-        let mut active = self.flying;
+        let was_flying = self.flying;
         for event in &input.events {
             if let Event::Key { key, physical_key, pressed, .. } = event
                 && let Some(index) =
                     FLY_KEYS.iter().position(|(fly, _)| *fly == physical_key.unwrap_or(*key))
             {
                 self.flying[index] = *pressed;
-                active[index] |= *pressed;
+                self.tapped[index] |= *pressed;
             }
         }
-        let held = FLY_KEYS.iter().zip(active).filter(|(_, down)| *down);
-        let heading: Vec3 = held.map(|((_, direction), _)| *direction).sum();
+        // Only the first pass of a frame has time to move in.
+        if input.stable_dt == 0.0 {
+            return;
+        }
+        // A tap that began and ended within one slow frame still moves.
+        let tapped = std::mem::take(&mut self.tapped);
+        let active = (0..FLY_KEYS.len()).filter(|index| was_flying[*index] || tapped[*index]);
+        let heading: Vec3 = active.map(|index| FLY_KEYS[index].1).sum();
         let speed = self.fly_speed * if input.modifiers.shift { 3.0 } else { 1.0 };
         camera.shift(heading.normalize_or_zero() * speed * input.stable_dt.min(0.25));
     }

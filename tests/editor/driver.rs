@@ -11,7 +11,7 @@ use khora_engine::components::Transform;
 use khora_engine::control::Target;
 use khora_engine::core::{AgentId, StrategyId};
 use khora_engine::scene::{Document, EntityId};
-use khora_engine::sdk::Pace;
+use khora_engine::sdk::{EngineBuilder, Pace};
 use tempfile::TempDir;
 
 /// Three cubes in a row, typed by hand.
@@ -52,7 +52,11 @@ impl Home {
     }
 
     pub fn editor_at(&self, size: Vec2, display_scale: f32) -> Editor {
-        let engine = testing::engine().pace(Pace::Stepped { fps: 60.0 });
+        self.editor_with(testing::engine(), size, display_scale)
+    }
+
+    pub fn editor_with(&self, engine: EngineBuilder, size: Vec2, display_scale: f32) -> Editor {
+        let engine = engine.pace(Pace::Stepped { fps: 60.0 });
         let document = Document::open(&self.path("scene.ron"), &engine.registry()).unwrap();
         let harness = Harness::builder()
             .with_size(size)

@@ -7,4 +7,7 @@ mod control_room;
 mod driver;
 mod editing;
 mod files;
+mod hands;
+mod inspector;
 mod monkey;
+mod typing;

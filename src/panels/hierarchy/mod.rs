@@ -9,7 +9,8 @@ use khora_engine::scene::EntityId;
 use crate::actions::Action;
 use crate::session::{EditAction, Ids, SelectMode};
 use crate::widgets::{
-    Icon, PanelContext, add_menu, context_menu, empty_note, icon_button, search_field,
+    Icon, PanelContext, add_menu, context_menu, empty_note, icon_button, matches_search,
+    search_field,
 };
 use rows::Rows;
 
@@ -32,6 +33,10 @@ pub(crate) struct Hierarchy {
 impl Hierarchy {
     pub fn rename(&mut self, id: EntityId, name: &str) {
         (self.renaming, self.revealed) = (Some((id, name.to_owned())), 0);
+        // Without its row, the new name would be taken for shortcuts.
+        if !matches_search(name, &self.query) {
+            self.query.clear();
+        }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
@@ -109,7 +114,8 @@ impl Hierarchy {
         let (selection, document) = (&cx.session.selection, cx.session.document());
         let is_new =
             std::mem::replace(&mut self.revealed, selection.revision()) != selection.revision();
-        let id = selection.primary().filter(|_| is_new && selection.ids().len() < 100)?;
+        let is_wanted = self.renaming.is_some() || selection.ids().len() < 100;
+        let id = selection.primary().filter(|_| is_new && is_wanted)?;
         document.ancestors(id).for_each(|above| self.rows.set_open(document, above, true));
         self.rows.position(id)
     }

@@ -1,6 +1,5 @@
 //! One entity's row.
 
-use egui::text::{CCursor, CCursorRange};
 use egui::{
     Align2, FontId, Key, Rect, Response, Role, Sense, StrokeKind, TextEdit, Ui, WidgetInfo, vec2,
 };
@@ -10,7 +9,7 @@ use khora_engine::scene::EntityId;
 use super::{DraggedRows, Hierarchy, ROW_HEIGHT};
 use crate::actions::ViewAction;
 use crate::session::EditAction;
-use crate::widgets::{Icon, PanelContext, context_menu, entity_icon};
+use crate::widgets::{Icon, PanelContext, context_menu, entity_icon, select_all};
 
 const INDENT: f32 = 13.0;
 const ICON: f32 = 18.0;
@@ -177,12 +176,7 @@ impl Hierarchy {
         let Some((id, name)) = &mut self.renaming else { return };
         let field = ui.scope_id().with("name");
         if !ui.memory(|memory| memory.has_focus(field) || memory.had_focus_last_frame(field)) {
-            let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(
-                CCursor::new(0),
-                CCursor::new(name.chars().count()),
-            )));
-            state.store(ui.ctx(), field);
+            select_all(ui.ctx(), field, name);
             ui.memory_mut(|memory| memory.request_focus(field));
         }
         if !ui
@@ -190,7 +184,8 @@ impl Hierarchy {
             .accessible_name("New name")
             .has_focus()
         {
-            if !ui.input(|input| input.key_pressed(Key::Escape)) && !name.trim().is_empty() {
+            let is_new = name != cx.session.document().label(*id) && !name.trim().is_empty();
+            if is_new && !ui.input(|input| input.key_pressed(Key::Escape)) {
                 cx.push(EditAction::Rename(*id, name.trim().to_owned()));
             }
             self.renaming = None;
