@@ -36,6 +36,9 @@ pub(crate) fn run(
 ) -> Result<(), Vec<Diagnostic>> {
     let (replay, file): (Vec<_>, Vec<_>) =
         file.into_iter().partition(|file| file.extension().is_some_and(|it| it == "jsonl"));
+    if let Some((opened, recorded)) = replay.first().zip(trace.as_ref()) {
+        crate::trace::check_apart(opened, recorded).map_err(|problem| vec![problem])?;
+    }
     let document = file.first().map(|file| Document::open(file, &engine.registry())).transpose()?;
     let folders = Folders::of_user();
     let mut viewport = egui::ViewportBuilder::default()
@@ -62,7 +65,9 @@ pub(crate) fn run(
         let mut app =
             App::new(creation, Start { engine, document, folders, log, is_on_desktop: true })?;
         app.session.engine.gpu().inspect(|own| _ = gpu.set(Gpu::clone(own)));
-        trace.iter().try_for_each(|path| app.room.record_to(path))?;
+        if let Some(path) = &trace {
+            app.room.record_to(path, &mut app.session.engine)?;
+        }
         app.queue
             .get_mut()
             .extend(replay.into_iter().map(|path| DebugAction::OpenTrace(path).into()));

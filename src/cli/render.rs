@@ -45,5 +45,5 @@ pub(super) fn run(
     if engine.governor().statuses().any(|status| !status.message.is_empty()) {
         return Err(Failure::Reported);
     }
-    Ok(crate::session::save_picture(&engine, output)?)
+    Ok(crate::session::save_picture(&mut engine, output)?)
 }

@@ -1,11 +1,13 @@
 //! `khora run`.
 
+use std::cell::RefCell;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use khora_engine::control::{Forced, Target};
 use khora_engine::core::{BatteryState, Diagnostic, ExecutionPhase, ThermalState, UnknownState};
+use khora_engine::infra::files::{FileLock, is_same_file};
 use khora_engine::player::{Flow, Player, played_view};
 use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder, PlayState};
@@ -106,6 +108,36 @@ impl Arguments {
             }
         }
     }
+
+    /// Opens the trace, once it is clear that no output will take the place of an input.
+    fn open_outputs(&self, engine: &mut Engine) -> Result<Option<TraceWriter>, Diagnostic> {
+        if let Some(path) = &self.save_state {
+            check_state_file(engine, path)?;
+        }
+        let Some(path) = &self.trace else { return Ok(None) };
+        crate::trace::check_name(path)?;
+        engine.check_output(path)?;
+        TraceWriter::create(path).map(Some)
+    }
+}
+
+/// Of all that a run reads, its state may replace only the scene that it is the state of.
+fn check_state_file(engine: &mut Engine, path: &Path) -> Result<(), Diagnostic> {
+    let scene = engine.played_scene();
+    if !scene.path().is_some_and(|own| is_same_file(own, path)) {
+        return engine.check_output(path);
+    }
+    if scene.has_changed_outside() {
+        let cause = "it is not written over, as it has changed since the run began";
+        return Err(Diagnostic::error(cause).in_file(path));
+    }
+    Ok(())
+}
+
+fn save_state(engine: &mut Engine, path: &Path) -> Outcome {
+    let _turn = FileLock::wait(path);
+    check_state_file(engine, path)?;
+    engine.save_state(path).map_err(Failure::message)
 }
 
 struct Observer {
@@ -126,6 +158,11 @@ impl Observer {
 }
 
 pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
+    if let Some((trace, state)) = arguments.trace.as_ref().zip(arguments.save_state.as_ref())
+        && (trace == state || is_same_file(trace, state))
+    {
+        return Err(Failure::usage("--trace and --save-state need a file each"));
+    }
     let mut observer = Observer { summary: Summary::default(), trace: None, failure: None };
     let play = if arguments.headless { play_headless } else { play_in_window };
     let mut engine = play(arguments, engine, &mut observer)?;
@@ -133,11 +170,9 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     observer.observe(&mut engine);
     let Observer { summary, trace, failure } = observer;
     failure.map_or(Ok(()), Err).and_then(|()| trace.map_or(Ok(()), |mut trace| trace.finish()))?;
-    arguments
-        .save_state
-        .iter()
-        .try_for_each(|path| engine.save_state(path))
-        .map_err(Failure::message)?;
+    if let Some(path) = &arguments.save_state {
+        save_state(&mut engine, path)?;
+    }
 
     let report = if arguments.json {
         serde_json::to_string(&summary).map_err(Failure::message)?
@@ -163,7 +198,7 @@ fn play_headless(
 ) -> Result<Engine, Failure> {
     let fps = arguments.target_fps.unwrap_or(open::USUAL_FPS);
     let mut engine = open::headless(engine, &arguments.scene, fps, &arguments.pins)?;
-    observer.trace = arguments.trace.as_deref().map(TraceWriter::create).transpose()?;
+    observer.trace = arguments.open_outputs(&mut engine)?;
     if arguments.target_fps.is_none()
         && engine.world().query::<&khora_engine::components::Budget>().any(|it| it.target_fps > 0.0)
     {
@@ -197,10 +232,10 @@ fn play_in_window(
     observer: &mut Observer,
 ) -> Result<Engine, Failure> {
     let document = Document::open(&arguments.scene, &engine.registry())?;
-    observer.trace = arguments.trace.as_deref().map(TraceWriter::create).transpose()?;
+    let observer = RefCell::new(observer);
     let name = arguments.scene.file_name().unwrap_or_default().to_string_lossy();
     let after_frame = |engine: &mut Engine| {
-        observer.observe(engine);
+        observer.borrow_mut().observe(engine);
         let next = engine.time().frame + 1;
         arguments.force_at(next, &mut engine.governor_mut().controls_mut().forced);
         if arguments.frames.is_some_and(|frames| next >= frames) {
@@ -217,6 +252,7 @@ fn play_in_window(
         controls.target = arguments.target_fps.map_or(Target::Auto, Target::Fps);
         arguments.force_at(0, &mut controls.forced);
         print_diagnostics(&open::load(engine, document));
+        observer.borrow_mut().trace = arguments.open_outputs(engine)?;
         Ok(())
     };
     let played = Player::new(format!("{name} - Khora"))

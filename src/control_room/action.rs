@@ -111,10 +111,10 @@ impl ControlRoom {
             EmergencyStop => governor.emergency_stop(),
             ClearAll => governor.controls_mut().clear(),
             Look(look) => self.look(look),
-            Record(path) => self.record_to(&path)?,
+            Record(path) => self.record_to(&path, engine)?,
             StopRecording => self.stop_recording()?,
             OpenTrace(path) => self.open_trace(path),
-            Export(format, path) => self.export(format, path),
+            Export(format, path) => self.export(format, path, engine)?,
             ClearLog => self.log.clear(),
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
+use khora_engine::sdk::Engine;
 
 use super::{ControlRoom, Look, Recording};
 use crate::trace::{self, Format, TraceWriter};
@@ -23,8 +24,9 @@ pub(super) struct OpenedTrace {
 
 impl ControlRoom {
     /// Starts to write every frame and round to `path`.
-    pub(crate) fn record_to(&mut self, path: &Path) -> Result<(), Diagnostic> {
+    pub(crate) fn record_to(&mut self, path: &Path, engine: &mut Engine) -> Result<(), Diagnostic> {
         self.stop_recording()?;
+        self.check_output(path, engine)?;
         let mut writer = TraceWriter::create(path)?;
         // The round in force explains the frames that come before the next one.
         if let Some(round) = self.live.rounds().back() {
@@ -68,11 +70,26 @@ impl ControlRoom {
         });
     }
 
-    pub(super) fn export(&mut self, format: Format, path: PathBuf) {
+    pub(super) fn export(
+        &mut self,
+        format: Format,
+        path: PathBuf,
+        engine: &mut Engine,
+    ) -> Result<(), Diagnostic> {
+        self.check_output(&path, engine)?;
         let shared = self.recording().share();
         self.start(move || {
             trace::save(&shared.entries(), format, &path).map(|()| Done::Exported(path))
         });
+        Ok(())
+    }
+
+    /// The panels hold only the end of a long trace, so they cannot stand in for its file.
+    fn check_output(&self, path: &Path, engine: &mut Engine) -> Result<(), Diagnostic> {
+        for trace in self.opened_trace().into_iter().chain(self.recording_to()) {
+            trace::check_apart(trace, path)?;
+        }
+        engine.check_output(path)
     }
 
     fn start(&mut self, work: impl FnOnce() -> Result<Done, Diagnostic> + Send + 'static) {

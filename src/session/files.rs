@@ -126,7 +126,7 @@ impl Session {
                 }
                 Err(problem) => self.report(problem),
             },
-            FileAction::Screenshot(path) => match super::save_picture(&self.engine, &path) {
+            FileAction::Screenshot(path) => match super::save_picture(&mut self.engine, &path) {
                 Ok(()) => self.inform(format!("Saved {}", file_name(&path))),
                 Err(problem) => self.report(problem),
             },

@@ -21,7 +21,8 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
 }
 
 /// Writes the engine's latest picture as a PNG.
-pub(crate) fn save_picture(engine: &Engine, path: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn save_picture(engine: &mut Engine, path: &Path) -> Result<(), Diagnostic> {
+    engine.check_output(path)?;
     let picture =
         engine.gpu().ok_or(GpuError::NoAdapter).and_then(|gpu| engine.picture().read(gpu));
     let picture =
@@ -35,6 +36,7 @@ pub(crate) fn save_picture(engine: &Engine, path: &Path) -> Result<(), Diagnosti
 
 /// Returns what glTF could not carry.
 pub(crate) fn export_glb(engine: &mut Engine, path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
+    engine.check_output(path)?;
     engine.wait_for_assets();
     let exported =
         khora_engine::export::glb(engine.document(), engine.world(), engine.projection())?;

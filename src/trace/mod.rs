@@ -9,7 +9,7 @@ mod summary;
 mod write;
 
 pub(crate) use read::read;
-pub(crate) use save::{Entry, Format, save};
+pub(crate) use save::{Entry, Format, check_apart, check_name, save};
 pub(crate) use summary::{Spread, Summary};
 pub(crate) use write::TraceWriter;
 

@@ -1,11 +1,11 @@
 //! Writes frames and rounds that are already in memory, in any of the formats.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use khora_engine::control::{FrameRecord, Record, RoundRecord};
 use khora_engine::core::Diagnostic;
+use khora_engine::infra::files::{is_same_file, write_atomically};
 use khora_engine::reflect::AssetKind;
 use serde::Serialize;
 
@@ -39,27 +39,38 @@ pub(crate) enum Format {
 }
 
 pub(crate) fn save(entries: &[Entry<'_>], format: Format, path: &Path) -> Result<(), Diagnostic> {
+    check_name(path)?;
     let write = || {
-        let mut file = create(path)?;
+        let mut bytes = Vec::new();
         match format {
             Format::Trace => {
-                write_header(&mut file)?;
-                entries.iter().try_for_each(|entry| write_line(&mut file, entry))?;
+                write_header(&mut bytes)?;
+                entries.iter().try_for_each(|entry| write_line(&mut bytes, entry))?;
             }
-            Format::Chrome => chrome::write(entries, &mut file)?,
-            Format::Csv => csv::write(entries, &mut file)?,
+            Format::Chrome => chrome::write(entries, &mut bytes)?,
+            Format::Csv => csv::write(entries, &mut bytes)?,
         }
-        file.flush()
+        write_atomically(path, &bytes)
     };
     write().map_err(|error| cannot_write(path, &error))
 }
 
-/// A slip such as `khora --trace level.ron` must not cost somebody their scene.
-pub(super) fn create(path: &Path) -> io::Result<BufWriter<File>> {
-    if AssetKind::of(path).is_some() {
-        return Err(io::Error::other("that is the name of a scene or an asset, not of a trace"));
+/// Refuses `output` if it is the file of `trace`, which is being read or recorded.
+pub(crate) fn check_apart(trace: &Path, output: &Path) -> Result<(), Diagnostic> {
+    if is_same_file(trace, output) {
+        let cause = "it is not written over, as it is the open trace; choose another name";
+        return Err(Diagnostic::error(cause).in_file(output));
     }
-    File::create(path).map(BufWriter::new)
+    Ok(())
+}
+
+/// A slip such as `khora --trace level.ron` must not cost somebody their scene.
+pub(crate) fn check_name(path: &Path) -> Result<(), Diagnostic> {
+    if AssetKind::of(path).is_some() {
+        let cause = io::Error::other("that is the name of a scene or an asset, not of a trace");
+        return Err(cannot_write(path, &cause));
+    }
+    Ok(())
 }
 
 pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
 
-use super::save::{cannot_write, create, write_header, write_line};
+use super::save::{cannot_write, check_name, write_header, write_line};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// A disk that falls this far behind slows the engine down rather than losing records.
@@ -23,8 +23,9 @@ pub(crate) struct TraceWriter {
 
 impl TraceWriter {
     pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
+        check_name(path)?;
         let start = || {
-            let mut file = create(path)?;
+            let mut file = io::BufWriter::new(std::fs::File::create(path)?);
             write_header(&mut file)?;
             file.flush()?;
             let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);

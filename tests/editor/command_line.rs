@@ -11,7 +11,7 @@ const DROP: &str = r#"Scene(version: 1, entities: {
     "hum": (components: {"AudioSource": (path: "builtin:sounds/water.wav", looping: true, spatial: false)}),
 })"#;
 
-fn program(home: &Home, arguments: &str) -> Command {
+pub fn program(home: &Home, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_khora"));
     command
         .args(arguments.split(' '))
@@ -22,13 +22,13 @@ fn program(home: &Home, arguments: &str) -> Command {
 }
 
 /// The exit status, the results and the diagnostics.
-fn khora(home: &Home, arguments: &str) -> (i32, String, String) {
+pub fn khora(home: &Home, arguments: &str) -> (i32, String, String) {
     let output = program(home, arguments).output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), out, err)
 }
 
-fn results(home: &Home, arguments: &str) -> Value {
+pub fn results(home: &Home, arguments: &str) -> Value {
     let (status, out, err) = khora(home, arguments);
     assert_eq!(status, 0, "{err}");
     serde_json::from_str(&out).unwrap()

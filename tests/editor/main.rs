@@ -10,4 +10,5 @@ mod files;
 mod hands;
 mod inspector;
 mod monkey;
+mod outputs;
 mod typing;

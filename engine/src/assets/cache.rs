@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::job::{self, Cached, Outcome};
-use super::{Asset, Handle, is_builtin};
+use super::{Asset, Handle, ModelData, is_builtin};
 use crate::core::Diagnostic;
 use crate::infra::watch::Watcher;
 
@@ -56,6 +56,14 @@ impl Entry {
     fn is_used(&self) -> bool {
         Arc::strong_count(&self.shared) > 1
     }
+}
+
+/// One of the files that an asset comes from.
+pub(crate) struct FileRead<'a> {
+    pub asset: &'a Path,
+    pub file: &'a Path,
+    /// A model is held while it is placed. Sounds and panoramas are held only now and then.
+    pub is_wanted: bool,
 }
 
 struct Finished {
@@ -141,6 +149,13 @@ impl Assets {
         let entry = self.entries.get_mut(&key_of::<T>(path))?;
         entry.last_used = Instant::now();
         (Arc::clone(&entry.shared) as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
+    }
+
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = FileRead<'_>> {
+        self.entries.iter().flat_map(|((kind, asset), entry)| {
+            let is_wanted = entry.is_used() || *kind != TypeId::of::<ModelData>();
+            entry.files.iter().map(move |file| FileRead { asset, file, is_wanted })
+        })
     }
 
     /// Takes in what has loaded and what has changed on disk. The asset agent calls it each frame.

@@ -87,7 +87,7 @@ pub fn load_now<T: Asset>(path: impl AsRef<Path>) -> Result<Loaded<T>, Diagnosti
 /// What an import leaves behind besides its asset.
 #[derive(Default)]
 pub(super) struct Trail {
-    /// Every file that it read or tried to.
+    /// Every file that it read, tried to, or was referred to.
     pub files: Vec<PathBuf>,
     /// Whether the file, or a piece of the asset, was not there to be read.
     pub has_gaps: bool,
@@ -137,12 +137,21 @@ impl Import {
 
     /// Reads a file, given relative to the one being imported.
     pub(super) fn read_beside(&self, relative: &str) -> io::Result<Cow<'static, [u8]>> {
+        self.read(&self.beside(relative))
+    }
+
+    /// Counts a file as part of the one being imported, though it may never be read.
+    pub(super) fn note_beside(&self, relative: &str) {
+        self.note(&self.beside(relative));
+    }
+
+    fn beside(&self, relative: &str) -> PathBuf {
         let folder = match self.path.parent() {
             Some(folder) if files::is_builtin(folder) || !files::is_builtin(&self.path) => folder,
             _ => Path::new("builtin:"),
         };
         let path = folder.join(relative.replace('\\', "/"));
-        self.read(&files::locate(&path).unwrap_or(path))
+        files::locate(&path).unwrap_or(path)
     }
 
     fn read(&self, path: &Path) -> io::Result<Cow<'static, [u8]>> {

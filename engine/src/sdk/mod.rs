@@ -7,6 +7,7 @@ mod frame;
 mod game_world;
 mod governor;
 mod input;
+mod output;
 mod play;
 mod plugin;
 

@@ -85,6 +85,13 @@ impl Engine {
         }
     }
 
+    /// The scene that is being played, or was until the game ended: the engine's own, unless the
+    /// game has loaded another.
+    pub fn played_scene(&self) -> &Document {
+        let play = self.play.as_ref().or(self.ended.as_ref());
+        play.and_then(|play| play.loaded.as_ref()).unwrap_or(&self.document)
+    }
+
     /// Starts the scene once its assets have loaded, or goes on after a pause.
     pub fn play(&mut self) {
         match &mut self.play {

@@ -84,11 +84,9 @@ impl File<'_> {
                 .map(Cow::Owned)
                 .ok_or_else(|| "its data URI is damaged".into());
         }
-        let decoded = percent_decode_str(uri).decode_utf8_lossy();
-        let names_host = decoded.replace('\\', "/").starts_with("//");
-        if !scheme.is_empty() || names_host {
-            return Err(format!("{uri:?} is not a path, and nothing is fetched from a network"));
-        }
+        let decoded = path_in(uri).ok_or_else(|| {
+            format!("{uri:?} is not a path, and nothing is fetched from a network")
+        })?;
         // Some exporters write a name that holds a % without escaping it.
         let bytes = (self.import.read_beside(&decoded))
             .or_else(|error| self.import.read_beside(uri).or(Err(error)))
@@ -96,6 +94,23 @@ impl File<'_> {
         self.reserve(bytes.len(), 1)?;
         Ok(bytes)
     }
+
+    /// Notes the buffers and images that are files, those that nothing here reads included.
+    pub(super) fn note_files(&self) {
+        let buffers = self.root.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+        let images = self.root.images.iter().filter_map(|image| image.uri.as_deref());
+        for path in buffers.chain(images).filter_map(path_in) {
+            self.import.note_beside(&path);
+        }
+    }
+}
+
+/// The file that a URI names, unless it has a scheme or a host.
+fn path_in(uri: &str) -> Option<Cow<'_, str>> {
+    let path =
+        split_scheme(uri).0.is_empty().then(|| percent_decode_str(uri).decode_utf8_lossy())?;
+    let names_host = path.replace('\\', "/").starts_with("//");
+    (!names_host).then_some(path)
 }
 
 /// The scheme, which is empty for a path, and what follows it. One letter is a Windows drive.

@@ -46,6 +46,7 @@ pub(super) fn decode(bytes: &[u8], import: &Import) -> std::result::Result<Model
     }
     let buffers = buffers::Buffers::new(&root, binary);
     let file = File { root: &root, import, buffers, decoded: AtomicUsize::new(0) };
+    file.note_files();
     nodes::assemble(&file).map_err(Diagnostic::error)
 }
 
