@@ -3,6 +3,7 @@
 mod chrome;
 mod csv;
 pub(crate) mod figures;
+mod previous;
 mod read;
 mod save;
 mod summary;

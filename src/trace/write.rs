@@ -1,6 +1,7 @@
 //! Records a trace while the engine runs, off the frame's thread.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -9,31 +10,59 @@ use std::time::{Duration, Instant};
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
 
+use super::previous::Previous;
 use super::save::{cannot_write, check_name, write_header, write_line};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// A disk that falls this far behind slows the engine down rather than losing records.
 const QUEUE_LENGTH: usize = 8_192;
 
+type Worker = (SyncSender<Record>, JoinHandle<io::Result<()>>);
+
 /// An open trace file. Dropping it writes what is left.
 pub(crate) struct TraceWriter {
     path: PathBuf,
-    worker: Option<(SyncSender<Record>, JoinHandle<io::Result<()>>)>,
+    worker: Option<Worker>,
+    previous: Option<Previous>,
+    header_bytes: u64,
 }
 
 impl TraceWriter {
     pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
         check_name(path)?;
-        let start = || {
-            let mut file = io::BufWriter::new(std::fs::File::create(path)?);
-            write_header(&mut file)?;
-            file.flush()?;
-            let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);
-            let thread = thread::Builder::new().name("trace".into());
-            Ok((sender, thread.spawn(move || write_records(&records, file))?))
+        let previous = Previous::set_aside(path).map_err(|error| cannot_write(path, &error))?;
+        let mut writer = Self { path: path.to_owned(), worker: None, previous, header_bytes: 0 };
+        match writer.start() {
+            Ok(()) => Ok(writer),
+            Err(error) => Err(writer.give_up(error)),
+        }
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        let mut header = Vec::new();
+        write_header(&mut header)?;
+        self.header_bytes = header.len() as u64;
+        let mut file = match &self.previous {
+            Some(previous) => previous.create_successor()?,
+            None => File::create(&self.path)?,
         };
-        let worker = start().map_err(|error| cannot_write(path, &error))?;
-        Ok(Self { path: path.to_owned(), worker: Some(worker) })
+        file.write_all(&header)?;
+        let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);
+        let is_replacing = self.previous.is_some();
+        let work = move || {
+            write_records(&records, BufWriter::new(&file))?;
+            // Some drives tell of a full disk only now, and the earlier file is about to go.
+            if is_replacing { file.sync_all() } else { Ok(()) }
+        };
+        self.worker = Some((sender, thread::Builder::new().name("trace".into()).spawn(work)?));
+        Ok(())
+    }
+
+    fn give_up(&mut self, mut failure: io::Error) -> Diagnostic {
+        if let Some(previous) = self.previous.take() {
+            failure = previous.restore(&failure, self.header_bytes);
+        }
+        cannot_write(&self.path, &failure)
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -53,7 +82,13 @@ impl TraceWriter {
         let Some((sender, thread)) = self.worker.take() else { return Ok(()) };
         drop(sender);
         let written = thread.join().unwrap_or_else(|_| Err(io::Error::other("its thread died")));
-        written.map_err(|error| cannot_write(&self.path, &error))
+        if let Err(error) = written {
+            return Err(self.give_up(error));
+        }
+        if let Some(previous) = self.previous.take() {
+            previous.discard();
+        }
+        Ok(())
     }
 }
 
@@ -89,6 +124,7 @@ mod tests {
     fn a_record_reaches_the_file_although_no_other_follows() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("t.jsonl");
+        std::fs::write(&path, "an earlier trace").unwrap();
         let mut writer = TraceWriter::create(&path).unwrap();
         writer.write(&Record::Frame(Box::default())).unwrap();
         let arrived = (0..600).any(|_| {
@@ -96,6 +132,8 @@ mod tests {
             std::fs::read_to_string(&path).unwrap().lines().count() == 2
         });
         assert!(arrived);
+        writer.finish().unwrap();
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
     #[test]

@@ -74,3 +74,24 @@ fn the_editor_does_not_record_over_the_trace_that_it_opens() {
     fs::copy(frozen("trace.jsonl"), home.path("old.jsonl")).unwrap();
     assert_refused(&home, "old.jsonl --trace", "old.jsonl");
 }
+
+/// A limit on the size of files fails writes as a full disk does, and needs no privilege.
+#[test]
+#[cfg(unix)]
+fn a_trace_that_finds_no_room_leaves_the_earlier_one() {
+    for (blocks, has_records) in [(0, false), (8, true)] {
+        let home = Home::with(ROW).and("t.jsonl", "earlier");
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\"");
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_khora")])
+            .args("run scene.ron --headless --frames 20 --size 8x8 --trace t.jsonl".split(' '))
+            .env("MESA_SHADER_CACHE_DISABLE", "true")
+            .current_dir(home.path(""))
+            .output()
+            .unwrap();
+        let err = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && err.contains("earlier file is kept"), "{err}");
+        assert_eq!(home.read("t.jsonl"), "earlier");
+        assert_eq!(home.path("t.partial-1.jsonl").exists(), has_records);
+    }
+}
