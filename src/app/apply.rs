@@ -49,7 +49,8 @@ impl App {
             (PlayAction::Pause, _) => engine.pause(),
             (PlayAction::Step, _) => engine.step(),
             (PlayAction::KeepPoses, _) => {
-                engine.keep_simulated_poses().unwrap_or_else(|error| self.session.report(error))
+                engine.keep_simulated_poses().unwrap_or_else(|error| self.session.report(error));
+                self.session.report_notices();
             }
         }
     }

@@ -137,7 +137,11 @@ fn check_state_file(engine: &mut Engine, path: &Path) -> Result<(), Diagnostic> 
 fn save_state(engine: &mut Engine, path: &Path) -> Outcome {
     let _turn = FileLock::wait(path);
     check_state_file(engine, path)?;
-    engine.save_state(path).map_err(Failure::message)
+    engine.save_state(path).map_err(Failure::message)?;
+    for notice in engine.document_mut().take_notices() {
+        print_diagnostics(&[notice.in_file(path)]);
+    }
+    Ok(())
 }
 
 struct Observer {

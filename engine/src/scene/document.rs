@@ -7,7 +7,6 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::EntityId;
 use super::folder::Folder;
 use super::format::value::overlay;
 use super::format::{COMPONENTS, Entry, Sheet};
@@ -17,6 +16,7 @@ use super::outline::Outline;
 use super::prefab::Prefabs;
 use super::save::Fingerprint;
 use super::text::Node;
+use super::{EntityId, limits};
 use crate::components::Transform;
 use crate::core::Diagnostic;
 use crate::reflect::{
@@ -78,6 +78,16 @@ impl Document {
     /// What edits since the last call could not keep, such as shear.
     pub fn take_notices(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.notices)
+    }
+
+    /// Adds a notice. Past a few, one more says that there are others.
+    pub(crate) fn notify(&mut self, notice: Diagnostic) {
+        match self.notices.len() {
+            _ if self.notices.contains(&notice) => {}
+            ..limits::NOTICES => self.notices.push(notice),
+            limits::NOTICES => self.notices.push(Diagnostic::warning("more entities fared alike")),
+            _ => {}
+        }
     }
 
     /// Whether it differs from what was last read or saved, or its file has been found missing.

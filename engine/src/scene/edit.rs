@@ -6,18 +6,15 @@ use std::sync::Arc;
 use glam::Affine3A;
 
 use super::format::patch::{self, Link};
-use super::format::{COMPONENTS, Entry, NAME, Place, TRANSFORM};
+use super::format::{COMPONENTS, Entry, NAME, Place};
 use super::history::Exchange;
 use super::text::Fault;
 use super::text::literal::quote;
 use super::written::WrittenFile;
-use super::{Document, EditError, EntityId, Projection, Revision, limits};
-use crate::components::{RigidBody, Transform};
+use super::{Document, EditError, EntityId, Revision, limits};
+use crate::components::Transform;
 use crate::core::{Diagnostic, Severity, likely_word};
-use crate::data::World;
-use crate::reflect::{
-    AssetPath, ComponentSchema, FieldKind, FieldPath, Reflect, Reflected, Step, Value,
-};
+use crate::reflect::{AssetPath, ComponentSchema, FieldKind, FieldPath, Reflected, Step, Value};
 
 pub(super) type Done = Result<(), EditError>;
 
@@ -139,38 +136,9 @@ impl Edit<'_> {
                 self.label(id)
             );
             let notice = Diagnostic::warning(notice).about(self.spelling(id).unwrap_or_default());
-            if !self.notices.contains(&notice) && self.notices.len() < 8 {
-                self.document.notices.push(notice);
-            }
+            self.document.notify(notice);
         }
         if new == old { Ok(()) } else { self.insert(id, &new) }
-    }
-
-    /// Gives each entity the transform that it has in `world`.
-    pub(crate) fn keep_poses(&mut self, world: &World, projection: &Projection) -> Done {
-        for id in self.ids() {
-            let Some(entity) = projection.entity(id) else { continue };
-            let own = self.read::<Transform>(id).unwrap_or_default();
-            if let Some(live) = world.get::<Transform>(entity).filter(|live| **live != own) {
-                self.set(id, TRANSFORM, &FieldPath::default(), live.to_value())?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Gives each body the velocity that it has in `world`.
-    pub(crate) fn keep_velocities(&mut self, world: &World) -> Done {
-        for (id, body) in world.query::<(&EntityId, &RigidBody)>() {
-            if self.read::<RigidBody>(*id).is_some_and(|own| own.velocity != body.velocity) {
-                self.set(
-                    *id,
-                    "RigidBody",
-                    &FieldPath::field("velocity"),
-                    Value::Vec3(body.velocity),
-                )?;
-            }
-        }
-        Ok(())
     }
 
     /// Replaces every use of one path with another.

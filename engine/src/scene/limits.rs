@@ -16,3 +16,5 @@ pub(super) const PREFAB_ENTITIES: usize = 200_000;
 pub(super) const PREFAB_DEPTH: usize = 32;
 /// Problems reported for one file; the rest are counted.
 pub(super) const DIAGNOSTICS: usize = 200;
+/// Notices of what edits could not keep, until they are taken.
+pub(super) const NOTICES: usize = 8;

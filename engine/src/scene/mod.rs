@@ -24,6 +24,7 @@ mod projection;
 mod references;
 mod restructure;
 mod save;
+mod simulated;
 mod text;
 mod written;
 

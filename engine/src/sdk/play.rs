@@ -145,7 +145,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`.
+    /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`. What it
+    /// could not keep is among [`Document::take_notices`].
     pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
         let Some(Play { projected: Projected { world, projection, .. }, loaded, .. }) =
             self.play.as_mut().or(self.ended.as_mut())
@@ -155,10 +156,14 @@ impl Engine {
         let document = loaded.as_mut().unwrap_or(&mut self.document);
         document.begin_gesture("Save state");
         let saved = document.edit("", |edit| {
-            edit.keep_poses(world, projection).and_then(|()| edit.keep_velocities(world))
+            edit.keep_poses(world, projection)
+                .and_then(|()| edit.keep_velocities(world, projection))
         });
         let saved = saved.and_then(|()| Ok(document.save_copy(path)?));
         document.abort_gesture();
+        for notice in document.take_notices() {
+            self.document.notify(notice);
+        }
         saved
     }
 

@@ -130,3 +130,42 @@ fn a_save_that_would_not_open_is_refused_and_writes_nothing() {
         assert!(refusal.contains(cause) && !folder.path().join(name).exists(), "{refusal}");
     }
 }
+
+#[test]
+fn a_pose_that_cannot_be_expressed_stays_as_it_was_with_a_notice_and_the_rest_is_kept() {
+    use khora_engine::sdk::prelude::*;
+
+    let text = r#"Scene(entities: {
+        "press": (components: {"Transform": (scale: (0, 2, 2))}),
+        "tray": (parent: "press"),
+        "foil": (parent: "tray", components: {"Mesh": (), "RigidBody": ()}),
+        "lost": (name: "Lost"),
+        "ball": (components: {"Transform": (translation: (9, 0, 0)), "Mesh": (), "RigidBody": ()}),
+    })"#;
+    let lose = |setup: &mut Setup| {
+        setup.system(|game| {
+            let lost = game.named("Lost").unwrap();
+            game.get_mut::<Transform>(lost).unwrap().translation.x = f32::INFINITY;
+        });
+    };
+    let (mut engine, folder) = (builder().plugin(lose).build(), tempfile::tempdir().unwrap());
+    engine.load_text(text).unwrap();
+    engine.play();
+    run(&mut engine, 30);
+    engine.save_state(&folder.path().join("state.ron")).unwrap();
+    let notices = engine.document_mut().take_notices();
+    assert_eq!(
+        Vec::from_iter(notices.iter().filter_map(|it| it.entity.as_deref())),
+        ["foil", "lost"]
+    );
+    engine.keep_simulated_poses().unwrap();
+    assert_eq!(engine.document_mut().take_notices(), notices);
+    for kept in [engine.document(), &open(&folder.path().join("state.ron"))] {
+        let changed = kept.text().lines().filter(|line| !text.contains(line)).count();
+        assert!(
+            changed == 1 && kept.world_pose(id("ball")).translation.y < -1.0,
+            "{}",
+            kept.text()
+        );
+    }
+}
