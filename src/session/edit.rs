@@ -256,7 +256,7 @@ impl Session {
         for entity in entities {
             let Some(mut value) = kind.read(world, entity) else { continue };
             kind.schema().set(&mut value, path, new.clone())?;
-            kind.insert(world, entity, &value)?;
+            kind.apply(world, entity, &value)?;
         }
         Ok(())
     }

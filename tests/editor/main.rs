@@ -11,4 +11,5 @@ mod hands;
 mod inspector;
 mod monkey;
 mod outputs;
+mod playing;
 mod typing;

@@ -102,7 +102,23 @@ impl<T: Reflect> Reflect for Vec<T> {
         let Value::List(items) = value else {
             return Err(ReflectError::wrong_shape(&Self::kind()));
         };
-        *self = items.iter().map(T::from_value).collect::<Result<_, _>>()?;
+        let mut new = items.iter().map(T::from_value).collect::<Result<Vec<_>, _>>()?;
+        // Items that stay are not made anew, since that would reset their `skip` fields.
+        if new.len() == self.len() {
+            return self
+                .iter_mut()
+                .zip(&new)
+                .try_for_each(|(held, new)| held.apply(&new.to_value()));
+        }
+        let front = alike(self.iter().zip(&new));
+        let back = alike(self[front..].iter().rev().zip(new[front..].iter().rev()));
+        let (held_end, new_end) = (self.len() - back, new.len() - back);
+        self.splice(front..held_end, new.drain(front..new_end));
         Ok(())
     }
+}
+
+/// How many of the first pairs have the same value.
+fn alike<'a, T: Reflect + 'a>(pairs: impl Iterator<Item = (&'a T, &'a T)>) -> usize {
+    pairs.take_while(|(a, b)| a.to_value().same_bits(&b.to_value())).count()
 }

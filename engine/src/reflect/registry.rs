@@ -11,6 +11,7 @@ use crate::data::{Entity, World};
 pub struct ComponentType {
     schema: &'static ComponentSchema,
     insert: fn(&mut World, Entity, &Value) -> Result<(), ReflectError>,
+    apply: fn(&mut World, Entity, &Value) -> Result<(), ReflectError>,
     read: fn(&World, Entity) -> Option<Value>,
     remove: fn(&mut World, Entity) -> bool,
     is_on: fn(&World, Entity) -> bool,
@@ -24,6 +25,9 @@ impl ComponentType {
             insert: |world, entity, value| {
                 let inserted = world.insert(entity, T::from_value(value)?);
                 inserted.then_some(()).ok_or(ReflectError::NoSuchEntity)
+            },
+            apply: |world, entity, value| {
+                world.get_mut::<T>(entity).ok_or(ReflectError::NoSuchEntity)?.apply(value)
             },
             read: |world, entity| world.get::<T>(entity).map(T::to_value),
             remove: |world, entity| world.remove::<T>(entity).is_some(),
@@ -44,6 +48,16 @@ impl ComponentType {
         value: &Value,
     ) -> Result<(), ReflectError> {
         (self.insert)(world, entity, value)
+    }
+
+    /// Changes the component that `entity` has. Omitted fields and `skip` fields stay as they are.
+    pub fn apply(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        value: &Value,
+    ) -> Result<(), ReflectError> {
+        (self.apply)(world, entity, value)
     }
 
     /// The component's value on `entity`.
