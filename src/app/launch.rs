@@ -35,7 +35,7 @@ pub(crate) fn run(
     log: Log,
 ) -> Result<(), Vec<Diagnostic>> {
     let (replay, file): (Vec<_>, Vec<_>) =
-        file.into_iter().partition(|file| file.extension().is_some_and(|it| it == "jsonl"));
+        file.into_iter().partition(|file| crate::trace::is_trace(file));
     if let Some((opened, recorded)) = replay.first().zip(trace.as_ref()) {
         crate::trace::check_apart(opened, recorded).map_err(|problem| vec![problem])?;
     }

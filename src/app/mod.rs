@@ -32,7 +32,7 @@ use crate::control_room::{ControlRoom, DebugAction, Log};
 use crate::panels::status_bar;
 use crate::samples::SAMPLES;
 use crate::session::{Addition, Event, FileAction, Folders, Session};
-use crate::theme::{Theme, install_fonts, load_theme};
+use crate::theme::{Theme, install_fonts, load_theme, theme_file};
 use crate::widgets::PanelContext;
 
 /// What an editor starts with.
@@ -126,9 +126,9 @@ impl App {
     fn restyle(&mut self, ctx: &Context) {
         let (state, folder) =
             (&self.session.preferences.state, self.session.preferences.folders.in_config("themes"));
-        folder.as_ref().inspect(|folder| {
-            self.config_watcher.watch_file(&folder.join(format!("{}.ron", state.theme)))
-        });
+        if let Some(folder) = &folder {
+            self.config_watcher.watch_file(&theme_file(&state.theme, folder));
+        }
         ctx.set_zoom_factor(if state.ui_scale.is_finite() {
             state.ui_scale.clamp(0.5, 3.0)
         } else {
@@ -263,9 +263,7 @@ fn dropped(file: &Path, adds_scenes: bool) -> Action {
     match AssetKind::of(file) {
         Some(AssetKind::Scene) if !adds_scenes => FileAction::Open(file.into()).into(),
         None if file.is_dir() => crate::actions::AppAction::AddAssetFolder(file.into()).into(),
-        None if file.extension().is_some_and(|it| it == "jsonl") => {
-            DebugAction::OpenTrace(file.into()).into()
-        }
+        None if crate::trace::is_trace(file) => DebugAction::OpenTrace(file.into()).into(),
         _ => Addition::File(file.into()).into(),
     }
 }

@@ -1,7 +1,8 @@
 //! Finds themes by name: the user's files first, then those built in.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use khora_engine::assets::locate;
 use khora_engine::core::Diagnostic;
 
 use super::Theme;
@@ -30,11 +31,20 @@ fn parse(text: &str) -> Result<Theme, Diagnostic> {
     Ok(theme)
 }
 
+pub(crate) fn read_theme(file: &Path) -> Result<Theme, Diagnostic> {
+    config::read(file).and_then(|text| parse(&text)).map_err(|problem| problem.in_file(file))
+}
+
+/// `folder/NAME.ron`, in whatever letter case it is there.
+pub(crate) fn theme_file(name: &str, folder: &Path) -> PathBuf {
+    let file = folder.join(format!("{name}.ron"));
+    locate(&file).unwrap_or(file)
+}
+
 /// Reads `folder/NAME.ron`, or else the built-in theme of that name.
 pub(crate) fn load_theme(name: &str, folder: Option<&Path>) -> Result<Theme, Diagnostic> {
-    let file = folder.map(|folder| folder.join(format!("{name}.ron")));
-    if let Some(file) = file.filter(|file| file.is_file()) {
-        return config::read(&file).and_then(|text| parse(&text)).map_err(|e| e.in_file(file));
+    if let Some(file) = folder.map(|folder| theme_file(name, folder)).filter(|it| it.is_file()) {
+        return read_theme(&file);
     }
     let builtin = BUILTIN_THEMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     let (_, text) =
@@ -46,7 +56,9 @@ pub(crate) fn load_theme(name: &str, folder: Option<&Path>) -> Result<Theme, Dia
 pub(crate) fn user_themes(folder: &Path) -> Vec<String> {
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut names: Vec<_> = files
-        .filter(|file| file.extension().is_some_and(|extension| extension == "ron"))
+        .filter(|file| {
+            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+        })
         .filter_map(|file| Some(file.file_stem()?.to_str()?.to_owned()))
         .filter(|name| BUILTIN_THEMES.iter().all(|(builtin, _)| builtin != name))
         .collect();
@@ -93,8 +105,9 @@ mod tests {
     fn a_bad_colour_is_named_with_its_file_and_line() {
         let folder = tempfile::tempdir().unwrap();
         let text = BUILTIN_THEMES[1].1.replace("#dfe3e9", "grün");
-        std::fs::write(folder.path().join("mine.ron"), text).unwrap();
+        std::fs::write(folder.path().join("mine.RON"), text).unwrap();
+        assert_eq!(user_themes(folder.path()), ["mine"]);
         let message = load_theme("mine", Some(folder.path())).unwrap_err().to_string();
-        assert!(message.contains("mine.ron:5:") && message.contains("grün"), "{message}");
+        assert!(message.contains("mine.RON:5:") && message.contains("grün"), "{message}");
     }
 }

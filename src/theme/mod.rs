@@ -4,6 +4,6 @@ mod library;
 mod style;
 mod tokens;
 
-pub(crate) use library::{BUILTIN_THEMES, load_theme, user_themes};
+pub(crate) use library::{BUILTIN_THEMES, load_theme, read_theme, theme_file, user_themes};
 pub(crate) use style::install_fonts;
 pub(crate) use tokens::Theme;

@@ -71,8 +71,9 @@ fn an_earlier_output_and_a_runs_own_scene_may_be_written_over() {
 #[test]
 fn the_editor_does_not_record_over_the_trace_that_it_opens() {
     let home = yard();
-    fs::copy(frozen("trace.jsonl"), home.path("old.jsonl")).unwrap();
-    assert_refused(&home, "old.jsonl --trace", "old.jsonl");
+    fs::copy(frozen("trace.jsonl"), home.path("OLD.JSONL")).unwrap();
+    assert_refused(&home, "OLD.JSONL --trace", "OLD.JSONL");
+    assert!(khora(&home, "OLD.JSONL --trace OLD.JSONL").2.contains("the open trace"));
 }
 
 /// A limit on the size of files fails writes as a full disk does, and needs no privilege.

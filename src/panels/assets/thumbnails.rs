@@ -8,6 +8,7 @@ use glam::UVec2;
 use khora_engine::core::{AgentId, StrategyId};
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::lanes::render::RenderView;
+use khora_engine::reflect::AssetKind;
 use khora_engine::sdk::{Engine, Pace};
 use rustc_hash::FxHashMap;
 
@@ -84,7 +85,7 @@ fn start(gpu: Gpu, ctx: Context) -> (Sender<PathBuf>, Receiver<Drawn>) {
 }
 
 fn draw(engine: &mut Engine, file: &Path) -> Option<ColorImage> {
-    if file.extension().is_some_and(|it| it == "ron") && file.metadata().ok()?.len() > LARGEST_SCENE
+    if AssetKind::of(file) == Some(AssetKind::Scene) && file.metadata().ok()?.len() > LARGEST_SCENE
     {
         return None;
     }
