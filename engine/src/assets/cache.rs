@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::job::{self, Cached, Outcome};
-use super::{Asset, Handle, ModelData, is_builtin};
+use super::{Asset, Handle, ModelData, SearchFolder, is_builtin};
 use crate::core::Diagnostic;
 use crate::infra::watch::Watcher;
 
@@ -26,11 +26,6 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
 type Key = (TypeId, PathBuf);
 type Waker = Arc<dyn Fn() + Send + Sync>;
-
-fn key_of<T: Asset>(path: &Path) -> Key {
-    let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
-    (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()))
-}
 
 /// How far the current burst of loading has come, in files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +79,7 @@ struct Finished {
 /// ```
 pub struct Assets {
     entries: FxHashMap<Key, Entry>,
+    pub(crate) search: SearchFolder,
     sender: Sender<Finished>,
     finished: Receiver<Finished>,
     /// Reloads with gaps, and when each is shown unless a better one has come.
@@ -111,6 +107,7 @@ impl Assets {
         let (sender, finished) = mpsc::channel();
         Self {
             entries: FxHashMap::default(),
+            search: SearchFolder::default(),
             sender,
             finished,
             held_back: Vec::new(),
@@ -126,13 +123,14 @@ impl Assets {
         }
     }
 
-    /// A handle to the asset in a file, which starts loading unless it is cached.
+    /// A handle to the asset in a file, which starts loading unless it is cached. While a scene
+    /// plays, a relative path is tried in its folder, and then in the working folder.
     pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
         let path = path.as_ref();
         if let Some(handle) = self.cached(path) {
             return handle;
         }
-        let key = key_of::<T>(path);
+        let key = self.key_of::<T>(path);
         let handle = Handle::holding(Some(key.1.clone()), None);
         // Watching starts before reading, so that no write falls between them.
         let files = Vec::from_iter((!is_builtin(path)).then(|| key.1.clone()));
@@ -146,7 +144,8 @@ impl Assets {
 
     /// A handle to the asset in a file, if that has been asked for and is still kept.
     pub(super) fn cached<T: Asset>(&mut self, path: &Path) -> Option<Handle<T>> {
-        let entry = self.entries.get_mut(&key_of::<T>(path))?;
+        let key = self.key_of::<T>(path);
+        let entry = self.entries.get_mut(&key)?;
         entry.last_used = Instant::now();
         (Arc::clone(&entry.shared) as Arc<dyn Any + Send + Sync>).downcast().ok().map(Handle)
     }
@@ -218,6 +217,12 @@ impl Assets {
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.memory_limit = bytes;
         self.sweep(Instant::now());
+    }
+
+    fn key_of<T: Asset>(&mut self, path: &Path) -> Key {
+        let path = self.search.find(path);
+        let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
+        (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()))
     }
 
     fn start(&mut self, key: Key) {

@@ -82,7 +82,8 @@ impl<'a> GameWorld<'a> {
         self.assets
     }
 
-    /// Plays a sound's file once, from a place in the world or else from everywhere.
+    /// Plays a sound's file once, from a place in the world or else from everywhere. A relative
+    /// path is tried in the scene's folder, and then in the working folder.
     pub fn play_sound(&mut self, path: &str, from: Option<Vec3>, volume: f32) {
         self.sounds.play(
             self.assets,
@@ -130,7 +131,8 @@ impl<'a> GameWorld<'a> {
         self.resources.get_mut().ok()
     }
 
-    /// Plays another scene from the next frame on.
+    /// Plays another scene from the next frame on. A relative path is tried in this scene's
+    /// folder, and then in the working folder.
     pub fn load_scene(&mut self, path: impl Into<PathBuf>) {
         self.game.request = Some(Request::Load(path.into()));
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Engine;
 use super::events::Events;
-use crate::assets::Assets;
+use crate::assets::{Assets, SearchFolder};
 use crate::components::{GeometryResolver, Propagation};
 use crate::core::{Diagnostic, LaneError};
 use crate::data::World;
@@ -126,13 +126,13 @@ impl Engine {
     }
 
     fn end_play(&mut self) -> Option<Play> {
-        self.play.take().inspect(|_| {
-            self.resources.insert(Physics::default());
-            self.resources
-                .get_mut::<Sounds>()
-                .into_iter()
-                .for_each(|sounds| sounds.follow(&self.edited.world));
-        })
+        let play = self.play.take()?;
+        self.assets.search = SearchFolder::default();
+        self.resources.insert(Physics::default());
+        if let Some(sounds) = self.resources.get_mut::<Sounds>() {
+            sounds.follow(&self.edited.world);
+        }
+        Some(play)
     }
 
     /// Stops, and gives each entity the pose that it had come to, as one undo step.
@@ -173,6 +173,7 @@ impl Engine {
         let Projected { world, projection, .. } = &mut play.projected;
         projection.sync(play.loaded.as_ref().unwrap_or(&self.document), world);
         self.play = Some(play);
+        self.assets.search = SearchFolder::new(self.played_scene().folder());
         self.clock.time.elapsed = Duration::ZERO;
         self.wait_for_assets();
         self.clock.restart();
@@ -181,10 +182,14 @@ impl Engine {
     pub(super) fn grant_request(&mut self) {
         match self.play.as_mut().and_then(|play| play.game.request.take()) {
             Some(Request::Quit) => self.ended = self.end_play(),
-            Some(Request::Load(path)) => match Document::open(&path, &self.registry) {
-                Ok(scene) => self.begin_playing(Some(scene)),
-                Err(problems) => problems.iter().for_each(|problem| tracing::error!("{problem}")),
-            },
+            Some(Request::Load(path)) => {
+                match Document::open(self.assets.search.find(&path), &self.registry) {
+                    Ok(scene) => self.begin_playing(Some(scene)),
+                    Err(problems) => {
+                        problems.iter().for_each(|problem| tracing::error!("{problem}"))
+                    }
+                }
+            }
             None => {}
         }
     }

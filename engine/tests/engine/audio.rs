@@ -11,7 +11,7 @@ use khora_engine::sdk::prelude::*;
 use crate::support::*;
 
 /// A WAV file of one channel.
-fn wav(rate: u32, samples: impl Iterator<Item = f32>) -> Vec<u8> {
+pub fn wav(rate: u32, samples: impl Iterator<Item = f32>) -> Vec<u8> {
     let samples: Vec<_> = samples.map(|it| ((it * 32768.0) as i16).to_le_bytes()).collect();
     let bytes = 2 * samples.len() as u32;
     let format = [16, 0x0001_0001, rate, 2 * rate, 0x0010_0002].map(u32::to_le_bytes).concat();
@@ -26,7 +26,7 @@ fn tone(folder: &Path) -> String {
     format!("path: {:?}, looping: true", folder.join("tone.wav"))
 }
 
-fn listen(engine: &mut Engine, frames: usize) -> Vec<[f32; 2]> {
+pub fn listen(engine: &mut Engine, frames: usize) -> Vec<[f32; 2]> {
     let frame = |_| {
         engine.frame(None);
         engine.sound()
@@ -34,7 +34,7 @@ fn listen(engine: &mut Engine, frames: usize) -> Vec<[f32; 2]> {
     (0..frames).flat_map(frame).collect()
 }
 
-fn peaks(sound: &[[f32; 2]]) -> [f32; 2] {
+pub fn peaks(sound: &[[f32; 2]]) -> [f32; 2] {
     [0, 1].map(|side| sound.iter().map(|frame| frame[side].abs()).fold(0.0, f32::max))
 }
 

@@ -8,6 +8,7 @@ mod data;
 mod dcc;
 mod editing;
 mod files;
+mod game;
 mod governor;
 mod physics;
 mod prefabs;
