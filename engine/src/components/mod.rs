@@ -15,6 +15,7 @@ mod name;
 mod prefab;
 mod propagate;
 mod rigid_body;
+mod tint;
 mod transform;
 mod visibility;
 
@@ -34,6 +35,7 @@ pub use name::Name;
 pub use prefab::Prefab;
 pub(crate) use propagate::Propagation;
 pub use rigid_body::{BodyKind, RigidBody};
+pub(crate) use tint::{PrefabDepth, Tint, Tinting};
 pub use transform::{GlobalTransform, Transform};
 pub use visibility::Visibility;
 

@@ -31,10 +31,7 @@ impl Materials {
     ) -> usize {
         let unit = |number: f32| number.clamp(0.0, 1.0);
         let tint = own.map_or(Vec4::ONE, |own| own.color.to_linear().extend(own.opacity));
-        let glow = base.emissive
-            + own.map_or(Vec3::ZERO, |own| {
-                own.emissive.to_linear() * own.emissive_strength.max(0.0)
-            });
+        let glow = base.emissive + own.map_or(Vec3::ZERO, Material::glow);
         let strength = glow.max_element().clamp(1.0, 1e9);
         let mut material = json!({
             "pbrMetallicRoughness": {

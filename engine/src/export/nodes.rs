@@ -115,7 +115,8 @@ impl Nodes {
         }
         match world.get::<Geometry>(entity).map(|it| (it.model(), it.is_placeholder())) {
             Some((Some(model), false)) => {
-                self.add_model(model, world.get(entity), &mut node, &mut children)
+                let look = Material::shown(world, entity);
+                self.add_model(model, look.as_deref(), &mut node, &mut children)
             }
             Some(_) => _ = self.remarks.insert("models that could not be loaded are left out"),
             None => {}

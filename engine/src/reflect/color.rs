@@ -37,6 +37,15 @@ impl Color {
         };
         self.to_array().map(decode).into()
     }
+
+    /// To five decimals, which hides the error of the way there and back.
+    pub(crate) fn from_linear(light: Vec3) -> Self {
+        let encode = |channel: f32| match channel {
+            ..=0.003_130_8 => channel * 12.92,
+            _ => 1.055 * channel.min(f32::MAX).powf(2.4_f32.recip()) - 0.055,
+        };
+        light.to_array().map(|channel| (encode(channel) * 1e5).round() / 1e5).into()
+    }
 }
 
 impl Default for Color {

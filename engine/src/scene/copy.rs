@@ -9,7 +9,8 @@ use super::format::{COMPONENTS, NAME, PARENT, PREFAB};
 use super::text::Node;
 use super::text::literal::quote;
 use super::{Document, Edit, EditError, EntityId, value_to_ron};
-use crate::reflect::FieldSchema;
+use crate::components::{Material, Mesh, Model};
+use crate::reflect::{ComponentType, FieldSchema, Reflect, Reflected};
 
 /// Some subtrees' entries, parents first.
 pub(super) struct Cutting {
@@ -68,8 +69,15 @@ impl Document {
     /// The text of a plain entity that equals a prefab's member.
     pub(super) fn written_out(&self, id: EntityId) -> String {
         let style = &self.sheet.style;
-        let known = self.resolved(id).into_iter().filter(|(kind, _)| kind.schema().name != PREFAB);
-        let known = known.map(|(kind, mut value)| {
+        let mut known = self.resolved(id);
+        known.retain(|(kind, _)| kind.schema().name != PREFAB);
+        let is_drawn = self.read::<Mesh>(id).is_some() || self.read::<Model>(id).is_some();
+        if let Some(tint) = self.tint_of(id).filter(|_| is_drawn) {
+            let look = self.read::<Material>(id).map_or(tint.clone(), |own| own.tinted(&tint));
+            known.retain(|(kind, _)| kind.schema().name != Material::schema().name);
+            known.push((ComponentType::of::<Material>(), look.to_value()));
+        }
+        let known = known.into_iter().map(|(kind, mut value)| {
             value.visit_mut(&mut |leaf| match leaf {
                 crate::reflect::Value::Asset(path) if !path.is_empty() => {
                     *path = self.reference(path.as_str().as_ref());

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::outline::{Rank, Seat};
 use super::{Document, EntityId, limits};
 use crate::assets::locate;
+use crate::components::{Material, PrefabDepth};
 use crate::core::{Diagnostic, Severity};
 use crate::infra::files::real_path;
 use crate::reflect::{AssetPath, ComponentType, EntityRef, Value};
@@ -19,6 +20,8 @@ pub(super) struct Template {
     /// The name and text of each component that this program does not know.
     pub unknown: Vec<(String, String)>,
     parent: Option<Box<str>>,
+    /// How many instances it will lie within, the one that places it included.
+    depth: PrefabDepth,
     components: Vec<(ComponentType, Value)>,
 }
 
@@ -235,11 +238,26 @@ impl Document {
                 spelling: self.spelling(id).unwrap_or_default().into(),
                 name: self.name(id).cloned(),
                 parent: self.parent(id).and_then(|parent| self.spelling(parent)).map(Box::from),
+                depth: PrefabDepth(self.prefab_depth(id).map_or(1, |it| it.0.saturating_add(1))),
                 components: self.resolved(id),
                 unknown: self.unknown_components(id),
             })
         };
         Ok(self.ids().into_iter().map(template).collect())
+    }
+
+    pub(super) fn prefab_depth(&self, id: EntityId) -> Option<PrefabDepth> {
+        self.prefabs.member(id).map(|member| member.template.depth)
+    }
+
+    /// The look of the innermost instance that the entity is a member of.
+    pub(super) fn tint_of(&self, id: EntityId) -> Option<Material> {
+        let depth = self.prefab_depth(id)?;
+        let instance = self.ancestors(id).find(|above| self.prefab_depth(*above) < Some(depth))?;
+        match (self.read::<Material>(instance), self.tint_of(instance)) {
+            (Some(own), Some(tint)) => Some(own.tinted(&tint)),
+            (own, tint) => own.or(tint),
+        }
     }
 
     /// The entity's components, with whole paths.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Document, EntityId, Revision};
-use crate::components::{Name, Transform};
+use crate::components::{Name, PrefabDepth, Transform};
 use crate::data::{Entity, World};
 use crate::reflect::{ComponentType, Reflected, Value};
 
@@ -91,6 +91,7 @@ impl Projection {
                 for (kind, value) in components {
                     kind.insert(world, entity, &value).ok();
                 }
+                follow_depth(id, entity, document, world);
                 self.entities.insert(id, entity);
                 self.attach(id, document, world);
             }
@@ -101,7 +102,11 @@ impl Projection {
     fn admit_or_dismiss(&mut self, id: EntityId, document: &Document, world: &mut World) {
         let entity = self.entity(id).inspect(|entity| _ = world.set_parent(*entity, None));
         match (entity, document.contains(id)) {
-            (None, true) => _ = self.entities.insert(id, world.spawn((id, Transform::default()))),
+            (None, true) => {
+                let entity = world.spawn((id, Transform::default()));
+                follow_depth(id, entity, document, world);
+                self.entities.insert(id, entity);
+            }
             (Some(entity), false) => {
                 world.despawn(entity);
                 self.entities.remove(&id);
@@ -117,7 +122,16 @@ impl Projection {
     }
 }
 
+fn follow_depth(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
+    match document.prefab_depth(id) {
+        depth if world.get(entity) == depth.as_ref() => {}
+        Some(depth) => _ = world.insert(entity, depth),
+        None => _ = world.remove::<PrefabDepth>(entity),
+    }
+}
+
 fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
+    follow_depth(id, entity, document, world);
     match document.name(id).map(|name| Name(name.clone())) {
         Some(name) if world.get(entity) == Some(&name) => {}
         Some(name) => _ = world.insert(entity, name),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Engine;
 use super::events::Events;
 use crate::assets::{Assets, SearchFolder};
-use crate::components::{GeometryResolver, Propagation};
+use crate::components::{GeometryResolver, Propagation, Tinting};
 use crate::core::{Diagnostic, LaneError};
 use crate::data::World;
 use crate::lanes::audio::Sounds;
@@ -24,12 +24,14 @@ pub(super) struct Projected {
 #[derive(Default)]
 pub(super) struct Derivation {
     geometry: GeometryResolver,
+    tinting: Tinting,
     propagation: Propagation,
 }
 
 impl Derivation {
     pub fn run(&mut self, world: &mut World, assets: &mut Assets) {
         self.geometry.run(world, assets);
+        self.tinting.run(world);
         self.propagation.run(world);
     }
 }

@@ -3,6 +3,7 @@
 mod limits;
 mod panoramas;
 mod surfaces;
+mod tints;
 
 use glam::UVec2;
 use image::RgbaImage;

@@ -9,7 +9,7 @@ use glam::{Affine3A, Mat4, Vec3, Vec4};
 use super::batch::{Alpha, Batch, Batches, Class};
 use crate::assets::gpu::GpuAssets;
 use crate::assets::{AlphaMode, Bounds, DataId, Part, Topology};
-use crate::components::{Geometry, GlobalTransform, Material};
+use crate::components::{Geometry, GlobalTransform, Material, Tint};
 use crate::data::{Block, Checkpoint, Entity, World};
 use crate::infra::gpu::{Buffer, Gpu, GpuError};
 
@@ -45,8 +45,7 @@ impl Look {
         let is_opaque = base.alpha == AlphaMode::Opaque;
         let tint =
             own.map_or(Vec4::ONE, |own| own.color.to_linear().extend(own.opacity.clamp(0.0, 1.0)));
-        let glow =
-            own.map_or(Vec3::ZERO, |own| own.emissive.to_linear() * own.emissive_strength.max(0.0));
+        let glow = own.map_or(Vec3::ZERO, Material::glow);
         Self {
             color: (if is_opaque { base.base_color.with_w(1.0) } else { base.base_color } * tint)
                 .into(),
@@ -156,6 +155,7 @@ impl Instances {
         changed.extend(
             world.changed_blocks::<Geometry>(since).chain(world.changed_blocks::<Material>(since)),
         );
+        changed.extend(world.changed_blocks::<Tint>(since));
         changed.sort_unstable();
         changed.dedup();
         let reshaped = changed.len();
@@ -266,7 +266,8 @@ impl Instances {
             self.lit.extend((!model.lights.is_empty()).then_some(entity));
         }
         each_part(world, block, |entity, part, pose| {
-            let (own, is_mirrored) = (world.get::<Material>(entity), is_mirrored(&pose));
+            let (own, is_mirrored) = (Material::shown(world, entity), is_mirrored(&pose));
+            let own = own.as_deref();
             let class = Class::of(part, own, is_mirrored);
             let slot = self.vacant.pop().unwrap_or(self.slots());
             self.looks.set(slot as usize, Look::of(part, own, self.batches.join(part, class)));
