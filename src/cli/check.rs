@@ -21,6 +21,9 @@ pub(super) struct Arguments {
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -47,7 +50,7 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     engine.assets_mut().set_memory_limit(0);
     for file in &arguments.files {
         let (report, diagnostics) = check(&mut engine, file);
-        all_ok &= report.ok;
+        all_ok &= report.ok && (diagnostics.is_empty() || !arguments.deny_warnings);
         print_diagnostics(&diagnostics);
         let line = match report.ok {
             _ if arguments.json => serde_json::to_string(&report).map_err(Failure::message)?,
@@ -76,7 +79,8 @@ fn check(engine: &mut Engine, file: &Path) -> (Report, Vec<Diagnostic>) {
     let diagnostics = match Document::open(file, engine.registry()) {
         Ok(document) => {
             (report.ok, report.entities) = (true, document.len());
-            let warnings = open::load(engine, document);
+            let mut warnings = open::load(engine, document);
+            warnings.extend(engine.review().into_iter().map(|warning| warning.in_file(file)));
             engine.assets_mut().poll();
             (report.triangles, report.bounds) = measure(engine);
             warnings

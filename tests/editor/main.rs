@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod check;
 mod command_line;
 mod control_room;
 mod driver;

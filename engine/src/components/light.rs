@@ -82,3 +82,26 @@ impl Light {
         (outer * (1.0 - self.softness.clamp(0.001, 1.0)), outer)
     }
 }
+
+/// What to tell of so many lights, if they are too many.
+impl Light {
+    pub(crate) fn surplus_of_suns(count: usize) -> Option<String> {
+        let most = Self::MAX_SUNS;
+        (count > most).then(|| {
+            format!(
+                "the scene has {count} directional lights, past the limit of {most}; only the \
+                 brightest shine"
+            )
+        })
+    }
+
+    pub(crate) fn surplus_of_lamps(count: usize) -> Option<String> {
+        let most = Self::MAX_LAMPS;
+        (count > most).then(|| {
+            format!(
+                "the scene has {count} point and spot lights, past the limit of {most}; only those \
+                 that matter most to the view shine"
+            )
+        })
+    }
+}

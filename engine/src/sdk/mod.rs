@@ -10,6 +10,7 @@ mod input;
 mod output;
 mod play;
 mod plugin;
+mod review;
 
 pub use builder::{EngineBuilder, Pace};
 pub use engine::Engine;

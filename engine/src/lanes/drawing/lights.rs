@@ -219,15 +219,13 @@ impl Lights {
             let by_light = b.color.max_element().total_cmp(&a.color.max_element());
             by_light.then(b.casts_shadows.cmp(&a.casts_shadows)).then_with(|| a.cmp_placement(b))
         };
-        let (count, most) = (self.suns.len(), Light::MAX_SUNS);
-        if count > most && !std::mem::replace(&mut self.warned.suns, true) {
-            tracing::warn!(
-                "The scene has {count} directional lights, past the limit of {most}; only the \
-                 brightest shine"
-            );
+        if let Some(surplus) = Light::surplus_of_suns(self.suns.len())
+            && !std::mem::replace(&mut self.warned.suns, true)
+        {
+            tracing::warn!("Lights are left out: {surplus}");
         }
         self.suns.sort_unstable_by(brighter);
-        self.suns.truncate(most);
+        self.suns.truncate(Light::MAX_SUNS);
         if let Some(caster) = self.suns.iter().position(|sun| sun.casts_shadows) {
             self.suns.swap(0, caster);
         }
@@ -236,16 +234,10 @@ impl Lights {
     fn set_surplus_aside(&mut self) {
         self.surplus.all.clear();
         self.surplus.chosen_for = None;
-        let (count, most) = (self.lamps.len(), Light::MAX_LAMPS);
-        if count <= most {
-            return;
-        }
+        let Some(surplus) = Light::surplus_of_lamps(self.lamps.len()) else { return };
         self.surplus.all.append(&mut self.lamps);
         if !std::mem::replace(&mut self.warned.lamps, true) {
-            tracing::warn!(
-                "The scene has {count} point and spot lights, past the limit of {most}; only \
-                 those that matter most to the view shine"
-            );
+            tracing::warn!("Lights are left out: {surplus}");
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::Governor;
+use super::{Governor, UnknownName};
 use crate::components::Budget;
 use crate::control::{Controls, DccInput, Situation};
-use crate::core::{AgentId, ExecutionPhase, StrategyId};
+use crate::core::ExecutionPhase;
 use crate::data::{Checkpoint, World};
 
 const BACKGROUND_AFTER: Duration = Duration::from_secs(10);
@@ -73,17 +73,8 @@ impl Governor {
     fn with_rules_of(&self, budget: Option<&Budget>) -> Controls {
         let mut controls = self.controls.clone();
         for asked in budget.into_iter().flat_map(|budget| &budget.rules) {
-            let agent = AgentId::from_text(&asked.agent.trim().to_lowercase());
-            let known = |name: &str| {
-                let strategy = Some(name.trim())
-                    .filter(|name| !name.is_empty())
-                    .map(|it| StrategyId::from_text(&it.to_lowercase()));
-                let checked = self.check_names(agent, strategy);
-                checked
-                    .inspect_err(|error| tracing::warn!("In the scene's Budget, {error}"))
-                    .ok()
-                    .and(strategy)
-            };
+            let Some(agent) = or_warn(self.agent_named(&asked.agent)) else { continue };
+            let known = |name: &str| or_warn(self.strategy_named(agent, name)).flatten();
             let rule = controls.rule_mut(agent);
             rule.weight = rule.weight.or(Some(asked.weight));
             rule.floor = rule.floor.or(known(&asked.floor));
@@ -91,4 +82,11 @@ impl Governor {
         }
         controls
     }
+}
+
+fn or_warn<T>(found: Result<T, UnknownName>) -> Option<T> {
+    if let Err(error) = &found {
+        tracing::warn!("In the scene's Budget, {error}");
+    }
+    found.ok()
 }

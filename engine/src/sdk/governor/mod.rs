@@ -5,6 +5,7 @@ mod books;
 mod briefing;
 mod frame;
 mod link;
+mod names;
 mod seat;
 
 use std::time::Duration;
@@ -14,6 +15,7 @@ use books::{Books, Draft};
 pub use briefing::Attention;
 use briefing::Briefing;
 use link::{Link, Visit};
+pub use names::UnknownName;
 use seat::Seat;
 pub(super) use seat::contain;
 
@@ -22,11 +24,6 @@ use crate::core::{Agent, AgentId, AgentStatus, ExecutionPhase, Lane, LaneContext
 use crate::infra::gpu::PassTime;
 use crate::infra::sensors::{SensorReading, SensorThread, Sensors};
 use crate::lanes::render::GpuLoad;
-
-/// A name that no agent or strategy has, with those that there are.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct UnknownName(String);
 
 /// The agents, and all that people may ask of their negotiation.
 pub struct Governor {
@@ -195,25 +192,5 @@ impl Governor {
 
     pub(super) fn shut_down(&mut self, ctx: &LaneContext<'_>) {
         self.seats.iter_mut().for_each(|seat| seat.agent.dispatcher_mut().shutdown(ctx));
-    }
-
-    fn check_names(&self, agent: AgentId, strategy: Option<StrategyId>) -> Result<(), UnknownName> {
-        if self.seats.iter().all(|seat| seat.id != agent) {
-            let known: Vec<_> = self.seats.iter().map(|seat| seat.id.as_str()).collect();
-            return Err(UnknownName(format!(
-                "there is no agent `{agent}`; the agents are {}",
-                known.join(", ")
-            )));
-        }
-        match strategy {
-            Some(strategy) if self.strategies(agent).all(|known| known != strategy) => {
-                let known: Vec<_> = self.strategies(agent).map(StrategyId::as_str).collect();
-                Err(UnknownName(format!(
-                    "{agent} has no strategy `{strategy}`; it offers {}",
-                    known.join(", ")
-                )))
-            }
-            _ => Ok(()),
-        }
     }
 }

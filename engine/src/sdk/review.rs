@@ -1,0 +1,81 @@
+//! What a scene asks for that the engine will not do.
+
+use super::Engine;
+use crate::assets::ModelLightKind;
+use crate::components::{
+    Budget, BudgetRule, Environment, Geometry, GlobalTransform, Light, LightKind,
+};
+use crate::core::Diagnostic;
+use crate::data::World;
+use crate::reflect::{FieldPath, Reflected, Step};
+use crate::scene::{EntityId, Remark};
+
+impl Engine {
+    /// Warns of what reads well and yet will not happen: a name in a `Budget` that no agent or
+    /// strategy has, a second `Budget` or `Environment`, and lights past their limits. Lights in
+    /// models count once those have loaded.
+    pub fn review(&mut self) -> Vec<Diagnostic> {
+        self.sync();
+        let (world, mut remarks) = (&self.edited.world, Vec::new());
+        let budgets = || world.query::<(&EntityId, &Budget)>();
+        for (id, budget) in budgets() {
+            for (index, rule) in budget.rules.iter().enumerate() {
+                remarks.extend(self.unknown_names(rule).into_iter().map(|(field, cause)| Remark {
+                    entity: *id,
+                    component: Budget::schema().name,
+                    path:
+                        FieldPath::field("rules").then(Step::Index(index)).then(Step::Field(field)),
+                    cause,
+                }));
+            }
+        }
+        let skies = world.query::<(&EntityId, &Environment, &GlobalTransform)>();
+        let skies: Vec<_> = skies.filter(|(.., at)| !at.hidden).map(|(id, ..)| *id).collect();
+        remarks.extend(one_too_many::<Budget>(&Vec::from_iter(budgets().map(|(id, _)| *id))));
+        remarks.extend(one_too_many::<Environment>(&skies));
+
+        let mut warnings = self.document.place_remarks(remarks);
+        for cause in surplus_lights(world) {
+            let mut warning = Diagnostic::warning(cause);
+            warning.file = self.document.path().map(Into::into);
+            warnings.push(warning);
+        }
+        warnings
+    }
+
+    /// Each of the rule's fields that names nothing, with the cause.
+    fn unknown_names(&self, rule: &BudgetRule) -> Vec<(&'static str, String)> {
+        let agent = match self.governor.agent_named(&rule.agent) {
+            Ok(agent) => agent,
+            Err(cause) => return vec![("agent", format!("this rule does nothing: {cause}"))],
+        };
+        let unknown = |(field, name): (&'static str, &String)| {
+            let cause = self.governor.strategy_named(agent, name).err()?;
+            Some((field, format!("this {field} does nothing: {cause}")))
+        };
+        [("floor", &rule.floor), ("pin", &rule.pin)].into_iter().filter_map(unknown).collect()
+    }
+}
+
+fn one_too_many<T: Reflected>(holders: &[EntityId]) -> Option<Remark> {
+    let (component, count) = (T::schema().name, holders.len());
+    let cause =
+        format!("{count} entities have this component, and the scene uses only one {component}");
+    Some(Remark { entity: *holders.get(1)?, component, path: FieldPath::default(), cause })
+}
+
+fn surplus_lights(world: &World) -> impl Iterator<Item = String> {
+    let (mut suns, mut lamps) = (0, 0);
+    let mut count = |is_sun: bool, intensity: f32| {
+        *(if is_sun { &mut suns } else { &mut lamps }) += usize::from(intensity > 0.0);
+    };
+    for (light, _) in world.query::<(&Light, &GlobalTransform)>().filter(|(_, at)| !at.hidden) {
+        count(light.kind == LightKind::Directional, light.intensity);
+    }
+    let shown = world.query::<(&Geometry, &GlobalTransform)>().filter(|(_, at)| !at.hidden);
+    for light in shown.filter_map(|(geometry, _)| geometry.model()).flat_map(|model| &model.lights)
+    {
+        count(light.kind == ModelLightKind::Directional, light.intensity);
+    }
+    [Light::surplus_of_suns(suns), Light::surplus_of_lamps(lamps)].into_iter().flatten()
+}
