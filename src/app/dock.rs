@@ -1,18 +1,16 @@
-//! The panels, and where they lie in each workspace.
+//! The panels, and the dock that shows them.
 
 use std::path::PathBuf;
 
 use egui::{Ui, WidgetText};
 use egui_dock::{DockArea, DockState, NodeIndex, TabStyle, TabViewer};
-use serde::{Deserialize, Serialize};
 
+use super::layout::{Area, Layout};
 use crate::actions::{Tab, Workspace};
 use crate::panels::*;
-use crate::session::{config, write_creating_folder};
+use crate::session::write_creating_folder;
 use crate::viewport::Viewport;
 use crate::widgets::PanelContext;
-
-const VERSION: u32 = 1;
 
 pub(super) struct Panels {
     pub viewport: Viewport,
@@ -26,96 +24,6 @@ pub(super) struct Panels {
     console: console::Console,
 }
 
-/// One workspace's panels: tabs side by side, or two such areas with the first one's share.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-enum Area {
-    Tabs(Vec<Tab>, usize),
-    Beside(f32, Box<[Area; 2]>),
-    Above(f32, Box<[Area; 2]>),
-}
-
-/// What `layout.ron` holds. It is ours and not the dock's own, so that it outlives that crate's versions.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Layout {
-    version: u32,
-    workspace: Workspace,
-    build: Area,
-    tune: Area,
-}
-
-impl Default for Layout {
-    fn default() -> Self {
-        use Tab::*;
-        let tabs = |tabs: &[Tab]| Area::Tabs(tabs.into(), 0);
-        let (beside, above) = (
-            |share, a, b| Area::Beside(share, [a, b].into()),
-            |share, a, b| Area::Above(share, [a, b].into()),
-        );
-        let middle = above(0.66, tabs(&[Viewport]), tabs(&[Timeline, Assets, Console]));
-        let build = beside(
-            0.745,
-            beside(0.22, tabs(&[Hierarchy, History]), middle),
-            above(0.62, tabs(&[Inspector]), tabs(&[Agents, Negotiations])),
-        );
-        let top = beside(0.42, tabs(&[Viewport]), tabs(&[Agents, Lanes, World, Console]));
-        let tune = beside(
-            0.72,
-            above(0.45, top, tabs(&[Timeline])),
-            tabs(&[Negotiations, Quality, Inspector]),
-        );
-        Self { version: VERSION, workspace: Workspace::Build, build, tune }
-    }
-}
-
-impl Area {
-    fn of(tree: &egui_dock::Tree<Tab>, node: NodeIndex) -> Self {
-        let both = || Box::new([node.left(), node.right()].map(|child| Self::of(tree, child)));
-        match tree.iter().nth(node.0) {
-            Some(egui_dock::Node::Leaf(leaf)) => Self::Tabs(leaf.tabs.clone(), leaf.active.0),
-            Some(egui_dock::Node::Horizontal(split)) => Self::Beside(split.fraction, both()),
-            Some(egui_dock::Node::Vertical(split)) => Self::Above(split.fraction, both()),
-            _ => Self::Tabs(Vec::new(), 0),
-        }
-    }
-
-    fn dock(&self) -> DockState<Tab> {
-        let mut dock = DockState::new(vec![Tab::Viewport]);
-        self.fill(dock.main_surface_mut(), NodeIndex::root());
-        dock
-    }
-
-    fn fill(&self, tree: &mut egui_dock::Tree<Tab>, node: NodeIndex) {
-        let (children, areas) = match self {
-            Self::Beside(share, areas) => {
-                (tree.split_right(node, *share, vec![Tab::Viewport]), areas)
-            }
-            Self::Above(share, areas) => {
-                (tree.split_below(node, *share, vec![Tab::Viewport]), areas)
-            }
-            Self::Tabs(tabs, active) => {
-                tree[node] = egui_dock::Node::leaf_with(tabs.clone());
-                return drop(tree.set_active_tab(node, *active));
-            }
-        };
-        areas.iter().zip(children).for_each(|(area, child)| area.fill(tree, child));
-    }
-
-    /// Whether each share is sound, and each tab there once at most.
-    fn is_sound(&self, seen: &mut Vec<Tab>) -> bool {
-        match self {
-            Self::Tabs(tabs, active) => {
-                *active < tabs.len()
-                    && tabs
-                        .iter()
-                        .all(|tab| (!seen.contains(tab)).then(|| seen.push(*tab)).is_some())
-            }
-            Self::Beside(share, areas) | Self::Above(share, areas) => {
-                (0.0..=1.0).contains(share) && areas.iter().all(|area| area.is_sound(seen))
-            }
-        }
-    }
-}
-
 pub(super) struct Dock {
     pub panels: Panels,
     state: DockState<Tab>,
@@ -126,23 +34,12 @@ pub(super) struct Dock {
 
 impl Dock {
     pub fn new(viewport: Viewport, mut file: Option<PathBuf>) -> Self {
-        let read = file.as_deref().filter(|file| file.exists()).map(|file| {
-            let layout: Layout = config::read(file)
-                .and_then(|text| config::parse(&text))
-                .map_err(|problem| problem.in_file(file))?;
-            config::check_version(layout.version, VERSION)
-                .map(|()| layout)
-                .map_err(|problem| problem.in_file(file))
-        });
-        let read = read
-            .transpose()
-            .inspect_err(|problem| tracing::warn!("{problem}; the usual layout is used"));
-        file = file.filter(|_| read.is_ok());
-        let layout = read
-            .ok()
-            .flatten()
-            .filter(|it| it.build.is_sound(&mut vec![]) && it.tune.is_sound(&mut vec![]))
-            .unwrap_or_default();
+        let read = file.as_deref().filter(|file| file.exists()).map(Layout::read).transpose();
+        if let Err(problem) = &read {
+            tracing::warn!("{problem}; the usual layout is used");
+            file = None;
+        }
+        let layout = read.ok().flatten().filter(Layout::is_sound).unwrap_or_default();
         let (hierarchy, inspector, assets, timeline, negotiations, quality, lanes, console) =
             Default::default();
         let panels = Panels {

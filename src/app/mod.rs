@@ -8,6 +8,7 @@ mod file_dialog;
 mod input;
 mod keyboard;
 mod launch;
+mod layout;
 mod lean_paint;
 mod menus;
 mod pacing;
@@ -26,6 +27,7 @@ use khora_engine::scene::Document;
 use khora_engine::sdk::EngineBuilder;
 
 pub(crate) use launch::run;
+pub(crate) use layout::Layout;
 
 use crate::actions::{Action, Commands, requests};
 use crate::control_room::{ControlRoom, DebugAction, Log};

@@ -8,6 +8,19 @@ use serde::de::DeserializeOwned;
 
 const SIZE_LIMIT: u64 = 1 << 20;
 
+/// A file's value, unless its `version` is newer than `known`.
+pub(crate) fn load<T: DeserializeOwned>(
+    file: &Path,
+    known: u32,
+    version: fn(&T) -> u32,
+) -> Result<T, Diagnostic> {
+    let load = || {
+        let value = parse(&read(file)?)?;
+        check_version(version(&value), known).map(|()| value)
+    };
+    load().map_err(|problem| problem.in_file(file))
+}
+
 /// A file's text, from UTF-8 or UTF-16, without its byte-order mark.
 pub(crate) fn read(file: &Path) -> Result<String, Diagnostic> {
     let mut bytes = Vec::new();

@@ -17,7 +17,9 @@ use khora_engine::sdk::{Engine, PlayState};
 pub(crate) use edit::{Addition, EditAction, FieldAddress};
 pub(crate) use files::FileAction;
 pub(crate) use output::{export_glb, save_picture};
-pub(crate) use preferences::{Folders, Preferences, SnapSteps, write_creating_folder};
+pub(crate) use preferences::{
+    Folders, Preferences, SnapSteps, read_settings, read_state, write_creating_folder,
+};
 pub(crate) use question::Question;
 pub(crate) use selection::{Ids, SelectMode, Selection};
 

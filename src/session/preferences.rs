@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use khora_engine::control::Target;
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::files::write_atomically;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::config;
@@ -99,23 +98,29 @@ pub(crate) struct Preferences {
     has_failed: bool,
 }
 
-fn read<T: DeserializeOwned + Default>(
+pub(crate) fn read_settings(file: &Path) -> Result<Settings, Diagnostic> {
+    config::load(file, VERSION, |settings: &Settings| settings.version)
+}
+
+pub(crate) fn read_state(file: &Path) -> Result<State, Diagnostic> {
+    config::load(file, VERSION, |state: &State| state.version)
+}
+
+/// A file that is not there gives the defaults.
+fn read_if_there<T: Default>(
     file: Option<PathBuf>,
-    version: fn(&T) -> u32,
+    read: fn(&Path) -> Result<T, Diagnostic>,
 ) -> Result<T, Diagnostic> {
     let Some(file) = file.filter(|file| file.exists()) else { return Ok(T::default()) };
-    let read = config::read(&file).and_then(|text| config::parse(&text));
-    read.and_then(|read| config::check_version(version(&read), VERSION).map(|()| read)).map_err(
-        |mut problem| {
-            problem.message += "; the defaults are used, and the file is left as it is";
-            problem.in_file(file)
-        },
-    )
+    read(&file).map_err(|mut problem| {
+        problem.message += "; the defaults are used, and the file is left as it is";
+        problem
+    })
 }
 
 impl Preferences {
     pub(super) fn load(folders: Folders) -> (Self, Vec<Diagnostic>) {
-        let state = read(folders.in_config(STATE), |state: &State| state.version);
+        let state = read_if_there(folders.in_config(STATE), read_state);
         let written = state.clone().ok();
         let mut preferences = Self {
             folders,
@@ -134,8 +139,8 @@ impl Preferences {
 
     pub fn reload_settings(&mut self) -> Result<(), Diagnostic> {
         self.settings = Settings::default();
-        read(self.settings_file(), |settings: &Settings| settings.version)
-            .map(|settings| self.settings = settings)
+        self.settings = read_if_there(self.settings_file(), read_settings)?;
+        Ok(())
     }
 
     /// Writes a commented settings file unless there is one, and returns its path.

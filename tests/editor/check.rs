@@ -52,3 +52,32 @@ fn what_the_engine_will_leave_out_is_a_warning() {
         assert_eq!(khora(&scene(count - 1), "check scene.ron --deny-warnings").0, 0);
     }
 }
+
+#[test]
+fn every_kind_of_file_is_checked_as_what_it_is_whatever_its_name() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let kinds = [
+        ("tests/frozen/theme.ron", "1.RON", "a theme"),
+        ("tests/frozen/settings.ron", "2.ron", "settings"),
+        ("tests/frozen/profile.ron", "3.ron", "a device profile"),
+        ("tests/frozen/state.ron", "4.ron", "the editor's state"),
+        ("tests/frozen/layout.ron", "5.ron", "a layout"),
+        ("tests/frozen/trace.jsonl", "6.JSONL", "a trace"),
+        ("engine/tests/frozen/recovery/editor-1/edits", "edits", "a journal"),
+        ("assets/sounds/knock.wav", "8.wav", "a sound"),
+    ];
+    let home = Home::with("(theme: 1, entities: {})").and("lock", "");
+    for (sample, name, kind) in kinds {
+        let bytes = std::fs::read(root.join(sample)).unwrap();
+        std::fs::write(home.path(name), &bytes).unwrap();
+        let (status, out, err) = khora(&home, &format!("check {name}"));
+        assert!(status == 0 && out.starts_with(&format!("{name}: ok, {kind}, ")), "{out}{err}");
+        std::fs::write(home.path(name), &bytes[..20]).unwrap();
+        let (status, _, err) = khora(&home, &format!("check {name}"));
+        assert!(status == 1 && err.starts_with(name) && err.contains("error"), "{name}: {err}");
+    }
+    assert!(khora(&home, "check scene.ron").1.contains("ok, 0 entities"));
+    let home = home.and("keys.ron", r#"(shortcuts: {"edit.udno": []})"#);
+    let (status, _, err) = khora(&home, "check keys.ron --deny-warnings");
+    assert!(status == 1 && err.contains("edit.undo"), "{err}");
+}

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::files::Opened;
 use super::{HdrImage, ModelData, Sound, SoundData, audio, files, gltf, images};
 use crate::core::Diagnostic;
+use crate::reflect::AssetKind;
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -82,6 +83,16 @@ pub struct Loaded<T> {
 /// Loads a file at once, past any cache.
 pub fn load_now<T: Asset>(path: impl AsRef<Path>) -> Result<Loaded<T>, Diagnostic> {
     Import::run(path.as_ref()).0
+}
+
+/// Reads a model, a sound or a panorama, as its ending says, and keeps only its warnings. A long
+/// sound is never held whole.
+pub fn check_file(path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
+    match AssetKind::of(path) {
+        Some(AssetKind::Sound) => load_now::<Sound>(path).map(|it| it.warnings),
+        Some(AssetKind::Environment) => load_now::<HdrImage>(path).map(|it| it.warnings),
+        _ => load_now::<ModelData>(path).map(|it| it.warnings),
+    }
 }
 
 /// What an import leaves behind besides its asset.

@@ -30,7 +30,7 @@ pub(crate) use files::is_builtin;
 pub use files::{builtin_files, locate, register_builtin};
 pub use handle::{Handle, LoadState};
 pub use id::DataId;
-pub use import::{Asset, Loaded, load_now};
+pub use import::{Asset, Loaded, check_file, load_now};
 pub use material::{AlphaMode, Filter, MaterialData, Sampler, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Lod, MeshData, Topology};
 pub use model::{ModelData, ModelLight, ModelLightKind, ModelNode, Part};

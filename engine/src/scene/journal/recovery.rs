@@ -59,18 +59,38 @@ impl Recovery {
 
     /// The scene with its edits, still unsaved. Its file is not touched.
     pub fn restore(&self, registry: &Arc<ComponentRegistry>) -> Result<Document, Vec<Diagnostic>> {
-        let file = self.folder.join(EDITS);
-        let bytes = fs::read(&file).map_err(|error| vec![unreadable(&file, &error)])?;
-        let body = bytes.splitn(2, |byte| *byte == b'\n').nth(1).unwrap_or_default();
-        let cut_short = || vec![Diagnostic::error("the journal is cut short").in_file(&file)];
-        let (saved, edited) =
-            body.split_at_checked(self.header.saved_bytes).ok_or_else(cut_short)?;
-        let on_disk = self.path().map(|_| Fingerprint::of(saved));
+        Self::read(&self.folder.join(EDITS), registry)
+    }
+
+    /// Whether `file` has the name and the company of a journal's edits.
+    pub fn is_journal(file: &Path) -> bool {
+        file.ends_with(EDITS) && file.with_file_name(LOCK).is_file()
+    }
+
+    /// The scene in a journal's `file` of edits, which stays on offer.
+    pub fn read(
+        file: &Path,
+        registry: &Arc<ComponentRegistry>,
+    ) -> Result<Document, Vec<Diagnostic>> {
+        let bytes = fs::read(file).map_err(|error| vec![unreadable(file, &error)])?;
+        let refusal = |cause: &str| vec![Diagnostic::error(cause).in_file(file)];
+        let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
+        let (line, body) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let header: Header = serde_json::from_slice(line)
+            .map_err(|_| refusal("the journal's first line is damaged"))?;
+        if header.version > VERSION {
+            return Err(refusal("a newer Khora wrote this journal"));
+        }
+        let path = header.path.as_deref();
+        let (saved, edited) = body
+            .split_at_checked(header.saved_bytes)
+            .ok_or_else(|| refusal("the journal is cut short"))?;
+        let on_disk = path.map(|_| Fingerprint::of(saved));
         let is_changed = saved != edited;
         // Only its text is needed, and the edits may be what has mended its tree.
-        let saved = Parsed::of(saved.into(), self.path(), registry)?.sheet;
+        let saved = Parsed::of(saved.into(), path, registry)?.sheet;
         let mut edited =
-            Document::from_bytes(edited.into(), self.path(), registry, &mut Prefabs::default())?;
+            Document::from_bytes(edited.into(), path, registry, &mut Prefabs::default())?;
         for id in saved.iter().chain(edited.sheet.iter()).map(|entry| entry.id) {
             let [was, is] = [&saved, &edited.sheet].map(|sheet| sheet.get(id));
             if was.map(|it| &*it.text) != is.map(|it| &*it.text) {

@@ -1,5 +1,7 @@
 //! `khora check`.
 
+mod kind;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -12,10 +14,11 @@ use serde::Serialize;
 
 use super::{Failure, Outcome, open, print_diagnostics};
 use crate::trace::figures::counted;
+use kind::Kind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Scenes (.ron) or models (.gltf, .glb)
+    /// Scenes, models, sounds, panoramas, traces, or the editor's own files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one line of JSON for each file
@@ -36,6 +39,13 @@ struct Report {
     diagnostics: Vec<Finding>,
 }
 
+impl Report {
+    fn content(&self) -> String {
+        let entities = if self.entities == 1 { "entity" } else { "entities" };
+        format!("{} {entities}, {}", self.entities, counted(self.triangles, "triangle"))
+    }
+}
+
 #[derive(Serialize)]
 struct Finding {
     severity: Severity,
@@ -49,21 +59,16 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     // Nothing is drawn, so a file's assets need not outlive it.
     engine.assets_mut().set_memory_limit(0);
     for file in &arguments.files {
-        let (report, diagnostics) = check(&mut engine, file);
+        let kind = Kind::of(file);
+        let (report, diagnostics) = check(&mut engine, file, kind);
         all_ok &= report.ok && (diagnostics.is_empty() || !arguments.deny_warnings);
         print_diagnostics(&diagnostics);
         let line = match report.ok {
             _ if arguments.json => serde_json::to_string(&report).map_err(Failure::message)?,
             true => {
-                let entities = if report.entities == 1 { "entity" } else { "entities" };
-                let (triangles, warnings) = (
-                    counted(report.triangles, "triangle"),
-                    counted(diagnostics.len() as u64, "warning"),
-                );
-                format!(
-                    "{}: ok, {} {entities}, {triangles}, {warnings}",
-                    report.file, report.entities
-                )
+                let content = kind.map_or_else(|| report.content(), |kind| kind.name().to_owned());
+                let warnings = counted(diagnostics.len() as u64, "warning");
+                format!("{}: ok, {content}, {warnings}", report.file)
             }
             false => format!("{}: refused", report.file),
         };
@@ -74,19 +79,14 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     all_ok.then_some(()).ok_or(Failure::Reported)
 }
 
-fn check(engine: &mut Engine, file: &Path) -> (Report, Vec<Diagnostic>) {
+fn check(engine: &mut Engine, file: &Path, kind: Option<Kind>) -> (Report, Vec<Diagnostic>) {
     let mut report = Report { file: file.to_string_lossy().into_owned(), ..Report::default() };
-    let diagnostics = match Document::open(file, engine.registry()) {
-        Ok(document) => {
-            (report.ok, report.entities) = (true, document.len());
-            let mut warnings = open::load(engine, document);
-            warnings.extend(engine.review().into_iter().map(|warning| warning.in_file(file)));
-            engine.assets_mut().poll();
-            (report.triangles, report.bounds) = measure(engine);
-            warnings
-        }
-        Err(errors) => errors,
+    let checked = match kind {
+        Some(kind) => kind.check(file, engine),
+        None => check_scene(engine, file, &mut report),
     };
+    report.ok = checked.is_ok();
+    let (Ok(diagnostics) | Err(diagnostics)) = checked;
     let finding = |it: &Diagnostic| {
         let other = it.file.as_deref().filter(|other| {
             *other != file && std::path::absolute(file).ok().as_deref() != Some(*other)
@@ -104,6 +104,20 @@ fn check(engine: &mut Engine, file: &Path) -> (Report, Vec<Diagnostic>) {
     };
     report.diagnostics = diagnostics.iter().map(finding).collect();
     (report, diagnostics)
+}
+
+fn check_scene(
+    engine: &mut Engine,
+    file: &Path,
+    report: &mut Report,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let document = Document::open(file, engine.registry())?;
+    report.entities = document.len();
+    let mut warnings = open::load(engine, document);
+    warnings.extend(engine.review().into_iter().map(|warning| warning.in_file(file)));
+    engine.assets_mut().poll();
+    (report.triangles, report.bounds) = measure(engine);
+    Ok(warnings)
 }
 
 fn measure(engine: &Engine) -> (u64, Option<[glam::Vec3; 2]>) {
