@@ -113,8 +113,9 @@ fn with_no_display_or_no_adapter_it_says_so() {
 }
 
 #[test]
+#[ignore = "needs KHORA_CORPUS"]
 fn the_public_dungeon_gives_way_under_heat() {
-    let Some(corpus) = std::env::var_os("KHORA_CORPUS") else { return };
+    let corpus = std::env::var_os("KHORA_CORPUS").expect("KHORA_CORPUS names the corpus");
     let (home, dungeon) =
         (Home::with(DROP), std::path::Path::new(&corpus).join("scenes/dungeon.ron"));
     let run = "run --headless --size 64x36 --target-fps 0.1 --frames 30 --force 10:thermal=throttling --force 20:thermal=auto --trace t.jsonl";

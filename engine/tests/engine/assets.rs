@@ -46,8 +46,9 @@ fn triangle(folder: &Path, change: impl FnOnce(&mut Value)) -> PathBuf {
 }
 
 #[test]
+#[ignore = "needs KHORA_CORPUS"]
 fn each_public_model_has_its_triangles_and_bounds() {
-    let Some(models) = corpus().map(|corpus| corpus.join("models")) else { return };
+    let models = corpus().join("models");
     for line in fs::read_to_string(models.join("expected.tsv")).unwrap().lines().skip(1) {
         let (file, figures) = line.split_once('\t').unwrap();
         let figures: Vec<f32> = figures.split('\t').map(|figure| figure.parse().unwrap()).collect();

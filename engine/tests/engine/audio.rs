@@ -111,10 +111,11 @@ fn a_damaged_sound_is_a_warning() {
 }
 
 #[test]
+#[ignore = "needs KHORA_CORPUS"]
 fn the_public_sounds_decode() {
-    for entry in
-        corpus().into_iter().flat_map(|corpus| std::fs::read_dir(corpus.join("sounds")).unwrap())
-    {
+    let sounds: Vec<_> = std::fs::read_dir(corpus().join("sounds")).unwrap().collect();
+    assert!(!sounds.is_empty());
+    for entry in sounds {
         let sound = load_now::<SoundData>(entry.unwrap().path()).unwrap().data;
         assert!(sound.frames() > 1000 && sound.samples.iter().any(|sample| sample.abs() > 0.01));
     }
@@ -126,7 +127,7 @@ fn the_public_sounds_decode() {
 fn alsas_file_device_gets_the_sound_that_was_mixed() {
     use std::time::Duration;
 
-    let Some(sound) = corpus().map(|folder| folder.join("sounds/coin.ogg")) else { return };
+    let sound = Path::new(env!("CARGO_MANIFEST_DIR")).join("../assets/sounds/knock.wav");
     let source = format!(r#""AudioSource": (path: {sound:?}, spatial: false)"#);
     let energy = |samples: &mut dyn Iterator<Item = f32>| samples.map(|it| it * it).sum::<f32>();
     let length = Duration::from_secs(2);

@@ -27,8 +27,9 @@ fn meaning(document: &Document) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs KHORA_CORPUS"]
 fn each_public_scene_gets_the_result_of_its_kind() {
-    let Some(scenes) = corpus().map(|corpus| corpus.join("scenes")) else { return };
+    let scenes = corpus().join("scenes");
     let files =
         |kind: &str| fs::read_dir(scenes.join(kind)).unwrap().map(|entry| entry.unwrap().path());
     let (clean, folder) = (open(&scenes.join("clean.ron")), tempfile::tempdir().unwrap());

@@ -9,16 +9,9 @@ use khora_engine::scene::{Document, EntityId, Recovery, value_from_ron};
 use khora_engine::sdk::EngineBuilder;
 use khora_engine::sdk::prelude::*;
 
-/// The folder of public scenes, models and sounds, or `None`, with a notice, when it is not given.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("KHORA_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        // Written directly, because the harness hides what a passing test prints.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let notice = format!("skipped {test}: KHORA_CORPUS is not set\n");
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
-    }
-    folder
+/// The folder of public scenes, models and sounds. A test that needs it is ignored unless asked for.
+pub fn corpus() -> PathBuf {
+    std::env::var_os("KHORA_CORPUS").expect("KHORA_CORPUS names the corpus").into()
 }
 
 pub const YARD: &str = include_str!("../frozen/yard.ron");
