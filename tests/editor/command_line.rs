@@ -157,3 +157,24 @@ fn sets_that_start_at_once_all_take_effect_beside_an_editor() {
     assert!(saved.matches("\"new\"").count() == SETS && saved.contains("5.0"), "{saved}");
     editor.until(|editor| editor.document().text() == saved);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_in_a_window_plays_traces_and_saves() {
+    let home = Home::with(DROP);
+    let output = Command::new("xvfb-run")
+        .args(["--auto-servernum", env!("CARGO_BIN_EXE_khora")])
+        .args(
+            "run scene.ron --size 64x48 --frames 12 --trace t.jsonl --save-state end.ron --json"
+                .split(' '),
+        )
+        .env("KHORA_AUDIO_DEVICE", "null")
+        .env_remove("WAYLAND_DISPLAY")
+        .current_dir(home.path(""))
+        .output()
+        .expect("xvfb-run is installed");
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(home.read("t.jsonl").matches(r#""type":"frame""#).count(), 12);
+    let height = khora(&home, "get end.ron box Transform.translation.y").1;
+    assert!(height.trim().parse::<f32>().unwrap() < 4.95, "{height}");
+}
