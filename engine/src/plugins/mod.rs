@@ -13,6 +13,6 @@ use crate::sdk::Setup;
 /// The plugin that adds [`Spinner`], [`Spawner`] and [`Walker`].
 pub fn behaviours(setup: &mut Setup) {
     setup.component::<Spinner>().system(spinner::spin);
-    setup.component::<Spawner>().on_start(spawner::take_templates).system(spawner::spawn);
+    setup.component::<Spawner>().on_start(spawner::take_templates).system(spawner::spawn());
     setup.component::<Walker>().on_start(walker::give_bodies).system(walker::walk);
 }

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
+
 use crate::sdk::prelude::*;
 
 /// No frame makes more copies than this for one spawner.
@@ -71,56 +73,59 @@ pub(super) fn take_templates(game: &mut GameWorld<'_>) {
 
 fn take(world: &mut World, root: Entity) -> Template {
     let subtree = world.subtree(root);
-    let parents: Vec<_> = subtree
-        .iter()
-        .map(|entity| subtree.iter().position(|it| Some(*it) == world.parent(*entity)))
-        .collect();
-    subtree.iter().for_each(|entity| _ = world.set_parent(*entity, None));
-    let take = |(entity, parent): (&Entity, _)| {
-        world.remove::<Children>(*entity);
-        world
-            .blueprint(*entity)
-            .map(|blueprint| (blueprint, parent))
-            .inspect(|_| _ = world.despawn(*entity))
-    };
-    subtree.iter().zip(parents).filter_map(take).collect()
+    let places: FxHashMap<_, _> = subtree.iter().copied().zip(0..).collect();
+    let mut template = Template::new();
+    for &entity in &subtree {
+        let parent = world.parent(entity).and_then(|parent| places.get(&parent).copied());
+        world.set_parent(entity, None);
+        world.remove::<Children>(entity);
+        // A copy with the id would be taken for the scene's own entity.
+        world.remove::<EntityId>(entity);
+        template.extend(world.blueprint(entity).map(|blueprint| (blueprint, parent)));
+        world.despawn(entity);
+    }
+    template
 }
 
-pub(super) fn spawn(game: &mut GameWorld<'_>) {
-    let (now, delta) = (game.elapsed(), game.delta());
-    let mut after = None;
-    while let Some(entity) =
-        game.query::<(Entity, With<Brood>)>().map(|it| it.0).filter(|it| Some(*it) > after).min()
-    {
-        after = Some(entity);
-        let (Some(settings), Some(held)) =
-            (game.get::<Spawner>(entity).cloned(), game.get_mut::<Brood>(entity))
-        else {
-            continue;
-        };
-        let empty = Brood {
-            templates: Vec::new(),
-            alive: VecDeque::new(),
-            random: held.random.clone(),
-            ..*held
-        };
-        let mut brood = std::mem::replace(held, empty);
-        if settings.period <= 0.0 || now % settings.period < settings.period / 2.0 {
-            brood.owed = (brood.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
-        }
-        while brood.owed >= 1.0 && settings.rate > 0.0 && !brood.templates.is_empty() {
-            let copy = brood.make(game, entity, settings.spread);
-            brood.alive.extend(copy.map(|copy| (copy, now)));
-        }
-        while let Some(&(oldest, born)) = brood.alive.front()
-            && (brood.alive.len() > settings.limit as usize
-                || settings.lifetime > 0.0 && now - born > settings.lifetime)
-        {
-            game.despawn_subtree(oldest);
-            brood.alive.pop_front();
-        }
-        game.insert(entity, brood);
+/// The system that runs every spawner, in an order that does not depend on the world's layout.
+pub(super) fn spawn() -> impl FnMut(&mut GameWorld<'_>) {
+    let mut spawners = Vec::new();
+    move |game| {
+        spawners.extend(game.query::<(Entity, With<Brood>)>().map(|it| it.0));
+        spawners.sort_unstable();
+        spawners.drain(..).for_each(|spawner| run(game, spawner));
     }
+}
+
+fn run(game: &mut GameWorld<'_>, entity: Entity) {
+    let (now, delta) = (game.elapsed(), game.delta());
+    let (Some(settings), Some(held)) =
+        (game.get::<Spawner>(entity).cloned(), game.get_mut::<Brood>(entity))
+    else {
+        return;
+    };
+    let empty = Brood {
+        templates: Vec::new(),
+        alive: VecDeque::new(),
+        random: held.random.clone(),
+        ..*held
+    };
+    let mut brood = std::mem::replace(held, empty);
+    if settings.period <= 0.0 || now % settings.period < settings.period / 2.0 {
+        brood.owed = (brood.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
+    }
+    while brood.owed >= 1.0 && settings.rate > 0.0 && !brood.templates.is_empty() {
+        let copy = brood.make(game, entity, settings.spread);
+        brood.alive.extend(copy.map(|copy| (copy, now)));
+    }
+    while let Some(&(oldest, born)) = brood.alive.front()
+        && (brood.alive.len() > settings.limit as usize
+            || settings.lifetime > 0.0 && now - born > settings.lifetime)
+    {
+        game.despawn_subtree(oldest);
+        brood.alive.pop_front();
+    }
+    game.insert(entity, brood);
 }
 
 impl Brood {

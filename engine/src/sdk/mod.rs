@@ -33,4 +33,5 @@ pub mod prelude {
     pub use crate::data::{Blueprint, Component, Entity, With, Without, World};
     pub use crate::lanes::physics::{Collision, Contact};
     pub use crate::reflect::{AssetPath, Color, EntityRef, Reflect};
+    pub use crate::scene::EntityId;
 }

@@ -1,5 +1,7 @@
 //! Bodies, rays, characters and the built-in behaviours.
 
+mod spawners;
+
 use khora_engine::sdk::prelude::*;
 
 use crate::support::*;
