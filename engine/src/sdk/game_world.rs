@@ -172,5 +172,6 @@ pub(super) fn run_systems(
         tracing::error!("A game system failed, so play has stopped: {error}");
         (game.request, game.failure) = (Some(Request::Quit), Some(error));
     }
+    physics.end_systems();
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Rigid bodies, through rapier.
 
+mod collisions;
 mod outline;
 mod queries;
 mod settle;
@@ -7,11 +8,11 @@ mod shape;
 mod simulation;
 mod sync;
 
+pub use collisions::{Collision, Contact};
 pub use outline::ColliderOutlines;
 pub use queries::{CharacterMove, RayHit};
 pub use settle::settle;
 pub(crate) use simulation::Physics;
-pub use simulation::{Collision, Contact};
 
 use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer};
 use crate::data::World;

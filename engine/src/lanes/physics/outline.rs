@@ -25,6 +25,7 @@ impl ColliderOutlines {
     /// Calls `visit` with the two ends of each edge, in the world.
     pub fn each_edge(&mut self, world: &World, mut visit: impl FnMut([Vec3; 2])) {
         self.physics.sync(world);
+        self.physics.departed.clear();
         self.edges.retain(|_, (shape, _)| std::sync::Arc::strong_count(&shape.0) > 1);
         for (entity, solid) in &self.physics.solids {
             let signs = world.get::<Transform>(*entity).map_or(Vec3::ONE, |it| it.scale);

@@ -1,48 +1,17 @@
 //! Stepping rapier's world, and writing the result back.
 
-use std::sync::{Mutex, PoisonError};
-
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use rapier3d::math::Pose;
 use rapier3d::prelude as rapier;
 use rustc_hash::FxHashMap;
 
+use super::collisions::{Collision, Events};
 use super::sync::{Body, Shapes, Solid};
 use crate::components::{BodyKind, GlobalTransform, RigidBody, Transform};
 use crate::data::{Checkpoint, Entity, World};
 
 /// A longer frame is simulated as this long, so that catching up cannot feed on itself.
 const LONGEST_FRAME: f64 = 1.0;
-
-/// Whether two colliders have met or parted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contact {
-    /// They have begun to touch.
-    Began,
-    /// They touch no more.
-    Ended,
-}
-
-/// Two colliders, or a collider and a sensor, have met or parted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Collision {
-    /// The entities that hold the colliders, the older first.
-    pub entities: [Entity; 2],
-    /// Which has happened.
-    pub contact: Contact,
-    /// One of them is a sensor.
-    pub is_sensor: bool,
-    /// How fast they were moving against each other, in metres a second.
-    pub speed: f32,
-}
-
-impl Collision {
-    /// The other entity, if `entity` is one of the two.
-    pub fn other_than(&self, entity: Entity) -> Option<Entity> {
-        self.entities.iter().position(|it| *it == entity).map(|at| self.entities[1 - at])
-    }
-}
 
 /// The simulation of one world. It is a resource.
 #[derive(Default)]
@@ -56,7 +25,9 @@ pub(crate) struct Physics {
     /// How far rapier's time is past the frame's, and the length of its latest step.
     lead: f64,
     step: f64,
-    events: Events,
+    pub(super) events: Events,
+    /// Whose the colliders were that have been removed since the latest step.
+    pub(super) departed: FxHashMap<rapier::ColliderHandle, Entity>,
     /// Those of the latest frame.
     pub collisions: Vec<Collision>,
     /// Whether the latest frame took a step.
@@ -73,6 +44,11 @@ impl Physics {
         self.rapier.step_with_events(&(), &self.events);
     }
 
+    /// Drops what the game's systems have now seen, whichever lane runs next.
+    pub fn end_systems(&mut self) {
+        self.collisions.clear();
+    }
+
     pub(super) fn advance(
         &mut self,
         world: &mut World,
@@ -81,7 +57,6 @@ impl Physics {
         solver_iterations: usize,
     ) {
         self.sync(world);
-        self.collisions.clear();
         let seconds = delta as f32;
         self.usual_delta = if self.usual_delta == 0.0 {
             seconds
@@ -118,27 +93,7 @@ impl Physics {
             }
         }
         self.rapier.step_with_events(&(), &self.events);
-        for event in self.events.0.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..) {
-            let side = |handle| {
-                let collider = self.rapier.colliders.get(handle)?;
-                let body = collider.parent().and_then(|it| {
-                    self.bodies.get(&entity_of(self.rapier.bodies.get(it)?.user_data))
-                });
-                Some((
-                    entity_of(collider.user_data),
-                    body.map_or(Vec3::ZERO, |body| body.velocity_before),
-                ))
-            };
-            let Some((a, b)) = side(event.collider1()).zip(side(event.collider2())) else {
-                continue;
-            };
-            self.collisions.push(Collision {
-                entities: [a.0.min(b.0), a.0.max(b.0)],
-                contact: if event.started() { Contact::Began } else { Contact::Ended },
-                is_sensor: event.sensor(),
-                speed: a.1.distance(b.1),
-            });
-        }
+        self.gather_collisions();
     }
 
     fn write_back(&mut self, world: &mut World, behind: f32) {
@@ -188,31 +143,4 @@ fn between(from: &Pose, to: &Pose, share: f32) -> Pose {
         from.translation.lerp(to.translation, share),
         from.rotation.lerp(to.rotation, share),
     )
-}
-
-#[derive(Default)]
-struct Events(Mutex<Vec<rapier::CollisionEvent>>);
-
-impl rapier::EventHandler for Events {
-    fn handle_collision_event(
-        &self,
-        _: &rapier::RigidBodySet,
-        _: &rapier::ColliderSet,
-        event: rapier::CollisionEvent,
-        _: Option<&rapier::ContactPair>,
-    ) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(event);
-    }
-
-    fn handle_contact_force_event(
-        &self,
-        _: f32,
-        _: &rapier::RigidBodySet,
-        _: &rapier::ColliderSet,
-        _: &rapier::ContactPair,
-        _: f32,
-    ) {
-    }
-
-    fn handle_soft_body_tear_event(&self, _: &rapier::SoftBodySet, _: &rapier::SoftBodyTearEvent) {}
 }

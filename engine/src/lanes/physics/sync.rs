@@ -198,8 +198,7 @@ impl Physics {
         let (Some(settings), Some(model), Some((scale, mut pose))) =
             (settings, model, placement(world, entity))
         else {
-            self.solids.remove(&entity).map(|gone| self.rapier.remove_collider(gone.handle));
-            return;
+            return self.remove_solid(entity);
         };
         let owner = world.lineage(entity).find_map(|it| Some((it, self.bodies.get(&it)?)));
         if let Some((_, above)) = owner.and_then(|(owner, _)| placement(world, owner)) {
@@ -265,8 +264,16 @@ impl Physics {
             pose,
             middle,
         };
-        self.solids.insert(entity, new).map(|old| self.rapier.remove_collider(old.handle));
+        self.remove_solid(entity);
+        self.solids.insert(entity, new);
         owner.inspect(|owner| self.spread_mass(*owner));
+    }
+
+    fn remove_solid(&mut self, entity: Entity) {
+        if let Some(gone) = self.solids.remove(&entity) {
+            self.rapier.remove_collider(gone.handle);
+            self.departed.insert(gone.handle, entity);
+        }
     }
 
     /// Gives a body's colliders the one density that adds up to its mass.

@@ -1,5 +1,6 @@
 //! Bodies, rays, characters and the built-in behaviours.
 
+mod collisions;
 mod spawners;
 
 use khora_engine::sdk::prelude::*;
@@ -13,11 +14,15 @@ const FLOOR: (&str, &str) = (
 const CUBE: (&str, &str) =
     ("cube", r#""Transform": (translation: (0, 5, 0)), "Mesh": (), "RigidBody": ()"#);
 
+const STRATEGIES: [&str; 3] = ["coarse", "standard", "precise"];
+
+fn entity(engine: &Engine, spelling: &str) -> Entity {
+    engine.projection().entity(id(spelling)).unwrap()
+}
+
 #[test]
 fn a_dropped_cube_falls_and_rests_alike_under_every_strategy_and_rate() {
-    for (strategy, fps) in
-        ["coarse", "standard", "precise"].into_iter().flat_map(|it| [(it, 10), (it, 60), (it, 144)])
-    {
+    for (strategy, fps) in STRATEGIES.into_iter().flat_map(|it| [(it, 10), (it, 60), (it, 144)]) {
         let mut engine = playing(builder().pace(Pace::Stepped { fps: fps as f32 }), &[FLOOR, CUBE]);
         pin(&mut engine, AgentId::PHYSICS, strategy);
         run(&mut engine, fps / 2);
