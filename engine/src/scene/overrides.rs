@@ -45,7 +45,11 @@ impl Document {
             return vec![];
         };
         let mut under = self.entries_under(&instance.spelling);
-        under.retain(|id| self.sheet.get(*id).is_some_and(|entry| self.is_override(entry)));
+        // A member's entry is an override even if it names a parent, which is then ignored.
+        under.retain(|id| {
+            let is_member = self.prefabs.member(*id).is_some();
+            self.sheet.get(*id).is_some_and(|entry| is_member || self.is_override(entry))
+        });
         under
     }
 

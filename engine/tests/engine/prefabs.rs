@@ -181,8 +181,8 @@ fn a_prefab_that_closes_a_cycle_gives_a_warning_and_loses_nothing() {
 fn taking_a_prefab_away_cannot_close_a_cycle() {
     let scene = POST.replace(r#""post/bulb": ("#, r#""post/bulb": (parent: "moth", "#);
     let (_folder, mut document) = street(&scene, Some(BULB));
-    let removed = document.edit("", |edit| edit.remove_component(id("post"), "Prefab"));
-    assert!(removed.unwrap_err().to_string().contains("cycle") && document.text() == scene);
+    document.edit("", |edit| edit.remove_component(id("post"), "Prefab")).unwrap();
+    assert_eq!(crate::support::scene(&document.text()).ids(), [id("post"), id("moth")]);
 }
 
 #[test]

@@ -92,7 +92,11 @@ fn after_any_edits_in_any_encoding_it_saves_and_opens_with_the_same_names() {
             let reopened = Document::open(&file, &registry());
             let reopened = reopened.unwrap_or_else(|problems| panic!("{problems:?} at {at}"));
             for id in document.ids().into_iter().filter(|id| document.instance_of(*id).is_none()) {
-                assert!(reopened.contains(id) && reopened.name(id) == document.name(id), "{at}");
+                assert!(
+                    reopened.contains(id) && reopened.name(id) == document.name(id),
+                    "{:?} at {at}",
+                    document.spelling(id)
+                );
             }
         }
     }
