@@ -3,6 +3,7 @@
 use crate::sdk::prelude::*;
 
 const GRAVITY: f32 = 9.81;
+const FASTEST_DRIFT: f32 = 50.0;
 const DEGREES_A_PIXEL: f32 = 0.12;
 const TURN_DEGREES_A_SECOND: f32 = 110.0;
 
@@ -19,11 +20,16 @@ pub struct Walker {
     /// How fast it is rising.
     #[field(skip)]
     rising: f32,
+    /// How fast what it last stood on was going, which it keeps in the air.
+    #[field(skip)]
+    drift: Vec3,
+    #[field(skip)]
+    is_grounded: bool,
 }
 
 impl Default for Walker {
     fn default() -> Self {
-        Self { speed: 4.0, jump: 1.0, rising: 0.0 }
+        Self { speed: 4.0, jump: 1.0, rising: 0.0, drift: Vec3::ZERO, is_grounded: false }
     }
 }
 
@@ -58,8 +64,16 @@ pub(super) fn walk(game: &mut GameWorld<'_>) {
         * speed;
 
     let falling = GRAVITY * delta;
-    let outcome =
-        game.move_character(entity, (along + Vec3::Y * (walker.rising - falling / 2.0)) * delta);
+    let drift = if walker.is_grounded { Vec3::ZERO } else { walker.drift };
+    let velocity = along + drift + Vec3::Y * (walker.rising - falling / 2.0);
+    let outcome = game.move_character(entity, velocity * delta);
+    if walker.is_grounded && delta > 0.0 {
+        walker.drift = (outcome.carried.with_y(0.0) / delta).clamp_length_max(FASTEST_DRIFT);
+    }
+    walker.is_grounded = outcome.is_grounded;
+    if let Some(transform) = game.get_mut::<Transform>(entity) {
+        transform.rotation.y += outcome.turned;
+    }
     walker.rising = match outcome.is_grounded && walker.rising <= falling {
         true if input.held(Button::Space) => (2.0 * GRAVITY * walker.jump.max(0.0)).sqrt(),
         true => 0.0,

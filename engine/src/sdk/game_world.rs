@@ -105,10 +105,9 @@ impl<'a> GameWorld<'a> {
     }
 
     /// Moves an entity that has a collider by `wanted`, sliding along walls and climbing steps.
+    /// It rides what it stands on, and slides off what is steeper than 45 degrees.
     pub fn move_character(&mut self, entity: Entity, wanted: Vec3) -> CharacterMove {
-        self.physics
-            .move_character(self.world, entity, wanted, self.time.delta.as_secs_f32())
-            .unwrap_or_default()
+        self.physics.move_character(self.world, entity, wanted).unwrap_or_default()
     }
 
     /// What met or parted in the previous frame.

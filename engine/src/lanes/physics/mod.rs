@@ -1,16 +1,21 @@
 //! Rigid bodies, through rapier.
 
+mod character;
 mod collisions;
 mod outline;
+mod ownership;
+mod placement;
 mod queries;
 mod settle;
 mod shape;
 mod simulation;
+mod solids;
 mod sync;
 
+pub use character::CharacterMove;
 pub use collisions::{Collision, Contact};
 pub use outline::ColliderOutlines;
-pub use queries::{CharacterMove, RayHit};
+pub use queries::RayHit;
 pub use settle::settle;
 pub(crate) use simulation::Physics;
 

@@ -5,8 +5,7 @@ use rapier3d::prelude::{SharedShape, TypedShape};
 use rustc_hash::FxHashMap;
 
 use super::Physics;
-use super::sync::split;
-use crate::components::{GlobalTransform, Transform};
+use super::placement::Placement;
 use crate::data::World;
 
 const SEGMENTS: u32 = 24;
@@ -28,11 +27,8 @@ impl ColliderOutlines {
         self.physics.departed.clear();
         self.edges.retain(|_, (shape, _)| std::sync::Arc::strong_count(&shape.0) > 1);
         for (entity, solid) in &self.physics.solids {
-            let signs = world.get::<Transform>(*entity).map_or(Vec3::ONE, |it| it.scale);
-            let placed =
-                world.get::<GlobalTransform>(*entity).and_then(|it| split(&it.pose, signs));
-            let Some(((_, pose), collider)) =
-                placed.zip(self.physics.rapier.colliders.get(solid.handle))
+            let Some((Placement { pose, .. }, collider)) =
+                Placement::of(world, *entity).zip(self.physics.rapier.colliders.get(solid.handle))
             else {
                 continue;
             };

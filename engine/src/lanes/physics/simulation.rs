@@ -5,8 +5,11 @@ use rapier3d::math::Pose;
 use rapier3d::prelude as rapier;
 use rustc_hash::FxHashMap;
 
+use super::character::Stand;
 use super::collisions::{Collision, Events};
-use super::sync::{Body, Shapes, Solid};
+use super::ownership::Givers;
+use super::solids::{Shapes, Solid};
+use super::sync::Body;
 use crate::components::{BodyKind, GlobalTransform, RigidBody, Transform};
 use crate::data::{Checkpoint, Entity, World};
 
@@ -22,6 +25,11 @@ pub(crate) struct Physics {
     pub(super) solids: FxHashMap<Entity, Solid>,
     pub(super) shapes: Shapes,
     pub(super) pending: Vec<Entity>,
+    pub(super) givers: Givers,
+    /// Bodies whose colliders have changed, and that are yet to be weighed.
+    pub(super) reshaped: Vec<Entity>,
+    /// Of the characters that stand on something.
+    pub(super) stands: FxHashMap<Entity, Stand>,
     /// How far rapier's time is past the frame's, and the length of its latest step.
     lead: f64,
     step: f64,
@@ -102,7 +110,7 @@ impl Physics {
             self.bodies.iter_mut().filter(|(_, body)| body.settings.kind == BodyKind::Dynamic)
         {
             let Some(live) = self.rapier.bodies.get(body.handle) else { continue };
-            self.awake += usize::from(!live.is_sleeping());
+            self.awake += usize::from(live.is_enabled() && !live.is_sleeping());
             let pose = between(live.position(), &body.before, behind);
             if pose == body.placed || !(pose.translation.is_finite() && pose.rotation.is_finite()) {
                 continue;

@@ -1,7 +1,9 @@
 //! Bodies, rays, characters and the built-in behaviours.
 
 mod collisions;
+mod fits;
 mod spawners;
+mod walking;
 
 use khora_engine::sdk::prelude::*;
 
@@ -15,6 +17,74 @@ const CUBE: (&str, &str) =
     ("cube", r#""Transform": (translation: (0, 5, 0)), "Mesh": (), "RigidBody": ()"#);
 
 const STRATEGIES: [&str; 3] = ["coarse", "standard", "precise"];
+
+/// A scene in the making, whose entities are one line each.
+#[derive(Default)]
+struct Stage(String);
+
+impl Stage {
+    fn add(
+        &mut self,
+        id: &str,
+        parent: Option<&str>,
+        pose: [[f32; 3]; 3],
+        rest: &str,
+    ) -> &mut Self {
+        let parent = parent.map(|it| format!("parent: {it:?}, ")).unwrap_or_default();
+        let [at, turn, size] = pose.map(|[x, y, z]| format!("({x}, {y}, {z})"));
+        let transform =
+            format!(r#""Transform": (translation: {at}, rotation: {turn}, scale: {size})"#);
+        self.0 += &format!("{id:?}: ({parent}components: {{{transform}, {rest}}}),\n");
+        self
+    }
+
+    fn put(&mut self, id: &str, at: [f32; 3], size: [f32; 3], rest: &str) -> &mut Self {
+        self.add(id, None, [at, [0.0; 3], size], rest)
+    }
+
+    /// Its top is at 0.
+    fn floor(&mut self) -> &mut Self {
+        self.put("floor", [0.0, -0.5, 0.0], [200.0, 1.0, 200.0], SOLID)
+    }
+
+    /// The scene, playing under each strategy in turn.
+    fn plays_with(&self, plugin: fn(&mut Setup)) -> impl Iterator<Item = (&'static str, Engine)> {
+        STRATEGIES.into_iter().map(move |strategy| {
+            let mut engine = builder().plugin(plugin).build();
+            engine.load_text(&format!("Scene(entities: {{{}}})", self.0)).unwrap();
+            assert_eq!(engine.document().warnings(), []);
+            pin(&mut engine, AgentId::PHYSICS, strategy);
+            engine.play();
+            (strategy, engine)
+        })
+    }
+
+    fn after(&self, frames: usize) -> impl Iterator<Item = (&'static str, Engine)> {
+        self.plays_with(|_| {}).map(move |(strategy, mut engine)| {
+            run(&mut engine, frames);
+            (strategy, engine)
+        })
+    }
+}
+
+const SOLID: &str = r#""Mesh": (), "Collider": ()"#;
+
+/// Gathers every miss, so that one failure tells of them all.
+#[derive(Default)]
+struct Misses(Vec<String>);
+
+impl Misses {
+    fn near(&mut self, what: impl std::fmt::Debug, found: f32, expected: f32, within: f32) {
+        if !(expected - within..=expected + within).contains(&found) {
+            self.0.push(format!("{what:?}: {found}, not {expected}"));
+        }
+    }
+
+    #[track_caller]
+    fn assert_none(self) {
+        assert!(self.0.is_empty(), "{}", self.0.join("\n"));
+    }
+}
 
 fn entity(engine: &Engine, spelling: &str) -> Entity {
     engine.projection().entity(id(spelling)).unwrap()
@@ -101,25 +171,6 @@ fn systems_see_sensors_and_rays() {
     assert_eq!(
         *engine.resources().get::<Vec<(Contact, f32)>>().unwrap(),
         [(Contact::Began, 7.0), (Contact::Ended, 7.0)]
-    );
-}
-
-#[test]
-fn a_walker_walks_and_stops_at_a_wall() {
-    let wall =
-        ("wall", r#""Transform": (translation: (0, 0, -5), scale: (9, 9, 1)), "Collider": ()"#);
-    let mut engine = playing(
-        builder(),
-        &[FLOOR, wall, ("walker", r#""Transform": (translation: (0, 1, 0)), "Walker": ()"#)],
-    );
-    engine.input_mut().press(Button::W);
-    run(&mut engine, 30);
-    assert!((position(&engine, "walker").z + 2.0).abs() < 0.15, "{}", position(&engine, "walker"));
-    run(&mut engine, 120);
-    assert!(
-        position(&engine, "walker").abs_diff_eq(Vec3::new(0.0, 0.9, -4.2), 0.1),
-        "{}",
-        position(&engine, "walker")
     );
 }
 
