@@ -178,3 +178,15 @@ fn a_run_in_a_window_plays_traces_and_saves() {
     let height = khora(&home, "get end.ron box Transform.translation.y").1;
     assert!(height.trim().parse::<f32>().unwrap() < 4.95, "{height}");
 }
+
+#[test]
+fn a_spawner_that_piles_bodies_up_is_named_and_holds_back() {
+    let home = Home::with(
+        r#"Scene(entities: {
+            "tap": (components: {"Spawner": (rate: 100000, limit: 5000)}),
+            "drop": (parent: "tap", components: {"RigidBody": ()}),
+        })"#,
+    );
+    let (status, _, err) = khora(&home, "run scene.ron --headless --frames 5 --size 64x48");
+    assert_eq!((status, err.matches(r#""tap": its Spawner"#).count()), (0, 1), "{err}");
+}

@@ -47,6 +47,7 @@ struct Brood {
     /// Each copy, and when it was made.
     alive: VecDeque<(Entity, f32)>,
     random: fastrand::Rng,
+    has_warned: bool,
 }
 
 /// The entities with a `T`, in an order that does not depend on the world's layout.
@@ -66,7 +67,14 @@ pub(super) fn take_templates(game: &mut GameWorld<'_>) {
         let random = fastrand::Rng::with_seed(spawner.to_bits());
         game.insert(
             spawner,
-            Brood { templates, owed: 1.0, made: 0, alive: VecDeque::new(), random },
+            Brood {
+                templates,
+                owed: 1.0,
+                made: 0,
+                alive: VecDeque::new(),
+                random,
+                has_warned: false,
+            },
         );
     }
 }
@@ -114,6 +122,14 @@ fn run(game: &mut GameWorld<'_>, entity: Entity) {
     if settings.period <= 0.0 || now % settings.period < settings.period / 2.0 {
         brood.owed = (brood.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
     }
+    if brood.alive.back().is_some_and(|(newest, _)| is_crowded_out(game, *newest)) {
+        brood.owed = 0.0;
+        if !std::mem::replace(&mut brood.has_warned, true) {
+            let advice = "its Spawner makes bodies inside each other, and waits for room; lower \
+                          its rate or widen its spread";
+            game.warn(entity, advice);
+        }
+    }
     while brood.owed >= 1.0 && settings.rate > 0.0 && !brood.templates.is_empty() {
         let copy = brood.make(game, entity, settings.spread);
         brood.alive.extend(copy.map(|copy| (copy, now)));
@@ -126,6 +142,11 @@ fn run(game: &mut GameWorld<'_>, entity: Entity) {
         brood.alive.pop_front();
     }
     game.insert(entity, brood);
+}
+
+fn is_crowded_out(game: &GameWorld<'_>, entity: Entity) -> bool {
+    let mut children = game.get::<Children>(entity).into_iter().flat_map(Children::iter);
+    game.is_waiting_for_room(entity) || children.any(|child| is_crowded_out(game, child))
 }
 
 impl Brood {

@@ -110,9 +110,20 @@ impl<'a> GameWorld<'a> {
         self.physics.move_character(self.world, entity, wanted).unwrap_or_default()
     }
 
+    /// Whether the entity's body appeared inside so many others that it stands still, and touches
+    /// nothing, until there is room.
+    pub fn is_waiting_for_room(&self, entity: Entity) -> bool {
+        self.physics.is_waiting(entity)
+    }
+
     /// What met or parted in the previous frame.
     pub fn collisions(&self) -> &[Collision] {
         &self.physics.collisions
+    }
+
+    /// Logs a warning about an entity, under the name or id that its scene gives it.
+    pub fn warn(&mut self, entity: Entity, message: impl Into<String>) {
+        self.game.warnings.push((entity, message.into()));
     }
 
     /// Sends an event, which every system sees in the next frame.

@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::Engine;
 use super::events::Events;
 use crate::assets::{Assets, SearchFolder};
-use crate::components::{GeometryResolver, Propagation, Tinting};
+use crate::components::{GeometryResolver, Name, Propagation, Tinting};
 use crate::core::{Diagnostic, LaneError};
-use crate::data::World;
+use crate::data::{Entity, World};
 use crate::lanes::audio::Sounds;
 use crate::lanes::physics::Physics;
-use crate::scene::{Document, EditError, Projection};
+use crate::scene::{Document, EditError, EntityId, Projection};
 
 /// A world, with what keeps it up to date.
 #[derive(Default)]
@@ -71,6 +71,7 @@ pub(super) struct Play {
 
 #[derive(Default)]
 pub(super) struct Game {
+    pub warnings: Vec<(Entity, String)>,
     pub has_started: bool,
     pub events: Events,
     pub request: Option<Request>,
@@ -181,7 +182,21 @@ impl Engine {
         self.clock.restart();
     }
 
+    fn log_game_warnings(&mut self) {
+        let Some(play) = &mut self.play else { return };
+        let (world, scene) =
+            (&play.projected.world, play.loaded.as_ref().unwrap_or(&self.document));
+        for (entity, message) in play.game.warnings.drain(..) {
+            let label = world.get::<EntityId>(entity).map(|id| scene.label(*id));
+            match label.or_else(|| Some(&*world.get::<Name>(entity)?.0)) {
+                Some(label) => tracing::warn!("Entity {label:?}: {message}"),
+                None => tracing::warn!("A spawned entity: {message}"),
+            }
+        }
+    }
+
     pub(super) fn grant_request(&mut self) {
+        self.log_game_warnings();
         match self.play.as_mut().and_then(|play| play.game.request.take()) {
             Some(Request::Quit) => self.ended = self.end_play(),
             Some(Request::Load(path)) => {

@@ -2,6 +2,7 @@
 
 mod character;
 mod collisions;
+mod crowd;
 mod outline;
 mod ownership;
 mod placement;

@@ -25,6 +25,7 @@ impl ColliderOutlines {
     pub fn each_edge(&mut self, world: &World, mut visit: impl FnMut([Vec3; 2])) {
         self.physics.sync(world);
         self.physics.departed.clear();
+        self.physics.crowd.forget();
         self.edges.retain(|_, (shape, _)| std::sync::Arc::strong_count(&shape.0) > 1);
         for (entity, solid) in &self.physics.solids {
             let Some((Placement { pose, .. }, collider)) =

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::character::Stand;
 use super::collisions::{Collision, Events};
+use super::crowd::Crowd;
 use super::ownership::Givers;
 use super::solids::{Shapes, Solid};
 use super::sync::Body;
@@ -28,6 +29,7 @@ pub(crate) struct Physics {
     pub(super) givers: Givers,
     /// Bodies whose colliders have changed, and that are yet to be weighed.
     pub(super) reshaped: Vec<Entity>,
+    pub(super) crowd: Crowd,
     /// Of the characters that stand on something.
     pub(super) stands: FxHashMap<Entity, Stand>,
     /// How far rapier's time is past the frame's, and the length of its latest step.
@@ -48,6 +50,7 @@ impl Physics {
     /// Takes in `world`, and makes it ready for rays before any time has passed.
     pub fn begin(&mut self, world: &World) {
         self.sync(world);
+        self.admit_arrivals();
         self.rapier.integration_parameters.dt = 1e-6;
         self.rapier.step_with_events(&(), &self.events);
     }
@@ -100,6 +103,7 @@ impl Physics {
                 self.rapier.bodies[body.handle].set_next_kinematic_position(next);
             }
         }
+        self.admit_arrivals();
         self.rapier.step_with_events(&(), &self.events);
         self.gather_collisions();
     }

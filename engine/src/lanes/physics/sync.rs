@@ -130,6 +130,9 @@ impl Physics {
         if was_moved || !body.is_warped(world, entity) {
             body.scale = stretch.unsheared();
         }
+        if is_new || was_moved && settings.kind == BodyKind::Dynamic {
+            self.crowd.arrive(entity);
+        }
         if was_moved {
             (body.transform, body.placed, body.before) = (transform, pose, pose);
             if settings.kind != BodyKind::Kinematic {

@@ -25,3 +25,19 @@ fn copies_have_no_id_and_saving_leaves_their_template_as_it_was() {
     engine.save_state(&folder.path().join("state.ron")).unwrap();
     assert_eq!(std::fs::read_to_string(folder.path().join("state.ron")).unwrap(), text);
 }
+
+#[test]
+fn bodies_in_one_spot_wait_their_turn_and_all_get_out() {
+    let mut stage = super::Stage::default();
+    for at in 0..200 {
+        stage.put(&format!("body{at}"), [0.0; 3], [1.0; 3], r#""RigidBody": ()"#);
+    }
+    let (_, mut engine) = stage.after(6).last().unwrap();
+    let still = |engine: &Engine| {
+        let bodies = engine.world().query::<(&Transform, &RigidBody)>();
+        bodies.filter(|(at, _)| at.translation == Vec3::ZERO).count()
+    };
+    assert!((150..200).contains(&still(&engine)), "{}", still(&engine));
+    run(&mut engine, 400);
+    assert_eq!(still(&engine), 0);
+}
