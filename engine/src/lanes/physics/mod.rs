@@ -3,6 +3,7 @@
 mod character;
 mod collisions;
 mod crowd;
+mod loads;
 mod outline;
 mod ownership;
 mod placement;

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::character::Stand;
 use super::collisions::{Collision, Events};
 use super::crowd::Crowd;
+use super::loads::Loads;
 use super::ownership::Givers;
 use super::solids::{Shapes, Solid};
 use super::sync::Body;
@@ -30,6 +31,7 @@ pub(crate) struct Physics {
     /// Bodies whose colliders have changed, and that are yet to be weighed.
     pub(super) reshaped: Vec<Entity>,
     pub(super) crowd: Crowd,
+    pub(super) loads: Loads,
     /// Of the characters that stand on something.
     pub(super) stands: FxHashMap<Entity, Stand>,
     /// How far rapier's time is past the frame's, and the length of its latest step.
@@ -104,6 +106,7 @@ impl Physics {
             }
         }
         self.admit_arrivals();
+        self.bear_loads();
         self.rapier.step_with_events(&(), &self.events);
         self.gather_collisions();
     }

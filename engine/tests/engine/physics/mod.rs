@@ -2,6 +2,7 @@
 
 mod collisions;
 mod fits;
+mod loads;
 mod spawners;
 mod walking;
 
