@@ -49,7 +49,9 @@ static ALLOCATOR: Tracing = Tracing;
 fn culprit(origin: &Backtrace) -> (&'static str, String) {
     let found = origin.to_string().lines().find_map(|line| {
         let function = line.split_once(": ")?.1.trim_start_matches('<');
-        let owner = [OURS, WGPU, RAPIER].into_iter().find(|owner| function.starts_with(owner))?;
+        // Parry is rapier's geometry.
+        let name = function.replacen("parry3d", RAPIER, 1);
+        let owner = [OURS, WGPU, RAPIER].into_iter().find(|owner| name.starts_with(owner))?;
         Some((owner, function.to_owned()))
     });
     found.unwrap_or_else(|| (OURS, origin.to_string()))

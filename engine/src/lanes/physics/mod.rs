@@ -2,6 +2,7 @@
 
 mod character;
 mod collisions;
+mod crossings;
 mod crowd;
 mod loads;
 mod outline;

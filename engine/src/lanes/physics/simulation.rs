@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::character::Stand;
 use super::collisions::{Collision, Events};
+use super::crossings::Crossings;
 use super::crowd::Crowd;
 use super::loads::Loads;
 use super::ownership::Givers;
@@ -32,6 +33,7 @@ pub(crate) struct Physics {
     pub(super) reshaped: Vec<Entity>,
     pub(super) crowd: Crowd,
     pub(super) loads: Loads,
+    pub(super) crossings: Crossings,
     /// Of the characters that stand on something.
     pub(super) stands: FxHashMap<Entity, Stand>,
     /// How far rapier's time is past the frame's, and the length of its latest step.
@@ -108,6 +110,7 @@ impl Physics {
         self.admit_arrivals();
         self.bear_loads();
         self.rapier.step_with_events(&(), &self.events);
+        self.undo_crossings();
         self.gather_collisions();
     }
 

@@ -2,6 +2,7 @@
 
 mod collisions;
 mod fits;
+mod impacts;
 mod loads;
 mod spawners;
 mod walking;
