@@ -11,8 +11,10 @@ use super::crossings::Crossings;
 use super::crowd::Crowd;
 use super::loads::Loads;
 use super::ownership::Givers;
+use super::seams::Seams;
 use super::solids::{Shapes, Solid};
 use super::sync::Body;
+use super::tuning::Rapier;
 use crate::components::{BodyKind, GlobalTransform, RigidBody, Transform};
 use crate::data::{Checkpoint, Entity, World};
 
@@ -22,7 +24,7 @@ const LONGEST_FRAME: f64 = 1.0;
 /// The simulation of one world. It is a resource.
 #[derive(Default)]
 pub(crate) struct Physics {
-    pub(super) rapier: rapier::PhysicsWorld,
+    pub(super) rapier: Rapier,
     pub(super) seen: Checkpoint,
     pub(super) bodies: FxHashMap<Entity, Body>,
     pub(super) solids: FxHashMap<Entity, Solid>,
@@ -33,6 +35,7 @@ pub(crate) struct Physics {
     pub(super) reshaped: Vec<Entity>,
     pub(super) crowd: Crowd,
     pub(super) loads: Loads,
+    pub(super) seams: Seams,
     pub(super) crossings: Crossings,
     /// Of the characters that stand on something.
     pub(super) stands: FxHashMap<Entity, Stand>,
@@ -109,7 +112,9 @@ impl Physics {
         }
         self.admit_arrivals();
         self.bear_loads();
-        self.rapier.step_with_events(&(), &self.events);
+        self.seams.survey(&mut self.rapier);
+        self.rapier.step_with_events(&self.seams, &self.events);
+        self.finish_slides();
         self.undo_crossings();
         self.gather_collisions();
     }

@@ -156,7 +156,7 @@ impl Physics {
     /// Gives a body's colliders the one density that adds up to its mass.
     fn spread_mass(&mut self, entity: Entity) {
         let Some(body) = self.bodies.get_mut(&entity) else { return };
-        let rapier = &mut self.rapier;
+        let rapier = &mut *self.rapier;
         let (handles, colliders) = (rapier.bodies[body.handle].colliders(), &mut rapier.colliders);
         let volume: f32 = handles.iter().map(|handle| colliders[*handle].volume()).sum();
         let density = if body.settings.mass > 0.0 && volume > 0.0 {

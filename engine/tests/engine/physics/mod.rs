@@ -1,9 +1,11 @@
 //! Bodies, rays, characters and the built-in behaviours.
 
+mod cases;
 mod collisions;
 mod fits;
 mod impacts;
 mod loads;
+mod seams;
 mod spawners;
 mod walking;
 
