@@ -28,6 +28,9 @@ pub(super) struct Dock {
     pub panels: Panels,
     state: DockState<Tab>,
     layout: Layout,
+    /// Part of the dock's id, under which egui_dock keeps a drag that is under way.
+    generation: u32,
+    is_rearranged: bool,
     /// Where the layout is kept, unless that file is one that must be left alone.
     file: Option<PathBuf>,
 }
@@ -53,7 +56,14 @@ impl Dock {
             lanes,
             console,
         };
-        let mut dock = Self { panels, state: DockState::new(Vec::new()), layout, file };
+        let mut dock = Self {
+            panels,
+            state: DockState::new(Vec::new()),
+            layout,
+            file,
+            generation: 0,
+            is_rearranged: false,
+        };
         dock.state = dock.area().dock();
         dock
     }
@@ -78,6 +88,7 @@ impl Dock {
         *self.area() = Area::of(self.state.main_surface(), NodeIndex::root());
         self.layout.workspace = workspace;
         self.state = self.area().dock();
+        self.is_rearranged = true;
         self.save();
     }
 
@@ -85,6 +96,7 @@ impl Dock {
         let usual = Layout::default();
         self.state =
             if self.layout.workspace == Workspace::Build { usual.build } else { usual.tune }.dock();
+        self.is_rearranged = true;
         self.save();
     }
 
@@ -116,7 +128,14 @@ impl Dock {
 
     pub fn show(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
         self.panels.viewport.begin_pass();
+        // egui_dock panics if a tab that is being dragged is no longer where it was.
+        let is_dragging = ui.input(|it| it.pointer.any_down() || it.pointer.any_released());
+        if std::mem::take(&mut self.is_rearranged) && is_dragging {
+            self.generation += 1;
+            ui.ctx().stop_dragging();
+        }
         let area = DockArea::new(&mut self.state)
+            .id(egui::Id::unique(("dock", self.generation)))
             .style(cx.theme.dock_style(ui.style()))
             .show_close_buttons(false);
         area.show_leaf_close_all_buttons(false)
