@@ -16,7 +16,10 @@ pub(crate) fn install_fonts(ctx: &Context) {
         .tweak(FontTweak { scale: 1.05, ..FontTweak::default() });
     let families = [FontFamily::Proportional, FontFamily::Monospace]
         .map(|family| InsertFontFamily { family, priority: FontPriority::Lowest });
-    ctx.add_font(FontInsert::new("lucide", icons, families.into()));
+    ctx.add_font(FontInsert::new("lucide", icons, families.clone().into()));
+    // egui's colour picker has an emoji on a button, and not every system has a font for it.
+    let emoji = FontData::from_static(epaint_default_fonts::NOTO_EMOJI_REGULAR);
+    ctx.add_font(FontInsert::new("emoji", emoji, families.into()));
 }
 
 impl Theme {
