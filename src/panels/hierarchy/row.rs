@@ -174,6 +174,10 @@ impl Hierarchy {
 
     fn name_field(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, rect: Rect) {
         let Some((id, name)) = &mut self.renaming else { return };
+        // The palette holds the keyboard for one more pass after it has asked for this.
+        if ui.memory(|memory| memory.top_modal_layer().is_some()) {
+            return ui.ctx().request_repaint();
+        }
         let field = ui.scope_id().with("name");
         if !ui.memory(|memory| memory.has_focus(field) || memory.had_focus_last_frame(field)) {
             select_all(ui.ctx(), field, name);
