@@ -18,7 +18,16 @@ pub(crate) fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Resp
 }
 
 pub(super) fn bare_icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
-    let (rect, response) = ui.allocate_exact_size(ICON_BUTTON_SIZE, Sense::click());
+    sensing_icon(ui, icon, name, on, Sense::click())
+}
+
+/// An [`icon_button`] that Tab passes over, on its way from field to field.
+pub(crate) fn pointer_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    sensing_icon(ui, icon, name, false, Sense::CLICK).on_hover_text(name)
+}
+
+fn sensing_icon(ui: &mut Ui, icon: Icon, name: &str, on: bool, sense: Sense) -> Response {
+    let (rect, response) = ui.allocate_exact_size(ICON_BUTTON_SIZE, sense);
     response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, name));
     if ui.is_rect_visible(rect) {
         let look = ui.style().interact_selectable(&response, on);

@@ -10,7 +10,7 @@ mod text;
 
 use std::path::PathBuf;
 
-pub(crate) use buttons::{icon_button, icon_toggle, primary_button};
+pub(crate) use buttons::{icon_button, icon_toggle, pointer_button, primary_button};
 pub(crate) use context::PanelContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
 pub(crate) use entity::{add_menu, context_menu, entity_icon, selection_menu};

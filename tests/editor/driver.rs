@@ -118,6 +118,11 @@ impl Editor {
         self.query_all_by_label_contains(text).next().is_some()
     }
 
+    /// A place in the scene view.
+    pub fn ground(&self) -> Pos2 {
+        self.state().point_of(Vec3::ZERO).unwrap()
+    }
+
     /// Where the topmost widget with this name is.
     #[track_caller]
     pub fn place_of(&self, name: &str) -> Pos2 {

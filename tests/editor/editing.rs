@@ -242,8 +242,8 @@ fn an_asset_is_selected_once_dropped_and_not_while_it_is_dragged() {
     editor.select(&["c", "a"]);
     editor.click(&["Assets"]);
     editor.until(|editor| editor.shows("Asset grove"));
-    let [tile, view, panel] =
-        ["Asset grove", "Scene view", "2 entities"].map(|it| editor.place_of(it));
+    let [tile, panel] = ["Asset grove", "2 entities"].map(|it| editor.place_of(it));
+    let view = editor.ground();
     for is_cancelled in [false, true] {
         editor.hold_and_move(tile, view, 4);
         assert!(editor.document().len() > 5);

@@ -84,6 +84,14 @@ fn numbers_and_tabs_land_in_their_fields() {
 }
 
 #[test]
+fn tab_goes_from_one_row_of_numbers_to_the_next() {
+    at_every_speed(
+        |editor| Hands::default().click(editor.place_of("Transform.translation.z")).text("7\t30\n"),
+        |editor, _| assert_eq!(editor.transform(id("b")).rotation, Vec3::X * 30.0),
+    );
+}
+
+#[test]
 fn each_shortcut_acts_on_the_result_of_the_one_before() {
     at_every_speed(
         |_| {
@@ -187,7 +195,7 @@ fn flying_takes_its_keys_and_stops() {
     let home = Home::with(ROW);
     let mut editor = home.editor();
     editor.select(&["b"]);
-    let (at, seen) = (editor.place_of("Scene view"), |it: &Editor| it.state().point_of(Vec3::ZERO));
+    let (at, seen) = (editor.ground(), |it: &Editor| it.state().point_of(Vec3::ZERO));
     let before = seen(&editor);
     let hands = Hands::default().event(Event::PointerMoved(at));
     let hands = hands.button(at, PointerButton::Secondary, true).text(&"dh".repeat(100));

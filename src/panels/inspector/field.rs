@@ -4,7 +4,7 @@ use egui::{Align, Checkbox, ComboBox, Label, Layout, RichText, Sense, Ui, vec2};
 use khora_engine::reflect::{Color, FieldKind, FieldPath, FieldSchema, Step, Value};
 
 use crate::session::{EditAction, FieldAddress};
-use crate::widgets::{Icon, NumberField, PanelContext, Quantity, icon_button, text_field};
+use crate::widgets::{Icon, NumberField, PanelContext, Quantity, pointer_button, text_field};
 
 const RESET_WIDTH: f32 = 24.0;
 /// The least that one point of dragging adds to a whole number.
@@ -115,7 +115,7 @@ impl<'a> Field<'a> {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let verb = if is_member { "Revert" } else { "Reset" };
                 if can_reset
-                    && icon_button(ui, Icon::RotateCcw, &format!("{verb} {}", self.name()))
+                    && pointer_button(ui, Icon::RotateCcw, &format!("{verb} {}", self.name()))
                         .clicked()
                 {
                     cx.push(EditAction::Reset(self.address.clone()));
