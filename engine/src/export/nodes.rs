@@ -45,30 +45,31 @@ impl Nodes {
         world: &World,
         projection: &Projection,
     ) -> Result<Vec<usize>, Diagnostic> {
-        length_of(least_bytes(document, world, projection))?;
-        let mut indices = FxHashMap::default();
-        // Children go first, so that each parent can list them.
-        for id in document.ids().into_iter().rev() {
-            let Some(entity) = projection.entity(id).filter(|it| world.contains(*it)) else {
-                continue;
+        let ids = document.ids();
+        let shown: Vec<_> = ids.iter().map(|id| projection.entity(*id)).collect();
+        length_of(least_bytes(world, shown.iter().flatten().copied()))?;
+        // Children go first, so that each parent finds them on top. One that is left out is `None`.
+        let mut finished: Vec<Option<usize>> = Vec::new();
+        for (id, entity) in ids.into_iter().zip(shown).rev() {
+            let below = finished.len().saturating_sub(document.children(Some(id)).count());
+            let children = finished.drain(below..).rev().flatten().collect();
+            let node = match entity.filter(|it| world.contains(*it)) {
+                None => None,
+                Some(entity) if is_hidden(world, entity) => {
+                    self.remarks.insert("hidden entities are left out");
+                    None
+                }
+                Some(entity) => {
+                    for name in document.component_names(id) {
+                        *self.dropped.entry(name).or_default() += 1;
+                    }
+                    Some(self.add_entity(world, entity, document.label(id), children))
+                }
             };
-            if world.get::<GlobalTransform>(entity).is_some_and(|it| it.hidden) {
-                self.remarks.insert("hidden entities are left out");
-                continue;
-            }
-            let known =
-                document.components(id).into_iter().map(|(schema, _)| schema.name.to_owned());
-            for name in
-                known.chain(document.unknown_components(id).into_iter().map(|(name, _)| name))
-            {
-                *self.dropped.entry(name).or_default() += 1;
-            }
-            let children =
-                document.children(Some(id)).filter_map(|child| indices.remove(&child)).collect();
-            indices.insert(id, self.add_entity(world, entity, document.label(id), children));
+            finished.push(node);
             self.file.check_size()?;
         }
-        Ok(document.children(None).filter_map(|root| indices.remove(&root)).collect())
+        Ok(finished.into_iter().rev().flatten().collect())
     }
 
     pub fn into_file(self) -> File {
@@ -196,12 +197,16 @@ impl Nodes {
         };
         (light["color"], light["intensity"]) =
             (json!(color.clamp(Vec3::ZERO, Vec3::ONE)), intensity.max(0.0).into());
-        range
-            .filter(|_| kind != ModelLightKind::Directional)
-            .inspect(|range| light["range"] = range.max(1e-3).into());
+        if let Some(range) = range.filter(|_| kind != ModelLightKind::Directional) {
+            light["range"] = range.max(1e-3).into();
+        }
         node["extensions"] =
             json!({ "KHR_lights_punctual": { "light": self.file.push("lights", light) } });
     }
+}
+
+fn is_hidden(world: &World, entity: Entity) -> bool {
+    world.get::<GlobalTransform>(entity).is_some_and(|it| it.hidden)
 }
 
 fn drawn_parts(model: &ModelData) -> impl Iterator<Item = &Part> {
@@ -214,12 +219,11 @@ fn name_of(model: &ModelData, node: Option<usize>) -> &str {
 
 /// Less than the nodes of all models' parts will take. A small scene can place a model of many
 /// parts many times, and is then refused before gigabytes are written.
-fn least_bytes(document: &Document, world: &World, projection: &Projection) -> usize {
+fn least_bytes(world: &World, entities: impl Iterator<Item = Entity>) -> usize {
     let (mut by_model, mut bytes) = (FxHashMap::default(), 0_usize);
-    for entity in document.ids().into_iter().filter_map(|id| projection.entity(id)) {
-        let is_hidden = world.get::<GlobalTransform>(entity).is_some_and(|it| it.hidden);
+    for entity in entities.filter(|it| !is_hidden(world, *it)) {
         let geometry = world.get::<Geometry>(entity).filter(|it| !it.is_placeholder());
-        let Some(model) = geometry.and_then(Geometry::model).filter(|_| !is_hidden) else {
+        let Some(model) = geometry.and_then(Geometry::model) else {
             continue;
         };
         // A lone part may need no node of its own.

@@ -233,6 +233,23 @@ impl Document {
         T::from_value(&self.written(id, Some(T::schema().name)).pop()?.1).ok()
     }
 
+    /// The names of the entity's components, known or not. It is quicker than reading them.
+    pub(crate) fn component_names(&self, id: EntityId) -> Vec<String> {
+        let name_of = |member: Node<'_>| match self.registry.schema(&member.key()) {
+            Some(schema) => schema.name.to_owned(),
+            None => member.key().into_owned(),
+        };
+        let list = |map: Node<'_>| -> Vec<_> { map.members().map(name_of).collect() };
+        let own = self.sheet.get(id).and_then(|entry| entry.with_node(&[COMPONENTS], list));
+        let mut names = own.unwrap_or_default();
+        if let Some(member) = self.prefabs.member(id) {
+            names.extend(member.component_names().map(str::to_owned));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
     /// The name and text of each component that this program does not know.
     pub fn unknown_components(&self, id: EntityId) -> Vec<(String, String)> {
         let list = |map: Node<'_>| {

@@ -38,6 +38,12 @@ pub(super) struct Member {
 }
 
 impl Member {
+    /// Of what the prefab gives it, known or not.
+    pub fn component_names(&self) -> impl Iterator<Item = &str> {
+        let known = self.template.components.iter().map(|(kind, _)| kind.schema().name);
+        known.chain(self.template.unknown.iter().map(|(name, _)| name.as_str()))
+    }
+
     /// What the prefab gives it, with references leading to the same instance's entities.
     pub fn components(&self, only: Option<&str>) -> Vec<(ComponentType, Value)> {
         let prefix = self.spelling.strip_suffix(&*self.template.spelling).unwrap_or_default();
