@@ -173,3 +173,19 @@ fn a_pose_that_cannot_be_expressed_stays_as_it_was_with_a_notice_and_the_rest_is
         );
     }
 }
+
+#[test]
+fn an_edit_at_the_limit_of_nesting_is_refused_or_opens_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, mut saves) = (folder.path().join("scene.ron"), 0);
+    for depth in 115..=128 {
+        let (opening, closing) = ("Some(".repeat(depth), ")".repeat(depth));
+        fs::write(&file, format!(r#"Scene(entities: {{"a": {opening}(){closing}}})"#)).unwrap();
+        let Ok(mut document) = Document::open(&file, &registry()) else { continue };
+        let edited = document.edit("", |edit| set_prefab(edit, id("a"), "lamp.ron"));
+        document.save().unwrap();
+        assert_eq!(open(&file).components(id("a")).len(), usize::from(edited.is_ok()), "{depth}");
+        saves += 1;
+    }
+    assert!((1..14).contains(&saves), "the limit is not among these depths");
+}
