@@ -1,6 +1,7 @@
 //! Parents and children.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::data::{Component, Entity, World};
 
@@ -19,7 +20,10 @@ impl Parent {
 /// The entities that move with this one. [`World::set_parent`] keeps it.
 #[derive(Clone, Debug, Default, Component)]
 #[component(domain = Spatial, runtime)]
-pub struct Children(FxHashSet<Entity>);
+pub struct Children(
+    // Mostly in the order of their rows, so that a walk over many stays in the cache.
+    IndexSet<Entity, FxBuildHasher>,
+);
 
 impl Children {
     /// Each child, in no particular order.
@@ -52,7 +56,7 @@ impl World {
         if let Some(Parent(old)) = self.remove(child)
             && let Some(Children(siblings)) = self.get_mut(old)
         {
-            siblings.remove(&child);
+            siblings.swap_remove(&child);
         }
         if let Some(parent) = parent {
             self.insert(child, Parent(parent));

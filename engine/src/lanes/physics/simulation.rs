@@ -1,9 +1,10 @@
 //! Stepping rapier's world, and writing the result back.
 
 use glam::Affine3A;
+use indexmap::IndexMap;
 use rapier3d::math::Pose;
 use rapier3d::prelude as rapier;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::character::Stand;
 use super::collisions::{Collision, Events};
@@ -27,7 +28,8 @@ pub(crate) struct Physics {
     pub(super) rapier: Rapier,
     pub(super) seen: Checkpoint,
     pub(super) bodies: FxHashMap<Entity, Body>,
-    pub(super) solids: FxHashMap<Entity, Solid>,
+    /// Mostly in the order in which they are synced, which keeps thousands of them in the cache.
+    pub(super) solids: IndexMap<Entity, Solid, FxBuildHasher>,
     pub(super) shapes: Shapes,
     pub(super) pending: Vec<Entity>,
     pub(super) givers: Givers,

@@ -111,7 +111,7 @@ impl Physics {
     }
 
     fn remove_solid(&mut self, entity: Entity) {
-        if let Some(gone) = self.solids.remove(&entity) {
+        if let Some(gone) = self.solids.swap_remove(&entity) {
             self.rapier.remove_collider(gone.handle);
             self.stands.remove(&entity);
             self.departed.insert(gone.handle, entity);

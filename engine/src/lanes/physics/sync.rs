@@ -67,7 +67,9 @@ impl Physics {
         {
             pending.extend(world.query::<(Entity, &RigidBody)>().within(block).map(|it| it.0));
             pending.extend(world.query::<(Entity, &Collider)>().within(block).map(|it| it.0));
-            pending.extend(world.entities_in(block).filter(|it| self.solids.contains_key(it)));
+            let is_implied =
+                |it: &Entity| !world.has::<Collider>(*it) && self.solids.contains_key(it);
+            pending.extend(world.entities_in(block).filter(is_implied));
         }
         // What lies below takes its collider from a group, and its body from the nearest one above.
         for at in 0..pending.len() {
