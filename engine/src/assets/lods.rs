@@ -5,7 +5,8 @@ use meshopt::{SimplifyOptions, SimplifyVertex};
 
 use super::refine::face_normal;
 use super::sharing::{Groups, Places, adapt};
-use super::{Lod, MeshData};
+use super::tiles::{Tile, halve_by_tiles};
+use super::{Bounds, Lod, MeshData};
 
 /// Below this many triangles, a coarser version saves less than its extra batch costs.
 const LEAST_TRIANGLES_TO_SIMPLIFY: usize = 192;
@@ -18,6 +19,8 @@ const FACETED_VERTICES_A_PLACE: usize = 3;
 
 const NORMAL_WEIGHT: f32 = 0.25;
 const PAINT_WEIGHT: f32 = 0.5;
+/// Keeps the weights finite in a tile that is a mere speck.
+const MOST_WEIGHT_GAIN: f32 = 1e3;
 
 impl MeshData {
     /// Halves the triangles again and again, for as long as the shape allows.
@@ -122,32 +125,43 @@ impl<'a> Welded<'a> {
     fn halved(&self) -> Lod {
         let position = |point: &Point| self.mesh.positions[point.first_vertex as usize];
         let positions: Vec<_> = self.points.iter().map(position).collect();
-        let Some(adapted) = adapt(&positions).filter(|_| !positions.is_empty()) else {
+        let size = Bounds::around(positions.iter().copied()).size().max_element();
+        let Some(adapted) = adapt(&positions).filter(|_| size > 0.0 && size.is_finite()) else {
             return Lod { indices: Vec::new(), error: 0.0 };
         };
         let (shading, weights) = self.shading();
         let lock =
             |it: &Point| if it.is_on_seam { SimplifyVertex::Protect } else { SimplifyVertex::None };
-        let mut error = 0.0;
-        let coarse = meshopt::simplify_with_attributes_and_locks(
-            &self.indices,
-            &adapted,
-            shading.as_flattened(),
-            &weights,
-            size_of_val(&weights),
-            &self.points.iter().map(lock).collect::<Vec<_>>(),
-            self.indices.len() / 6 * 3,
-            MOST_ERROR,
-            // A border is where the next part or the next wall joins on.
-            SimplifyOptions::LockBorder | SimplifyOptions::Permissive,
-            Some(&mut error),
-        );
+        let locks: Vec<_> = self.points.iter().map(lock).collect();
+        let halve = |tile: &Tile, most_error| {
+            let mut error = 0.0;
+            let indices = meshopt::simplify_with_attributes_and_locks(
+                tile.triangles.as_flattened(),
+                &adapted,
+                shading.as_flattened(),
+                // meshopt weighs shading against the size of what it is given.
+                &weights.map(|it| it * (size / tile.size).min(MOST_WEIGHT_GAIN)),
+                size_of_val(&weights),
+                &locks,
+                tile.triangles.len() / 2 * 3,
+                most_error,
+                // A border is where the next tile, part or wall joins on.
+                SimplifyOptions::LockBorder
+                    | SimplifyOptions::Permissive
+                    | SimplifyOptions::Sparse
+                    | SimplifyOptions::ErrorAbsolute,
+                Some(&mut error),
+            );
+            Lod { indices, error }
+        };
+        let Lod { indices: coarse, error } =
+            halve_by_tiles(self.indices.as_chunks().0, &positions, MOST_ERROR * size, halve);
         let coarse = meshopt::optimize_vertex_cache(&coarse, positions.len());
         let indices = coarse.as_chunks().0.iter().flat_map(|triangle: &[u32; 3]| {
             let normal = face_normal(triangle.map(|point| positions[point as usize]));
             triangle.map(|point| self.vertex_facing(point as usize, normal))
         });
-        Lod { indices: indices.collect(), error: error * meshopt::simplify_scale(&adapted) }
+        Lod { indices: indices.collect(), error }
     }
 
     /// Each point's normal, texture coordinates and colour, and what each of those weighs. What

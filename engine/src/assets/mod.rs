@@ -22,6 +22,7 @@ mod refine;
 mod sharing;
 mod sound;
 mod texture;
+mod tiles;
 
 pub(crate) use audio::{LongSound, Sound, SoundHandle, Tape};
 pub use bounds::Bounds;

@@ -76,6 +76,22 @@ fn levels_of_detail_halve_a_mesh_and_keep_its_border_however_it_is_written() {
 }
 
 #[test]
+fn a_mesh_that_is_simplified_in_tiles_gets_no_cracks_and_keeps_its_fine_corner() {
+    let rough = |x: f32, z: f32| 0.01 * (300.0 * x).sin() * (290.0 * z).sin();
+    let mesh = import(&Shape::terrain(260, |x, z| {
+        let hills = 0.05 * (9.0 * x).sin() * (7.0 * z).cos();
+        hills + if x < 0.5 && z < 0.5 { rough(x, z) } else { 0.0 }
+    }));
+    assert_good_levels(&mesh, 4, "tiled");
+    let in_corner = |indices: &[u32]| {
+        let corners = indices.iter().map(|at| mesh.positions[*at as usize]);
+        corners.filter(|at| at.x < 0.5 && at.z < 0.5).count() as f32
+    };
+    assert!(in_corner(&mesh.lods[0].indices) > 0.9 * in_corner(&mesh.indices));
+    assert!(mesh.lods[0].indices.len() < mesh.indices.len() * 2 / 3);
+}
+
+#[test]
 fn a_ridge_with_no_normals_stays_sharp_at_every_level() {
     let mesh = import(&Shape::terrain(32, |x, _| 0.5 - (x - 0.5).abs()).loosened());
     assert_good_levels(&mesh, 3, "ridge");
