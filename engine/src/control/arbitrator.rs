@@ -2,7 +2,7 @@
 
 use super::knapsack::{self, Choice, Load, add, fits};
 use super::model::{CostModel, Estimate};
-use super::roster::{Party, Roster};
+use super::roster::{KnownAgent, Roster};
 use super::{Controls, OfferRecord, Outlook, Shortage, rules};
 use crate::core::{Cost, ResourceKind};
 
@@ -44,8 +44,8 @@ impl Stance {
     }
 }
 
-/// One agent's side of a round.
-pub(super) struct Stall {
+/// What one agent could be granted in a round.
+pub(super) struct AgentOptions {
     pub offers: Vec<OfferRecord>,
     pub weight: f32,
     pub granted: Option<usize>,
@@ -54,29 +54,29 @@ pub(super) struct Stall {
 }
 
 /// All that a plan is chosen from.
-pub(super) struct Market {
-    pub stalls: Vec<Stall>,
+pub(super) struct PlanSpace {
+    pub agents: Vec<AgentOptions>,
     pub limits: Load,
     software: bool,
     switch_price: f64,
 }
 
-pub(super) struct Verdict {
+pub(super) struct ChosenPlan {
     pub levels: Vec<usize>,
     pub fits: bool,
     pub is_exact: bool,
 }
 
-/// What the DCC knows, lent for laying out a market.
+/// Prices strategies from what the DCC has learnt.
 #[derive(Clone, Copy)]
-pub(super) struct Knowledge<'a> {
+pub(super) struct Predictor<'a> {
     pub roster: &'a Roster,
     pub models: &'a [CostModel; 2],
     pub controls: &'a Controls,
     pub emergency_ceiling: Option<usize>,
 }
 
-impl Knowledge<'_> {
+impl Predictor<'_> {
     /// The previewed device's CPU and GPU speeds, against this machine's.
     pub fn speeds(&self) -> [f32; 2] {
         let speeds = self
@@ -90,13 +90,13 @@ impl Knowledge<'_> {
 
     /// A strategy's predicted and reserved costs, or with no `source` those of unowned time.
     pub fn price(&self, source: Option<(usize, usize)>, stance: Stance) -> OfferRecord {
-        let party = source.map(|(agent, _)| &self.roster.0[agent]);
-        let offer = party.zip(source).map(|(party, (_, level))| party.offers[level]);
+        let known = source.map(|(agent, _)| &self.roster.0[agent]);
+        let offer = known.zip(source).map(|(known, (_, level))| known.offers[level]);
         let declared = offer.map(|offer| offer.cost).unwrap_or_default();
         let [cpu, gpu] = [(0, declared.cpu_ms), (1, declared.gpu_ms)].map(|(at, declared_ms)| {
             let estimate = self.models[at].estimate(
                 source,
-                party.and_then(|party| party.granted),
+                known.and_then(|known| known.granted),
                 declared_ms,
             );
             let (Estimate { mean_ms, surge_ms, doubt, .. }, margin) =
@@ -107,7 +107,7 @@ impl Knowledge<'_> {
             (mean_ms / speed, reserved / speed, estimate)
         });
         let vram_bytes =
-            (declared.vram_bytes as f64 * party.map_or(1.0, |party| party.vram_factor)) as u64;
+            (declared.vram_bytes as f64 * known.map_or(1.0, |known| known.vram_factor)) as u64;
         let main = if cpu.0 >= gpu.0 { cpu.2 } else { gpu.2 };
         OfferRecord {
             strategy: offer.map(|offer| offer.strategy_id).unwrap_or_default(),
@@ -124,13 +124,13 @@ impl Knowledge<'_> {
     /// Whether the plan in force still fits.
     pub fn holds(&self, outlook: &Outlook, stance: Stance) -> bool {
         let granted =
-            self.roster.0.iter().enumerate().map(|(agent, party)| Some((agent, party.granted?)));
+            self.roster.0.iter().enumerate().map(|(agent, known)| Some((agent, known.granted?)));
         let loads = granted.map(|source| {
             Some(load_of(self.price(Some(source?), stance).reserved, outlook.software))
         });
         let total = loads.into_iter().try_fold([0.0; 3], |total, load| Some(add(total, load?)));
         total.is_some_and(|total| {
-            fits(total, Market::new(Vec::new(), self.limits(outlook, stance), outlook).limits)
+            fits(total, PlanSpace::new(Vec::new(), self.limits(outlook, stance), outlook).limits)
         })
     }
 
@@ -144,31 +144,35 @@ impl Knowledge<'_> {
             .map(|taken| self.controls.forced.budget_ms.map_or_else(|| limit(taken), f64::from))
     }
 
-    pub fn market(&self, outlook: &Outlook, stance: Stance) -> Market {
-        let stall = |(agent, party): (usize, &Party)| {
-            let levels = 0..party.offers.len();
+    pub fn plan_space(&self, outlook: &Outlook, stance: Stance) -> PlanSpace {
+        let options = |(agent, known): (usize, &KnownAgent)| {
+            let levels = 0..known.offers.len();
             let mut offers: Vec<_> =
                 levels.map(|level| self.price(Some((agent, level)), stance)).collect();
             let is_over_cap = |level: usize| {
                 outlook.vram_cap_bytes.is_some_and(|cap| offers[level].predicted.vram_bytes > cap)
             };
-            let rule = self.controls.rule(party.id);
-            let bars = rules::bars(party, rule, outlook, self.emergency_ceiling, is_over_cap);
+            let rule = self.controls.rule(known.id);
+            let bars = rules::bars(known, rule, outlook, self.emergency_ceiling, is_over_cap);
             offers.iter_mut().zip(bars).for_each(|(offer, bar)| offer.barred = bar);
             let own = rule
                 .weight
                 .filter(|weight| weight.is_finite())
                 .map_or(1.0, |weight| weight.clamp(0.0, 1e4));
-            Stall::new(offers, own * rules::phase_weight(outlook.phase, party.id), party.granted)
+            AgentOptions::new(
+                offers,
+                own * rules::phase_weight(outlook.phase, known.id),
+                known.granted,
+            )
         };
-        let stalls = self.roster.0.iter().enumerate().map(stall).collect();
+        let agents = self.roster.0.iter().enumerate().map(options).collect();
         let restlessness = self.models.iter().map(CostModel::restlessness).fold(0.0, f64::max);
         let switch_price = SWITCH_PRICE.0 + (SWITCH_PRICE.1 - SWITCH_PRICE.0) * restlessness;
-        Market { switch_price, ..Market::new(stalls, self.limits(outlook, stance), outlook) }
+        PlanSpace { switch_price, ..PlanSpace::new(agents, self.limits(outlook, stance), outlook) }
     }
 }
 
-impl Stall {
+impl AgentOptions {
     pub fn new(offers: Vec<OfferRecord>, weight: f32, granted: Option<usize>) -> Self {
         let [low, high] =
             [offers.first(), offers.last()].map(|it| it.map(|it| it.declared).unwrap_or_default());
@@ -183,11 +187,11 @@ pub(super) fn load_of(cost: Cost, software: bool) -> Load {
     if software { [cpu + gpu, 0.0, megabytes] } else { [cpu, gpu, megabytes] }
 }
 
-impl Market {
-    pub fn new(stalls: Vec<Stall>, [cpu_ms, gpu_ms]: [f64; 2], outlook: &Outlook) -> Self {
+impl PlanSpace {
+    pub fn new(agents: Vec<AgentOptions>, [cpu_ms, gpu_ms]: [f64; 2], outlook: &Outlook) -> Self {
         let megabytes = outlook.vram_cap_bytes.map_or(f64::MAX, |bytes| bytes as f64 / MEGABYTE);
         Self {
-            stalls,
+            agents,
             limits: [cpu_ms, gpu_ms, megabytes],
             software: outlook.software,
             switch_price: SWITCH_PRICE.0,
@@ -196,19 +200,19 @@ impl Market {
 
     /// The plan in force, if every agent has a grant.
     pub fn granted(&self) -> Option<Vec<usize>> {
-        self.stalls.iter().map(|stall| stall.granted).collect()
+        self.agents.iter().map(|options| options.granted).collect()
     }
 
     pub fn load(&self, levels: &[usize]) -> Load {
         let loads =
-            self.stalls.iter().zip(levels).map(|(stall, level)| self.load_at(stall, *level));
+            self.agents.iter().zip(levels).map(|(options, level)| self.load_at(options, *level));
         loads.fold([0.0; 3], add)
     }
 
-    fn load_at(&self, stall: &Stall, level: usize) -> Load {
-        let mut cost = stall.offers[level].reserved;
-        if let Some(granted) = stall.granted.filter(|_| stall.is_gpu_bound && !self.software) {
-            cost.cpu_ms = stall.offers[granted].reserved.cpu_ms;
+    fn load_at(&self, options: &AgentOptions, level: usize) -> Load {
+        let mut cost = options.offers[level].reserved;
+        if let Some(granted) = options.granted.filter(|_| options.is_gpu_bound && !self.software) {
+            cost.cpu_ms = options.offers[granted].reserved.cpu_ms;
         }
         load_of(cost, self.software)
     }
@@ -243,16 +247,16 @@ impl Market {
 
     /// The best plan within the limits. If there is none, the limits that cannot be met are raised
     /// just enough, so that only what relieves them is cut.
-    pub fn arbitrate(&self) -> Verdict {
-        let groups: Vec<_> = self.stalls.iter().map(|stall| self.choices(stall)).collect();
+    pub fn arbitrate(&self) -> ChosenPlan {
+        let groups: Vec<_> = self.agents.iter().map(|options| self.choices(options)).collect();
         // With room for everything there is nothing to trade, however little a switch would gain.
         let best: Vec<_> =
             groups.iter().map(|group| group.last().map_or(0, |it| it.level)).collect();
         if fits(self.load(&best), self.limits) {
-            return Verdict { levels: best, fits: true, is_exact: true };
+            return ChosenPlan { levels: best, fits: true, is_exact: true };
         }
         if let Some(found) = knapsack::solve(&groups, self.limits) {
-            return Verdict { levels: found.levels, fits: true, is_exact: found.is_exact };
+            return ChosenPlan { levels: found.levels, fits: true, is_exact: found.is_exact };
         }
         let lowest: Vec<_> =
             groups.iter().map(|group| group.first().map_or(0, |it| it.level)).collect();
@@ -270,25 +274,27 @@ impl Market {
             knapsack::solve(&groups, [0, 1, 2].map(raise))
         };
         match raised(knapsack::least(&groups)).or_else(|| raised(self.load(&lowest))) {
-            Some(found) => Verdict { levels: found.levels, fits: false, is_exact: found.is_exact },
-            None => Verdict { levels: lowest, fits: false, is_exact: false },
+            Some(found) => {
+                ChosenPlan { levels: found.levels, fits: false, is_exact: found.is_exact }
+            }
+            None => ChosenPlan { levels: lowest, fits: false, is_exact: false },
         }
     }
 
-    fn choices(&self, stall: &Stall) -> Vec<Choice> {
-        let range = stall
+    fn choices(&self, options: &AgentOptions) -> Vec<Choice> {
+        let range = options
             .offers
             .iter()
-            .map(|offer| f64::from(offer.utility * stall.weight))
+            .map(|offer| f64::from(offer.utility * options.weight))
             .fold(0.0, f64::max);
         let price = self.switch_price.min(MOST_OF_RANGE * range);
-        let open = stall.offers.iter().enumerate().filter(|(_, offer)| offer.barred.is_none());
+        let open = options.offers.iter().enumerate().filter(|(_, offer)| offer.barred.is_none());
         let choice = |(level, offer): (usize, &OfferRecord)| {
-            let is_switch = stall.granted.is_some_and(|granted| granted != level);
+            let is_switch = options.granted.is_some_and(|granted| granted != level);
             // An agent weighed at 0 still takes what nobody else wants.
-            let worth = f64::from(offer.utility * stall.weight.max(1e-4))
+            let worth = f64::from(offer.utility * options.weight.max(1e-4))
                 - if is_switch { price } else { 0.0 };
-            Choice { level, load: self.load_at(stall, level), worth }
+            Choice { level, load: self.load_at(options, level), worth }
         };
         open.map(choice).collect()
     }

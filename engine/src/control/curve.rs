@@ -1,6 +1,6 @@
 //! Quality against budget.
 
-use super::arbitrator::{Market, Stall};
+use super::arbitrator::{AgentOptions, PlanSpace};
 use super::{Bar, ByAgent, OfferRecord, RoundRecord};
 use crate::core::StrategyId;
 
@@ -26,35 +26,43 @@ impl RoundRecord {
     /// What this round would have granted under each budget, cheapest first. Pins, floors, weights
     /// and the VRAM cap hold; heat and other passing rules do not.
     pub fn quality_curve(&self) -> Vec<CurvePoint> {
-        let stall = |(agent, offers): (_, &Vec<OfferRecord>)| {
+        let options = |(agent, offers): (_, &Vec<OfferRecord>)| {
             let holds = |bar: &Bar| matches!(bar, Bar::Pin | Bar::Floor | Bar::Failing | Bar::Vram);
             let offers = offers
                 .iter()
                 .map(|offer| OfferRecord { barred: offer.barred.filter(holds), ..*offer });
-            Stall::new(
+            AgentOptions::new(
                 offers.collect(),
                 self.grants.get(agent).map_or(1.0, |grant| grant.weight),
                 None,
             )
         };
-        let mut market =
-            Market::new(self.offers.iter().map(stall).collect(), [f64::MAX; 2], &self.outlook);
-        if market.stalls.iter().any(|stall| stall.offers.iter().all(|offer| offer.barred.is_some()))
+        let mut space =
+            PlanSpace::new(self.offers.iter().map(options).collect(), [f64::MAX; 2], &self.outlook);
+        if space
+            .agents
+            .iter()
+            .any(|options| options.offers.iter().all(|offer| offer.barred.is_some()))
         {
             return Vec::new();
         }
-        let worth = |stall: &Stall, level: usize| {
-            stall.offers[level].utility * stall.weight.min(MOST_WEIGHT)
+        let worth = |options: &AgentOptions, level: usize| {
+            options.offers[level].utility * options.weight.min(MOST_WEIGHT)
         };
-        let top: f32 = market.stalls.iter().map(|stall| worth(stall, stall.offers.len() - 1)).sum();
+        let top: f32 =
+            space.agents.iter().map(|options| worth(options, options.offers.len() - 1)).sum();
         let next = || {
-            let levels = Some(market.arbitrate()).filter(|verdict| verdict.fits)?.levels;
-            let [cpu_ms, gpu_ms, _] = market.load(&levels);
+            let levels = Some(space.arbitrate()).filter(|chosen| chosen.fits)?.levels;
+            let [cpu_ms, gpu_ms, _] = space.load(&levels);
             let budget_ms = cpu_ms.max(gpu_ms);
             // Plans within a hundredth of each other differ by less than the noise.
-            market.limits[..2].fill(budget_ms * 0.99 - 1e-4);
-            let total: f32 =
-                market.stalls.iter().zip(&levels).map(|(stall, level)| worth(stall, *level)).sum();
+            space.limits[..2].fill(budget_ms * 0.99 - 1e-4);
+            let total: f32 = space
+                .agents
+                .iter()
+                .zip(&levels)
+                .map(|(options, level)| worth(options, *level))
+                .sum();
             let chosen = self.offers.iter().zip(&levels);
             Some(CurvePoint {
                 budget_ms: budget_ms as f32,

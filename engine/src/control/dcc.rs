@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::arbitrator::{Knowledge, Market, Stance, Verdict, load_of};
+use super::arbitrator::{ChosenPlan, PlanSpace, Predictor, Stance, load_of};
 use super::emergency::Emergency;
-use super::explain::Minutes;
+use super::explain::Explainer;
 use super::heuristics::Heuristics;
 use super::model::{CostModel, Reading};
-use super::roster::{News, Roster};
+use super::roster::{OfferChange, Roster};
 use super::{Controls, DccInput, DccOutput, Outlook, Plan, Situation, Trigger};
 use crate::core::{AgentId, Cost, NegotiationRequest, ResourceBudget};
 use crate::telemetry::{FrameSample, MetricStore, Outcome, TelemetryEvent};
@@ -91,11 +91,11 @@ impl Dcc {
 
     /// What it expects each agent's granted strategy to cost on this machine.
     pub fn expectations(&self) -> impl Iterator<Item = (AgentId, Cost)> {
-        let [cpu_speed, gpu_speed] = self.knowledge().speeds();
-        self.roster.0.iter().enumerate().filter_map(move |(at, party)| {
-            let cost = self.knowledge().price(Some((at, party.granted?)), Stance::Stay).predicted;
+        let [cpu_speed, gpu_speed] = self.predictor().speeds();
+        self.roster.0.iter().enumerate().filter_map(move |(at, known)| {
+            let cost = self.predictor().price(Some((at, known.granted?)), Stance::Stay).predicted;
             Some((
-                party.id,
+                known.id,
                 Cost { cpu_ms: cost.cpu_ms * cpu_speed, gpu_ms: cost.gpu_ms * gpu_speed, ..cost },
             ))
         })
@@ -126,9 +126,9 @@ impl Dcc {
             .map(|_| DccOutput::Request(NegotiationRequest { round: self.rounds, phase, budget }))
     }
 
-    fn knowledge(&self) -> Knowledge<'_> {
+    fn predictor(&self) -> Predictor<'_> {
         let Self { roster, models, controls, .. } = self;
-        Knowledge { roster, models, controls, emergency_ceiling: self.emergency.ceiling() }
+        Predictor { roster, models, controls, emergency_ceiling: self.emergency.ceiling() }
     }
 
     fn call_for(&mut self, trigger: Trigger) {
@@ -151,18 +151,18 @@ impl Dcc {
         match input {
             DccInput::Telemetry(event) => self.learn(event),
             DccInput::Offers(response) => match self.roster.hear(&response) {
-                News::Strategies => {
-                    let levels = self.roster.0.iter().map(|party| party.offers.len());
+                OfferChange::Strategies => {
+                    let levels = self.roster.0.iter().map(|known| known.offers.len());
                     self.models = [(); 2].map(|()| CostModel::new(levels.clone()));
                     self.call_for(Trigger::Offers);
                 }
-                News::Failures => self.call_for(Trigger::Fault),
-                News::None => {}
+                OfferChange::Failures => self.call_for(Trigger::Fault),
+                OfferChange::None => {}
             },
             DccInput::Status(status) => {
-                let Some((_, party)) = self.roster.find(status.agent_id) else { return };
-                party.health = status.health_score;
-                if std::mem::replace(&mut party.is_stalled, status.is_stalled) != status.is_stalled
+                let Some((_, known)) = self.roster.find(status.agent_id) else { return };
+                known.health = status.health_score;
+                if std::mem::replace(&mut known.is_stalled, status.is_stalled) != status.is_stalled
                 {
                     self.call_for(Trigger::Fault);
                 }
@@ -182,7 +182,7 @@ impl Dcc {
                 self.call_for(trigger);
             }
             DccInput::Boot => {
-                self.roster.0.iter_mut().for_each(|party| party.granted = None);
+                self.roster.0.iter_mut().for_each(|known| known.granted = None);
                 (self.rounds, self.emergency) = (0, Emergency::Calm);
                 self.call_for(Trigger::Boot);
             }
@@ -195,8 +195,8 @@ impl Dcc {
         let unowned = |measured_ms| vec![Reading { source: None, declared_ms: 0.0, measured_ms }];
         let mut readings = [cost.unowned_cpu_ms, cost.unowned_gpu_ms].map(unowned);
         for lane in lanes.iter().filter(|lane| lane.cost.outcome == Outcome::Typical) {
-            let Some((agent, party)) = self.roster.find(lane.cost.agent_id) else { continue };
-            let Some(level) = party.level_of(lane.cost.strategy_id) else { continue };
+            let Some((agent, known)) = self.roster.find(lane.cost.agent_id) else { continue };
+            let Some(level) = known.level_of(lane.cost.strategy_id) else { continue };
             let (source, declared) = (Some((agent, level)), lane.cost.declared);
             readings[0].push(Reading {
                 source,
@@ -209,7 +209,7 @@ impl Dcc {
                 measured_ms,
             }));
             if declared.vram_bytes > 0 {
-                party.vram_factor =
+                known.vram_factor =
                     (lane.cost.vram_bytes as f64 / declared.vram_bytes as f64).clamp(1.0, 4.0);
             }
         }
@@ -229,18 +229,18 @@ impl Dcc {
 
     /// Brings the outlook up to date, and notes each change that calls for a round.
     fn look_around(&mut self, seconds: f32) {
-        let (before, knowledge) = (self.outlook(), self.knowledge());
-        let unowned = knowledge.price(None, Stance::Stay);
+        let (before, predictor) = (self.outlook(), self.predictor());
+        let unowned = predictor.price(None, Stance::Stay);
         let middle_ms = (self.models[0].frames >= 3 && self.situation.software).then(|| {
             let middles = self
                 .roster
                 .0
                 .iter()
                 .enumerate()
-                .map(|(at, party)| Some((at, party.offers.len() / 2)));
+                .map(|(at, known)| Some((at, known.offers.len() / 2)));
             middles
                 .chain([None])
-                .map(|it| load_of(knowledge.price(it, Stance::Stay).reserved, true)[0] as f32)
+                .map(|it| load_of(predictor.price(it, Stance::Stay).reserved, true)[0] as f32)
                 .sum()
         });
         self.heuristics.update(
@@ -251,11 +251,11 @@ impl Dcc {
             middle_ms,
         );
 
-        let parties = || self.roster.0.iter();
-        let failing = parties().filter(|it| {
+        let agents = || self.roster.0.iter();
+        let failing = agents().filter(|it| {
             (it.is_stalled || it.health < FAILING_HEALTH) && self.controls.rule(it.id).pin.is_none()
         });
-        let top_level = parties().map(|party| party.offers.len() - 1).max().unwrap_or(0);
+        let top_level = agents().map(|known| known.offers.len() - 1).max().unwrap_or(0);
         let crisis = self.emergency.update(self.now, failing.count() >= 2, top_level);
         self.heuristics.outlook.emergency = self.emergency.ceiling().is_some();
 
@@ -278,7 +278,7 @@ impl Dcc {
         self.patience = (self.patience * (1.0 - 0.002 * new_frames.min(100.0))).max(PATIENCE.0);
         // At a low rate each frame is a long wait, and counts for more.
         self.unexamined += new_frames * (20.0 / self.outlook().target_fps).max(1.0);
-        let holds = |stance| self.knowledge().holds(&self.outlook(), stance);
+        let holds = |stance| self.predictor().holds(&self.outlook(), stance);
         let is_holding = holds(Stance::Stay);
         let lingers = !is_holding && self.strain < LINGERING && holds(Stance::Linger);
         self.strain =
@@ -287,18 +287,18 @@ impl Dcc {
             return None;
         }
         let elapsed = std::mem::take(&mut self.unexamined);
-        let (market, verdict, was_short) = self.deliberate();
-        if Some(&verdict.levels) == market.granted().as_ref() {
+        let (space, chosen, was_short) = self.deliberate();
+        if Some(&chosen.levels) == space.granted().as_ref() {
             self.waited = 0.0;
             let is_stale =
-                verdict.fits != self.outlook().fits || self.has_drifted(&market, &verdict.levels);
+                chosen.fits != self.outlook().fits || self.has_drifted(&space, &chosen.levels);
             return (is_stale && self.now.saturating_sub(self.last_round) >= REVIEW_INTERVAL)
                 .then_some(Trigger::Review);
         }
         if was_short
-            && market
+            && space
                 .granted()
-                .is_none_or(|held| verdict.fits || market.is_relief(&held, &verdict.levels))
+                .is_none_or(|held| chosen.fits || space.is_relief(&held, &chosen.levels))
         {
             let Outlook { multiplier, thermal, .. } = self.outlook();
             return Some(match thermal.map(|thermal| thermal.multiplier()) {
@@ -321,51 +321,53 @@ impl Dcc {
     }
 
     /// The plan that a round would give now, and whether the one in force has stopped fitting.
-    fn deliberate(&self) -> (Market, Verdict, bool) {
-        let (knowledge, outlook) = (self.knowledge(), self.outlook());
-        let staying = knowledge.market(&outlook, Stance::Stay);
+    fn deliberate(&self) -> (PlanSpace, ChosenPlan, bool) {
+        let (predictor, outlook) = (self.predictor(), self.outlook());
+        let staying = predictor.plan_space(&outlook, Stance::Stay);
         let holding = staying.granted().filter(|levels| staying.shortage(levels).is_none());
-        let mut market = knowledge
-            .market(&outlook, if holding.is_some() { Stance::Advance } else { Stance::Retreat });
+        let mut space = predictor.plan_space(
+            &outlook,
+            if holding.is_some() { Stance::Advance } else { Stance::Retreat },
+        );
         if let Some(granted) = staying.granted() {
             // A resource that is not short keeps what it has, though it could not win that now.
-            let (has, needs) = (market.load(&granted), staying.load(&granted));
+            let (has, needs) = (space.load(&granted), staying.load(&granted));
             for at in (0..3).filter(|at| needs[*at] <= staying.limits[*at]) {
-                market.limits[at] = market.limits[at].max(has[at]);
+                space.limits[at] = space.limits[at].max(has[at]);
             }
         }
         if self.models[0].frames == 0 {
             // Declared costs can be wrong many times over, so the first frames use a part only.
-            market.limits[..2].iter_mut().for_each(|limit| *limit /= 3.0);
+            space.limits[..2].iter_mut().for_each(|limit| *limit /= 3.0);
         }
-        let mut verdict = market.arbitrate();
-        verdict.fits |= self.models[0].frames == 0 || staying.shortage(&verdict.levels).is_none();
-        (market, verdict, holding.is_none())
+        let mut chosen = space.arbitrate();
+        chosen.fits |= self.models[0].frames == 0 || staying.shortage(&chosen.levels).is_none();
+        (space, chosen, holding.is_none())
     }
 
-    fn has_drifted(&self, market: &Market, levels: &[usize]) -> bool {
+    fn has_drifted(&self, space: &PlanSpace, levels: &[usize]) -> bool {
         let noticeable = 0.03 * self.outlook().target_ms();
         let differs = |a: f32, b: f32| (a - b).abs() > noticeable.max(0.4 * a.min(b));
-        self.roster.0.iter().zip(&market.stalls).zip(levels).any(|((party, stall), level)| {
-            let now = stall.offers[*level].predicted;
-            differs(now.cpu_ms, party.contracted.cpu_ms)
-                || differs(now.gpu_ms, party.contracted.gpu_ms)
+        self.roster.0.iter().zip(&space.agents).zip(levels).any(|((known, options), level)| {
+            let now = options.offers[*level].predicted;
+            differs(now.cpu_ms, known.contracted.cpu_ms)
+                || differs(now.gpu_ms, known.contracted.gpu_ms)
         })
     }
 
     /// Phases D and E.
     fn conclude(&mut self, trigger: Trigger) -> Plan {
-        let (market, verdict, _) = self.deliberate();
-        self.heuristics.outlook.fits = verdict.fits;
-        let minutes = Minutes {
+        let (space, chosen, _) = self.deliberate();
+        self.heuristics.outlook.fits = chosen.fits;
+        let explainer = Explainer {
             trigger,
             outlook: self.outlook(),
-            knowledge: self.knowledge(),
+            predictor: self.predictor(),
             store: &self.store,
-            market: &market,
-            verdict: &verdict,
+            space: &space,
+            chosen: &chosen,
         };
-        let mut record = minutes.write();
+        let mut record = explainer.write();
         (record.round, record.time_s) = (self.rounds, self.now.as_secs_f64());
 
         if trigger == Trigger::Headroom {
@@ -379,14 +381,14 @@ impl Dcc {
         (self.rounds, self.strain) = (self.rounds + 1, 0.0);
 
         let duration = |ms: f32| Duration::try_from_secs_f32(ms / 1000.0).unwrap_or_default();
-        let grants = self.roster.0.iter_mut().zip(verdict.levels).zip(record.grants.values());
-        let budgets = grants.map(|((party, level), grant)| {
-            (party.granted, party.contracted) = (Some(level), grant.predicted);
+        let grants = self.roster.0.iter_mut().zip(chosen.levels).zip(record.grants.values());
+        let budgets = grants.map(|((known, level), grant)| {
+            (known.granted, known.contracted) = (Some(level), grant.predicted);
             ResourceBudget {
                 time_limit: duration(grant.contract.cpu_ms),
                 gpu_time_limit: duration(grant.contract.gpu_ms),
                 memory_limit: record.outlook.vram_cap_bytes.map(|_| grant.contract.vram_bytes),
-                ..ResourceBudget::unlimited(party.id, grant.strategy)
+                ..ResourceBudget::unlimited(known.id, grant.strategy)
             }
         });
         Plan { budgets: budgets.collect(), record }

@@ -1,6 +1,6 @@
 //! A round's record, worded from the arbitrator's own figures.
 
-use super::arbitrator::{Knowledge, Market, Stall, Stance, Verdict};
+use super::arbitrator::{AgentOptions, ChosenPlan, PlanSpace, Predictor, Stance};
 use super::{Bar, Grant, NextBetter, Outlook, RoundRecord, Shortage, Steps, Trigger};
 use crate::core::{AgentId, Cost};
 use crate::telemetry::{FrameSample, MetricStore};
@@ -8,32 +8,32 @@ use crate::telemetry::{FrameSample, MetricStore};
 /// The frames whose mean is given as what had been measured.
 const RECENT_FRAMES: usize = 3;
 
-pub(super) struct Minutes<'a> {
+pub(super) struct Explainer<'a> {
     pub trigger: Trigger,
     pub outlook: Outlook,
-    pub knowledge: Knowledge<'a>,
+    pub predictor: Predictor<'a>,
     pub store: &'a MetricStore,
-    pub market: &'a Market,
-    pub verdict: &'a Verdict,
+    pub space: &'a PlanSpace,
+    pub chosen: &'a ChosenPlan,
 }
 
-impl Minutes<'_> {
+impl Explainer<'_> {
     pub fn write(&self) -> RoundRecord {
-        let ids = || self.knowledge.roster.0.iter().map(|party| party.id);
+        let ids = || self.predictor.roster.0.iter().map(|known| known.id);
         let shortage = self
-            .market
+            .space
             .granted()
-            .and_then(|levels| self.market.relieved(&levels, &self.verdict.levels));
+            .and_then(|levels| self.space.relieved(&levels, &self.chosen.levels));
         let mut record = RoundRecord {
             trigger: self.trigger,
             outlook: self.outlook,
-            forced: self.knowledge.controls.forced.clone(),
-            unowned: self.knowledge.price(None, Stance::Stay).predicted,
+            forced: self.predictor.controls.forced.clone(),
+            unowned: self.predictor.price(None, Stance::Stay).predicted,
             shortage,
-            exact: self.verdict.is_exact,
+            exact: self.chosen.is_exact,
             offers: ids()
-                .zip(&self.market.stalls)
-                .map(|(id, stall)| (id, stall.offers.clone()))
+                .zip(&self.space.agents)
+                .map(|(id, options)| (id, options.offers.clone()))
                 .collect(),
             grants: ids().enumerate().map(|(at, id)| (id, self.grant(at, id, shortage))).collect(),
             ..RoundRecord::default()
@@ -44,20 +44,21 @@ impl Minutes<'_> {
     }
 
     fn grant(&self, at: usize, agent: AgentId, shortage: Option<Shortage>) -> Grant {
-        let (stall, level) = (&self.market.stalls[at], self.verdict.levels[at]);
-        let offer = stall.offers[level];
-        let next = stall.offers.get(level + 1).map(|better| {
-            let mut raised = self.verdict.levels.clone();
+        let (options, level) = (&self.space.agents[at], self.chosen.levels[at]);
+        let offer = options.offers[level];
+        let next = options.offers.get(level + 1).map(|better| {
+            let mut raised = self.chosen.levels.clone();
             raised[at] += 1;
             NextBetter {
                 strategy: better.strategy,
-                needs: self.market.shortage(&raised),
+                needs: self.space.shortage(&raised),
                 barred: better.barred,
             }
         });
-        let (strategy, previous) = (offer.strategy, stall.granted.map(|level| stall.offers[level]));
-        let what = match (stall.granted, previous) {
-            _ if self.knowledge.controls.rule(agent).pin == Some(strategy) => {
+        let (strategy, previous) =
+            (offer.strategy, options.granted.map(|level| options.offers[level]));
+        let what = match (options.granted, previous) {
+            _ if self.predictor.controls.rule(agent).pin == Some(strategy) => {
                 format!("{agent} is pinned to {strategy}")
             }
             (Some(was), Some(old)) if was > level => {
@@ -80,7 +81,7 @@ impl Minutes<'_> {
         Grant {
             strategy,
             previous,
-            weight: stall.weight,
+            weight: options.weight,
             predicted: offer.predicted,
             contract,
             next,
@@ -91,7 +92,7 @@ impl Minutes<'_> {
     /// What was set aside, with a share of what is left over. A small agent gets a little more,
     /// since any interruption is long beside its work.
     fn contract(&self, reserved: Cost) -> Cost {
-        let (load, limits) = (self.market.load(&self.verdict.levels), self.market.limits);
+        let (load, limits) = (self.space.load(&self.chosen.levels), self.space.limits);
         let spread = |at: usize| (limits[at] / load[at].max(1e-6)).clamp(1.0, 1e6) as f32;
         let frame_ms = self.outlook.target_ms();
         let limit = |ms: f32, at| (ms * spread(at).min(4.0) + 0.02 * frame_ms).min(frame_ms);
@@ -109,7 +110,7 @@ impl Minutes<'_> {
 
     fn cause(&self, shortage: Option<Shortage>) -> String {
         let Outlook { phase, thermal, battery, target_fps, .. } = self.outlook;
-        let forced = &self.knowledge.controls.forced;
+        let forced = &self.predictor.controls.forced;
         let how = |is_forced: bool| if is_forced { "is forced to" } else { "is" };
         let state = |what: &str, is_forced, state: Option<(&str, f32)>| match state {
             Some((name, 1.0)) => format!("The {what} {} {name}", how(is_forced)),
@@ -150,11 +151,11 @@ impl Minutes<'_> {
             ),
             Trigger::Recovery => "Emergency Stop is letting the agents back up".to_owned(),
         };
-        let is_too_hot = |stall: &Stall| {
-            stall.granted.is_some_and(|level| stall.offers[level].barred == Some(Bar::Heat))
+        let is_too_hot = |options: &AgentOptions| {
+            options.granted.is_some_and(|level| options.offers[level].barred == Some(Bar::Heat))
         };
         let cause =
-            match self.trigger == Trigger::Thermal && self.market.stalls.iter().any(is_too_hot) {
+            match self.trigger == Trigger::Thermal && self.space.agents.iter().any(is_too_hot) {
                 true => cause + " and rules out the dearer strategies",
                 false => cause,
             };
@@ -165,15 +166,15 @@ impl Minutes<'_> {
     }
 
     fn faults(&self) -> Option<String> {
-        let faults = self.knowledge.roster.0.iter().filter_map(|party| {
-            let failing = party.offers.iter().find(|offer| offer.failing);
+        let faults = self.predictor.roster.0.iter().filter_map(|known| {
+            let failing = known.offers.iter().find(|offer| offer.failing);
             match failing {
-                _ if party.is_stalled => Some(format!("{} has stalled", party.id)),
+                _ if known.is_stalled => Some(format!("{} has stalled", known.id)),
                 Some(offer) => {
-                    Some(format!("{}'s {} lane is failing", party.id, offer.strategy_id))
+                    Some(format!("{}'s {} lane is failing", known.id, offer.strategy_id))
                 }
                 None => {
-                    (party.health < 0.5).then(|| format!("{} is far over its contract", party.id))
+                    (known.health < 0.5).then(|| format!("{} is far over its contract", known.id))
                 }
             }
         });
@@ -183,7 +184,7 @@ impl Minutes<'_> {
     fn reason(&self, record: &RoundRecord) -> String {
         let mut reason = format!("{}, so {}", self.cause(record.shortage), changes(record));
         if let Some(shortage) =
-            self.market.shortage(&self.verdict.levels).filter(|_| !self.verdict.fits)
+            self.space.shortage(&self.chosen.levels).filter(|_| !self.chosen.fits)
         {
             let held =
                 record.offers.iter().filter_map(|(agent, offers)| match offers.first()?.barred? {
@@ -220,7 +221,7 @@ impl Minutes<'_> {
             true => format!("{cpu_ms:.1} ms"),
             false => format!("{cpu_ms:.1} ms of CPU and {gpu_ms:.1} ms of GPU time"),
         };
-        let search = match (self.verdict.fits, self.verdict.is_exact) {
+        let search = match (self.chosen.fits, self.chosen.is_exact) {
             (false, _) => "Nothing fits. The least that relieves the overload",
             (true, true) => "The plan of the highest utility",
             (true, false) => "The search stopped at its limit. The best plan found",
@@ -242,8 +243,8 @@ impl Minutes<'_> {
             ),
             arbitration: format!(
                 "{search} sets aside {}, out of {}.",
-                time(self.market.load(&self.verdict.levels)),
-                time(self.market.limits)
+                time(self.space.load(&self.chosen.levels)),
+                time(self.space.limits)
             ),
             application: format!("From the next frame, {}.", changes(record)),
         }

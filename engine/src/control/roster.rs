@@ -2,7 +2,7 @@
 
 use crate::core::{AgentId, Cost, NegotiationResponse, StrategyId, StrategyOption};
 
-pub(super) struct Party {
+pub(super) struct KnownAgent {
     pub id: AgentId,
     /// From the lowest quality to the highest, and never empty.
     pub offers: Vec<StrategyOption>,
@@ -16,7 +16,7 @@ pub(super) struct Party {
     pub vram_factor: f64,
 }
 
-impl Party {
+impl KnownAgent {
     pub fn level_of(&self, strategy: StrategyId) -> Option<usize> {
         self.offers.iter().position(|offer| offer.strategy_id == strategy)
     }
@@ -24,33 +24,33 @@ impl Party {
 
 /// What a response changed, besides costs.
 #[derive(PartialEq, Eq)]
-pub(super) enum News {
+pub(super) enum OfferChange {
     None,
     Strategies,
     Failures,
 }
 
 #[derive(Default)]
-pub(super) struct Roster(pub Vec<Party>);
+pub(super) struct Roster(pub Vec<KnownAgent>);
 
 impl Roster {
-    pub fn find(&mut self, id: AgentId) -> Option<(usize, &mut Party)> {
-        self.0.iter_mut().enumerate().find(|(_, party)| party.id == id)
+    pub fn find(&mut self, id: AgentId) -> Option<(usize, &mut KnownAgent)> {
+        self.0.iter_mut().enumerate().find(|(_, known)| known.id == id)
     }
 
-    pub fn hear(&mut self, response: &NegotiationResponse) -> News {
+    pub fn hear(&mut self, response: &NegotiationResponse) -> OfferChange {
         let (id, mut offers) = (response.agent_id, response.strategies().to_vec());
         if offers.is_empty() {
-            return News::None;
+            return OfferChange::None;
         }
         let usable = |number: f32| if number.is_finite() { number.clamp(0.0, 1e6) } else { 0.0 };
         for StrategyOption { cost, utility, .. } in &mut offers {
             (cost.cpu_ms, cost.gpu_ms) = (usable(cost.cpu_ms), usable(cost.gpu_ms));
             *utility = usable(utility.abs()).copysign(*utility);
         }
-        let Some((_, party)) = self.find(id) else {
+        let Some((_, known)) = self.find(id) else {
             let (granted, contracted) = (None, Cost::default());
-            self.0.push(Party {
+            self.0.push(KnownAgent {
                 id,
                 offers,
                 granted,
@@ -59,17 +59,17 @@ impl Roster {
                 health: 1.0,
                 vram_factor: 1.0,
             });
-            return News::Strategies;
+            return OfferChange::Strategies;
         };
-        let old = std::mem::replace(&mut party.offers, offers);
-        party.granted = party.granted.and_then(|level| party.level_of(old[level].strategy_id));
-        let pairs = || old.iter().zip(&party.offers);
-        if old.len() != party.offers.len() || pairs().any(|(a, b)| a.strategy_id != b.strategy_id) {
-            News::Strategies
+        let old = std::mem::replace(&mut known.offers, offers);
+        known.granted = known.granted.and_then(|level| known.level_of(old[level].strategy_id));
+        let pairs = || old.iter().zip(&known.offers);
+        if old.len() != known.offers.len() || pairs().any(|(a, b)| a.strategy_id != b.strategy_id) {
+            OfferChange::Strategies
         } else if pairs().any(|(a, b)| a.failing != b.failing) {
-            News::Failures
+            OfferChange::Failures
         } else {
-            News::None
+            OfferChange::None
         }
     }
 }

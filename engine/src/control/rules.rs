@@ -1,6 +1,6 @@
 //! What keeps a strategy out of a round, and how much each agent counts.
 
-use super::roster::Party;
+use super::roster::KnownAgent;
 use super::{AgentRule, Bar, Outlook};
 use crate::core::{AgentId, ExecutionPhase, ThermalState};
 
@@ -20,22 +20,22 @@ pub(super) fn phase_weight(phase: ExecutionPhase, agent: AgentId) -> f32 {
 
 /// What bars each of the agent's offers. At least one is left open.
 pub(super) fn bars(
-    party: &Party,
+    known: &KnownAgent,
     rule: AgentRule,
     outlook: &Outlook,
     emergency_ceiling: Option<usize>,
     is_over_cap: impl Fn(usize) -> bool,
 ) -> Vec<Option<Bar>> {
-    let count = party.offers.len();
+    let count = known.offers.len();
     let (is_render, is_critical) =
-        (party.id == AgentId::RENDER, phase_weight(outlook.phase, party.id) > 1.0);
+        (known.id == AgentId::RENDER, phase_weight(outlook.phase, known.id) > 1.0);
     let heat_ceiling = match outlook.thermal {
         Some(ThermalState::Critical) if is_render || !is_critical => 0,
         Some(ThermalState::Throttling) if !is_critical => (count / 2).saturating_sub(1),
         Some(ThermalState::Throttling) if is_render => count.saturating_sub(2),
         _ => count,
     };
-    let [pin, floor] = [rule.pin, rule.floor].map(|named| party.level_of(named?));
+    let [pin, floor] = [rule.pin, rule.floor].map(|named| known.level_of(named?));
     let mut bars = vec![None; count];
     // The strongest rule goes first; one that would bar all that is left spares the nearest.
     let mut apply = |bar: Bar, is_barred: &dyn Fn(usize) -> bool| {
@@ -50,12 +50,12 @@ pub(super) fn bars(
             bars[level] = Some(bar);
         }
     };
-    apply(Bar::Failing, &|level| party.offers[level].failing);
+    apply(Bar::Failing, &|level| known.offers[level].failing);
     apply(Bar::Pin, &|level| pin.is_some_and(|pin| pin != level));
     apply(Bar::Emergency, &|level| emergency_ceiling.is_some_and(|ceiling| level > ceiling));
     apply(Bar::Background, &|level| outlook.phase == ExecutionPhase::Background && level > 0);
     apply(Bar::Heat, &|level| level > heat_ceiling);
-    apply(Bar::Stalled, &|level| party.is_stalled && party.granted != Some(level));
+    apply(Bar::Stalled, &|level| known.is_stalled && known.granted != Some(level));
     apply(Bar::Floor, &|level| floor.is_some_and(|floor| level < floor));
     apply(Bar::Vram, &is_over_cap);
     bars
