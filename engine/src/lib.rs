@@ -19,6 +19,7 @@ pub mod reflect;
 pub mod scene;
 pub mod sdk;
 pub mod telemetry;
+mod view;
 
 pub use glam;
 pub use wgpu;

@@ -76,6 +76,11 @@ impl Light {
         self.intensity.clamp(0.0, 1e9) * Self::DAYLIGHT_LUX * metres * metres
     }
 
+    /// Its linear colour at 1 m, as shading uses it.
+    pub(crate) fn shine(&self) -> glam::Vec3 {
+        self.color.to_linear() * self.photometric() * std::f32::consts::PI / Self::DAYLIGHT_LUX
+    }
+
     /// The radians from a spot's axis at which it starts to fade, and at which it ends.
     pub fn cone(&self) -> (f32, f32) {
         let outer = self.angle.clamp(0.1, 90.0).to_radians();

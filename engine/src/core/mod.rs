@@ -10,6 +10,7 @@ mod gorna;
 mod lane;
 mod names;
 mod registry;
+pub(crate) mod released;
 mod resources;
 
 pub use agent::{Agent, Progress, Stage};

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::{ComponentSchema, ReflectError, Reflected, Value};
+use crate::core::released;
 use crate::data::{Entity, World};
 
 /// A reflected component's schema, and the means to use it on a world without naming its type.
@@ -15,6 +16,7 @@ pub struct ComponentType {
     read: fn(&World, Entity) -> Option<Value>,
     remove: fn(&mut World, Entity) -> bool,
     is_on: fn(&World, Entity) -> bool,
+    is_late_built_in: bool,
 }
 
 impl ComponentType {
@@ -32,12 +34,20 @@ impl ComponentType {
             read: |world, entity| world.get::<T>(entity).map(T::to_value),
             remove: |world, entity| world.remove::<T>(entity).is_some(),
             is_on: World::has::<T>,
+            is_late_built_in: T::PATH.starts_with("khora_engine::")
+                && !released::COMPONENTS.contains(&T::schema().name),
         }
     }
 
     /// Its name, fields and defaults.
     pub fn schema(&self) -> &'static ComponentSchema {
         self.schema
+    }
+
+    /// Whether it was built in after the first release, so that a scene may hold something else
+    /// under its name.
+    pub(crate) fn is_late_built_in(&self) -> bool {
+        self.is_late_built_in
     }
 
     /// Gives `entity` the component, in place of any that it had. Omitted fields are defaults.

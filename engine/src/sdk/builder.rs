@@ -120,6 +120,7 @@ impl EngineBuilder {
             gpu: self.gpu,
             input: Input::default(),
             clock: Clock::new(step),
+            significance: Default::default(),
 
             registry,
             resources,

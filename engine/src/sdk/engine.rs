@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::frame::Clock;
 use super::play::{Play, Projected};
 use super::plugin::Systems;
-use super::{EngineBuilder, Governor, Input};
+use super::{EngineBuilder, Governor, Input, Significance};
 use crate::assets::{Assets, Bounds, SoundHandle};
 use crate::components::{AudioSource, Camera, Geometry, GlobalTransform};
 use crate::core::{Diagnostic, FrameTime, Resources, Severity};
@@ -45,6 +45,7 @@ pub struct Engine {
     pub(super) systems: Systems,
     pub(super) input: Input,
     pub(super) clock: Clock,
+    pub(super) significance: Significance,
 }
 
 impl Engine {
@@ -203,6 +204,11 @@ impl Engine {
     /// The sound of a stepped engine's latest frame, at 48 kHz. It is empty until something sounds.
     pub fn sound(&self) -> Vec<StereoFrame> {
         self.resources.get::<Sounds>().map(|sounds| sounds.mixed.clone()).unwrap_or_default()
+    }
+
+    /// How much `entity` mattered to the latest frame's views; see [`Significance::of`].
+    pub fn significance(&self, entity: Entity) -> f32 {
+        self.significance.of(self.world(), entity)
     }
 
     /// A box around all that is drawn.

@@ -144,7 +144,9 @@ impl Engine {
             Some(play) => (&mut play.projected, Some(&mut play.game)),
             None => (&mut self.edited, None),
         };
+        self.significance.look_through(view);
         let (governor, mut ctx) = (&mut self.governor, self.resources.context());
+        ctx.insert(Ref::new(&self.significance))?;
         ctx.insert(Slot::new(world))?;
         ctx.insert(Slot::new(&mut self.assets))?;
         ctx.insert(Ref::new(&self.document))?;

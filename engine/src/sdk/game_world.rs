@@ -15,7 +15,7 @@ use crate::assets::Assets;
 use crate::components::{AudioSource, Name};
 use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Entity, World};
-use crate::lanes::audio::Sounds;
+use crate::lanes::audio::{Origin, Sounds};
 use crate::lanes::physics::{CharacterMove, Collision, Physics, RayHit};
 use crate::reflect::EntityRef;
 use crate::scene::EntityId;
@@ -88,7 +88,7 @@ impl<'a> GameWorld<'a> {
         self.sounds.play(
             self.assets,
             &AudioSource { path: path.into(), volume, ..AudioSource::default() },
-            from,
+            Origin::at(from),
             None,
         );
     }

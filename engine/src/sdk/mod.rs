@@ -20,6 +20,8 @@ pub use input::{Button, Input};
 pub use play::PlayState;
 pub use plugin::{Plugin, Setup};
 
+pub use crate::view::Significance;
+
 /// Everything that a game or a plugin usually needs.
 pub mod prelude {
     pub use glam::{Quat, Vec2, Vec3};

@@ -1,4 +1,4 @@
-//! Spatial sound. The loudest voices are mixed; the rest stay virtual, in time.
+//! Spatial sound. The most significant voices are mixed; the rest stay virtual, in time.
 
 mod link;
 mod mixer;
@@ -9,6 +9,7 @@ mod voice;
 
 pub use resample::Resampling;
 pub(crate) use sounds::{Sink, Sounds};
+pub(crate) use voice::Origin;
 
 use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer};
 

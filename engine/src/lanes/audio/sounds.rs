@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
 use super::Resampling;
 use super::link::Link;
 use super::mixer::SLOTS;
-use super::voice::Voice;
+use super::voice::{Origin, Voice};
 use crate::assets::{Assets, SoundHandle};
 use crate::components::{AudioListener, AudioSource, Camera, GlobalTransform, SoundTrigger};
 use crate::core::within;
@@ -16,8 +16,8 @@ use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Checkpoint, Entity, World};
 use crate::infra::audio::StereoFrame;
 use crate::lanes::physics::{Contact, Physics};
-use crate::lanes::render::RenderView;
 use crate::reflect::AssetPath;
+use crate::view::{RenderView, Viewer};
 
 /// An impact is silent below the first speed and at its loudest from the second, in m/s.
 const IMPACT_SPEEDS: (f32, f32) = (0.7, 7.0);
@@ -42,7 +42,7 @@ pub(crate) struct Sounds {
     /// The sources that have been started, and with what.
     started: FxHashMap<Entity, AssetPath>,
     handles: FxHashMap<AssetPath, SoundHandle>,
-    by_loudness: Vec<(f32, usize)>,
+    by_significance: Vec<(f32, usize)>,
     /// The latest frame's mix, if the sink is memory.
     pub mixed: Vec<StereoFrame>,
 }
@@ -58,14 +58,14 @@ impl Sounds {
             voices: Vec::new(),
             started,
             handles,
-            by_loudness: Vec::new(),
+            by_significance: Vec::new(),
             mixed: Vec::new(),
         }
     }
 
     /// How many are under way, heard or not.
     pub fn voices(&self) -> usize {
-        self.by_loudness.len()
+        self.by_significance.len()
     }
 
     /// The time that the device's thread has spent mixing since the last call.
@@ -85,7 +85,7 @@ impl Sounds {
         &mut self,
         assets: &mut Assets,
         settings: &AudioSource,
-        position: Option<Vec3>,
+        origin: Origin,
         source: Option<Entity>,
     ) {
         if settings.path.is_empty() {
@@ -94,7 +94,7 @@ impl Sounds {
         let load = || SoundHandle::load(assets, settings.path.as_str());
         let handle = self.handles.entry(settings.path.clone()).or_insert_with(load);
         let mut voice = Voice::new(handle.clone(), source);
-        voice.adopt(settings, position);
+        voice.adopt(settings, origin);
         self.voices.push(voice);
     }
 
@@ -122,17 +122,19 @@ impl Sounds {
         self.voices.iter_mut().for_each(|voice| voice.keep_time(link));
         self.voices.retain(|voice| !voice.is_over());
 
-        let (ears, volume) = listener(&world, ctx.get::<RenderView>().ok().as_deref());
-        self.by_loudness.clear();
+        let (pose, volume) = listener(&world, ctx.get::<RenderView>().ok().as_deref());
+        let (ears, listener) = (pose.inverse(), Viewer::listening_at(pose.translation.into()));
+        self.by_significance.clear();
         for (index, voice) in self.voices.iter_mut().enumerate() {
-            self.by_loudness.push((voice.place(&ears, volume), index));
+            voice.place(&ears, volume);
+            self.by_significance.push((voice.significance(&listener), index));
         }
         let most_voices = most_voices.min(SLOTS);
-        if self.by_loudness.len() > most_voices {
-            let louder =
+        if self.by_significance.len() > most_voices {
+            let matters_more =
                 |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-            self.by_loudness.select_nth_unstable_by(most_voices, louder);
-            for (_, index) in &self.by_loudness[most_voices..] {
+            self.by_significance.select_nth_unstable_by(most_voices, matters_more);
+            for (_, index) in &self.by_significance[most_voices..] {
                 self.voices[*index].silence();
             }
         }
@@ -143,7 +145,6 @@ impl Sounds {
     }
 
     fn follow_sources(&mut self, world: &World, physics: &Physics, assets: &mut Assets) {
-        let position = |entity| world.get::<GlobalTransform>(entity).map(GlobalTransform::position);
         let is_on = |it: &AudioSource| it.playing && it.trigger == SoundTrigger::Start;
         self.started.retain(|entity, path| {
             world.get::<AudioSource>(*entity).is_some_and(|it| is_on(it) && it.path == *path)
@@ -151,14 +152,14 @@ impl Sounds {
         for voice in &mut self.voices {
             let Some(entity) = voice.source else { continue };
             match world.get::<AudioSource>(entity).filter(|_| self.started.contains_key(&entity)) {
-                Some(settings) => voice.adopt(settings, position(entity)),
+                Some(settings) => voice.adopt(settings, Origin::of(world, entity)),
                 None => voice.stop(),
             }
         }
         for (entity, settings) in world.query::<(Entity, &AudioSource)>() {
             if is_on(settings) && !self.started.contains_key(&entity) {
                 self.started.insert(entity, settings.path.clone());
-                self.play(assets, settings, position(entity), Some(entity));
+                self.play(assets, settings, Origin::of(world, entity), Some(entity));
             }
         }
         let (silent, loudest) = IMPACT_SPEEDS;
@@ -179,7 +180,7 @@ impl Sounds {
                 self.play(
                     assets,
                     &AudioSource { volume, looping: false, ..settings.clone() },
-                    position(entity),
+                    Origin::of(world, entity),
                     None,
                 );
             }
@@ -187,6 +188,7 @@ impl Sounds {
     }
 }
 
+/// Where the scene is heard from, and how loudly.
 fn listener(world: &World, view: Option<&RenderView>) -> (Affine3A, f32) {
     let own = world.query::<(&AudioListener, &GlobalTransform)>().next();
     let through = |at: &GlobalTransform| {
@@ -200,7 +202,7 @@ fn listener(world: &World, view: Option<&RenderView>) -> (Affine3A, f32) {
         .or_else(camera);
     let (rotation, position) = pose.unwrap_or_default();
     (
-        Affine3A::from_rotation_translation(rotation, position).inverse(),
+        Affine3A::from_rotation_translation(rotation, position),
         own.map_or(1.0, |(it, _)| within(it.volume, 0.0, 16.0)),
     )
 }

@@ -7,11 +7,30 @@ use glam::{Affine3A, Vec3};
 use super::link::Link;
 use super::mixer::{Clip, Cue, Order, Tuning};
 use crate::assets::{LoadState, Sound, SoundHandle};
-use crate::components::AudioSource;
+use crate::components::{AudioSource, GlobalTransform, Importance};
 use crate::core::within;
-use crate::data::Entity;
+use crate::data::{Entity, World};
+use crate::view::{Presence, Viewer};
 
 const SILENT: [f32; 2] = [0.0; 2];
+
+/// Where a sound comes from, unless from everywhere, and how much that thing counts.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    position: Option<Vec3>,
+    importance: f32,
+}
+
+impl Origin {
+    pub fn at(position: Option<Vec3>) -> Self {
+        Self { position, importance: 1.0 }
+    }
+
+    pub fn of(world: &World, entity: Entity) -> Self {
+        let position = world.get::<GlobalTransform>(entity).map(GlobalTransform::position);
+        Self { position, importance: Importance::of(world, entity) }
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Progress {
@@ -33,7 +52,7 @@ pub(super) struct Voice {
     is_outdated: bool,
     /// The source that it follows and ends with. With none, it plays once where it began.
     pub source: Option<Entity>,
-    position: Option<Vec3>,
+    origin: Origin,
     volume: f32,
     range: f32,
     tuning: Tuning,
@@ -48,7 +67,7 @@ impl Voice {
             handle,
             is_outdated: false,
             source,
-            position: None,
+            origin: Origin::at(None),
             volume: 0.0,
             range: 1.0,
             tuning: Tuning { gains: SILENT, pitch: 1.0, looping: false, is_point: false },
@@ -57,11 +76,12 @@ impl Voice {
         }
     }
 
-    pub fn adopt(&mut self, settings: &AudioSource, position: Option<Vec3>) {
-        self.position = position.filter(|at| settings.spatial && at.is_finite());
+    pub fn adopt(&mut self, settings: &AudioSource, origin: Origin) {
+        let position = origin.position.filter(|at| settings.spatial && at.is_finite());
+        self.origin = Origin { position, ..origin };
         (self.volume, self.range) = (within(settings.volume, 0.0, 16.0), settings.range.max(0.01));
         self.tuning.pitch = within(settings.pitch, 0.01, 16.0);
-        (self.tuning.looping, self.tuning.is_point) = (settings.looping, self.position.is_some());
+        (self.tuning.looping, self.tuning.is_point) = (settings.looping, position.is_some());
     }
 
     pub fn stop(&mut self) {
@@ -101,11 +121,20 @@ impl Voice {
         matches!(self.progress, Progress::Over)
     }
 
-    /// Sets its gains and returns their sum. `ears` leads from the world to the listener.
-    pub fn place(&mut self, ears: &Affine3A, volume: f32) -> f32 {
+    /// Sets its gains. `ears` leads from the world to the listener.
+    pub fn place(&mut self, ears: &Affine3A, volume: f32) {
         let can_sound = self.sound.is_some() && !self.is_stopping;
         self.tuning.gains = if can_sound { self.gains(ears).map(|it| it * volume) } else { SILENT };
-        self.tuning.gains[0] + self.tuning.gains[1]
+    }
+
+    /// Its claim to be mixed, once it is placed. One that makes no sound has none.
+    pub fn significance(&self, listener: &Viewer) -> f32 {
+        let weight = self.volume * self.origin.importance;
+        match self.origin.position {
+            _ if self.tuning.gains == SILENT => f32::NEG_INFINITY,
+            Some(center) => listener.significance(Presence { center, radius: self.range, weight }),
+            None => weight,
+        }
     }
 
     /// Makes it virtual, unless it is placed again first.
@@ -145,7 +174,7 @@ impl Voice {
     /// Panning keeps the power constant.
     fn gains(&self, ears: &Affine3A) -> [f32; 2] {
         let Some(at) =
-            self.position.map(|at| ears.transform_point3(at)).filter(|at| at.is_finite())
+            self.origin.position.map(|at| ears.transform_point3(at)).filter(|at| at.is_finite())
         else {
             return [self.volume; 2];
         };

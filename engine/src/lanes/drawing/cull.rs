@@ -5,33 +5,13 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::Instances;
 use super::batch::{Batch, Class, DrawRow};
-use crate::assets::Bounds;
 use crate::assets::gpu::GpuAssets;
 use crate::infra::gpu::{Bindings, Bound, Buffer, Gpu, GpuError, GpuTimer, Kind};
+use crate::view::Frustum;
 
 const WORKGROUP: u32 = 128;
 /// A dispatch has at most 65,535 workgroups along each side, so they are laid out in rows.
 const GROUPS_A_ROW: u32 = 64;
-
-/// Six planes that face inward.
-#[derive(Clone, Copy)]
-pub(crate) struct Frustum([Vec4; 6]);
-
-impl Frustum {
-    pub fn of(view_projection: &Mat4) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| view_projection.row(row));
-        Self([w + x, w - x, w + y, w - y, z, w - z])
-    }
-
-    pub fn touches(&self, bounds: Bounds) -> bool {
-        let (center, half) = (bounds.center().extend(1.0), bounds.size() / 2.0);
-        !bounds.is_empty()
-            && self
-                .0
-                .iter()
-                .all(|plane| plane.dot(center) + plane.truncate().abs().dot(half) >= 0.0)
-    }
-}
 
 /// It matches `Viewpoint` in `geometry.wgsl`, padded to the widest offset alignment.
 #[repr(C)]

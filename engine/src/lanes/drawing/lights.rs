@@ -5,16 +5,16 @@ use std::f32::consts::{FRAC_PI_3, PI};
 
 use glam::{Affine3A, Mat4, Vec3};
 
-use super::{Frustum, Instances};
+use super::Instances;
 use crate::assets::{Bounds, ModelLight, ModelLightKind};
-use crate::components::{Environment, Geometry, GlobalTransform, Light, LightKind, Transform};
-use crate::data::{Checkpoint, World};
-use crate::lanes::render::RenderView;
+use crate::components::{
+    Environment, Geometry, GlobalTransform, Importance, Light, LightKind, Transform,
+};
+use crate::data::{Checkpoint, Entity, World};
+use crate::view::{Frustum, Presence, RenderView, Viewer};
 
 /// A model's light that has no range ends where it is this faint.
 const FAINTEST: f32 = 0.002;
-/// In metres. Lamps nearer to the viewer than this matter about as much as each other.
-const NEARBY: f32 = 2.0;
 
 /// One light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +29,7 @@ pub(crate) struct Lamp {
     /// Radians from a spot's axis at which it starts to fade, and ends.
     pub cone: (f32, f32),
     pub casts_shadows: bool,
+    pub importance: f32,
 }
 
 impl Lamp {
@@ -37,10 +38,11 @@ impl Lamp {
             kind: light.kind,
             position: pose.translation.into(),
             direction: Vec3::from(-pose.z_axis).normalize_or(Vec3::NEG_Z),
-            color: light.color.to_linear() * light.photometric() * PI / Light::DAYLIGHT_LUX,
+            color: light.shine(),
             range: light.range.clamp(1e-3, 1e9),
             cone: light.cone(),
             casts_shadows: light.shadows,
+            importance: 1.0,
         }
     }
 
@@ -71,15 +73,8 @@ impl Lamp {
         Bounds { min: center - radius, max: center + radius }
     }
 
-    /// How much a point or spot light that reaches into `view` matters to it.
-    pub fn significance(&self, view: &RenderView) -> f32 {
-        let offset = self.position - view.position;
-        // With no perspective, depth changes nothing, and the middle of the picture counts most.
-        let offset = match view.is_perspective() {
-            true => offset,
-            false => offset.reject_from_normalized(view.forward()),
-        };
-        self.color.max_element() / (offset.length_squared() + NEARBY * NEARBY)
+    pub fn presence(&self) -> Presence {
+        Presence::of_lamp(self.position, self.color.max_element(), self.range, self.importance)
     }
 
     /// Breaks ties, since the order of lights changes as entities are regrouped.
@@ -105,10 +100,12 @@ impl Surplus {
         if self.all.is_empty() || self.chosen_for.replace(seen) == Some(seen) {
             return false;
         }
-        let (frustum, all) = (Frustum::of(&seen), &self.all);
+        let (frustum, viewer, all) = (Frustum::of(&seen), Viewer::through(view), &self.all);
         self.ranking.clear();
         self.ranking.extend(
-            (0..).zip(all).map(|(at, it)| (frustum.touches(it.reach()), it.significance(view), at)),
+            (0..).zip(all).map(|(at, it)| {
+                (frustum.touches(it.reach()), viewer.significance(it.presence()), at)
+            }),
         );
         self.ranking.select_nth_unstable_by(Light::MAX_LAMPS, |a, b| {
             let by_merit = b.0.cmp(&a.0).then(b.1.total_cmp(&a.1));
@@ -167,6 +164,7 @@ impl Lights {
             World::has_changed::<GlobalTransform>,
             World::has_changed::<Environment>,
             World::has_changed::<Geometry>,
+            World::has_changed::<Importance>,
         ];
         if !has_changed.iter().any(|has_changed| has_changed(world, since)) {
             return;
@@ -175,22 +173,27 @@ impl Lights {
         self.suns.clear();
         self.lamps.clear();
         let own = world
-            .query::<(&Light, &GlobalTransform)>()
-            .map(|(light, at)| (Lamp::of(light, &at.pose), at));
+            .query::<(Entity, &Light, &GlobalTransform)>()
+            .map(|(entity, light, at)| (entity, Lamp::of(light, &at.pose), at));
         let models = instances.lit.iter().filter_map(|entity| {
             let (model, at) =
                 (world.get::<Geometry>(*entity)?.model()?, world.get::<GlobalTransform>(*entity)?);
-            Some(model.lights.iter().map(move |light| (Lamp::of_model(light, &at.pose), at)))
+            Some(
+                model
+                    .lights
+                    .iter()
+                    .map(move |light| (*entity, Lamp::of_model(light, &at.pose), at)),
+            )
         });
         let mut has_light = false;
-        for (lamp, at) in own.chain(models.flatten()) {
+        for (entity, lamp, at) in own.chain(models.flatten()) {
             has_light = true;
             let list = match lamp.kind {
                 LightKind::Directional => &mut self.suns,
                 _ => &mut self.lamps,
             };
             if !at.hidden && lamp.color.max_element() > 0.0 && lamp.position.is_finite() {
-                list.push(lamp);
+                list.push(Lamp { importance: Importance::of(world, entity), ..lamp });
             }
         }
         self.keep_brightest_suns();

@@ -10,7 +10,7 @@ mod lights;
 
 pub(crate) use atlas::{MOST_TILES, ShadowAtlas, Tile};
 pub(crate) use batch::{Alpha, Class, Maps};
-pub(crate) use cull::{Culler, Frustum, Viewpoint};
+pub(crate) use cull::{Culler, Viewpoint};
 pub(crate) use depth::{DEPTH_FORMAT, DepthPass, DepthUse, MASK_FORMAT, depth_test};
 pub(crate) use instances::Instances;
 pub(crate) use lights::{Lamp, Lights};

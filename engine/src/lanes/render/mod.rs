@@ -11,10 +11,9 @@ mod renderer;
 mod sky;
 mod surfaces;
 mod targets;
-mod view;
 
+pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};
 pub use lane::{AntiAliasing, RenderLane, RenderSettings};
 pub(crate) use load::GpuLoad;
 pub use picture::{Blitter, ColorTarget};
 pub(crate) use renderer::Renderer;
-pub use view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};

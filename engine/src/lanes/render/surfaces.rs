@@ -12,9 +12,8 @@ use crate::assets::gpu::GpuMaterial;
 use crate::infra::gpu::{
     Bindings, Buffer, Gpu, GpuError, Kind, PipelineSpec, Texture, color_target, depth_target,
 };
-use crate::lanes::drawing::{
-    Alpha, Class, Culler, Frustum, GEOMETRY_WGSL, Lights, ShadowAtlas, depth_test,
-};
+use crate::lanes::drawing::{Alpha, Class, Culler, GEOMETRY_WGSL, Lights, ShadowAtlas, depth_test};
+use crate::view::Frustum;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variant {

@@ -6,8 +6,8 @@ use glam::{Mat4, Quat, UVec2, Vec3};
 use super::ShadowSettings;
 use crate::assets::Bounds;
 use crate::components::LightKind;
-use crate::lanes::drawing::{Frustum, Lamp, ShadowAtlas, Tile};
-use crate::lanes::render::RenderView;
+use crate::lanes::drawing::{Lamp, ShadowAtlas, Tile};
+use crate::view::{Frustum, RenderView, Viewer};
 
 /// How far past the nearest thing the sun's shadows reach, in metres, in a scene of usual size.
 const SUN_REACH: f32 = 80.0;
@@ -76,36 +76,40 @@ pub(super) fn cascades(
             texel,
             lamp_at: None,
         });
-        atlas.cascade_ends.push(to);
-        from = to;
         if radius == scene_radius || share == 1.0 && length >= depth_seen {
             // Nothing lies past this map, so it needs no further ones and must not fade out.
-            atlas.cascade_ends.last_mut().into_iter().for_each(|end| *end = f32::MAX);
+            atlas.cascade_ends.push(f32::MAX);
             break;
         }
+        atlas.cascade_ends.push(to);
+        from = to;
     }
 }
 
-/// Gives tiles to the lamps that light the most of the view.
+/// Gives tiles to the most significant lamps that reach into the view.
 pub(super) fn lamps(
     lamps: &[Lamp],
     view: &RenderView,
     settings: &ShadowSettings,
     atlas: &mut ShadowAtlas,
 ) {
-    let frustum = Frustum::of(&view.view_projection());
+    let (frustum, viewer) = (Frustum::of(&view.view_projection()), Viewer::through(view));
     let is_seen = |lamp: &Lamp| frustum.touches(lamp.reach());
-    let weight = |index: usize| lamps[index].significance(view);
+    let weight = |index: usize| viewer.significance(lamps[index].presence());
     let faces = |index: usize| if lamps[index].kind == LightKind::Point { 6 } else { 1 };
     let casting = lamps.iter().enumerate().filter(|(_, lamp)| lamp.casts_shadows && is_seen(lamp));
     atlas.lamps.extend(casting.map(|(index, _)| (index, 0)));
     atlas.lamps.sort_unstable_by(|a, b| {
         weight(b.0).total_cmp(&weight(a.0)).then_with(|| lamps[a.0].cmp_placement(&lamps[b.0]))
     });
-    let mut room = settings.lamp_tiles;
-    atlas
-        .lamps
-        .retain(|(index, _)| room.checked_sub(faces(*index)).map(|left| room = left).is_some());
+    let (mut room, mut served) = (settings.lamp_tiles, 0);
+    for rank in 0..atlas.lamps.len() {
+        if let Some(left) = room.checked_sub(faces(atlas.lamps[rank].0)) {
+            atlas.lamps.swap(served, rank);
+            (room, served) = (left, served + 1);
+        }
+    }
+    atlas.lamps.truncate(served);
     // In a fixed order, lamps keep their tiles and so their cached maps.
     atlas.lamps.sort_unstable();
 

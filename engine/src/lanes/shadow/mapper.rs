@@ -5,10 +5,9 @@ use crate::assets::gpu::GpuAssets;
 use crate::core::{LaneContext, LaneError};
 use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse, TextureSpec, depth_target};
 use crate::lanes::drawing::{
-    Culler, DEPTH_FORMAT, DepthPass, DepthUse, Frustum, Instances, Lights, ShadowAtlas, Tile,
-    Viewpoint,
+    Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Tile, Viewpoint,
 };
-use crate::lanes::render::RenderView;
+use crate::view::{Frustum, RenderView};
 
 /// What the shadow lanes share. It is a resource.
 #[derive(Default)]

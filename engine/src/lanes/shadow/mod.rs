@@ -8,10 +8,10 @@ use glam::UVec2;
 pub(crate) use mapper::ShadowMapper;
 
 use super::drawing::{Instances, Lights, MOST_TILES};
-use super::render::RenderView;
 use crate::components::LightKind;
 use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer};
 use crate::infra::gpu::Gpu;
+use crate::view::RenderView;
 
 /// In pixels, along its longer side.
 const SMALL_VIEW: u32 = 480;

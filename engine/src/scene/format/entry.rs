@@ -156,12 +156,23 @@ impl Entry {
     ) {
         let mut seen = smallvec::SmallVec::<[&str; 8]>::new();
         for member in map.members() {
-            let Some(schema) = registry.schema(&member.key()) else {
+            let Some(known) = registry.get(&member.key()) else {
                 let known = registry.iter().map(|known| known.schema().name);
                 found.unknown(member, |key| format!("there is no component `{key}`"), known);
                 continue;
             };
-            if seen.contains(&schema.name) {
+            let schema = known.schema();
+            let is_repeated = seen.contains(&schema.name);
+            let misfit = match is_repeated && known.is_late_built_in() {
+                true => Some(format!("`{}` is given twice", schema.name)),
+                false => foreign_shape(member, known),
+            };
+            if let Some(cause) = misfit {
+                let warning = || format!("{cause}; it is kept as it is, and does nothing");
+                found.warn(member.key_span().start, warning);
+                continue;
+            }
+            if is_repeated {
                 found.repeated(member);
                 continue;
             }
@@ -197,7 +208,9 @@ impl Entry {
         let read = |member: Node<'_>| {
             let key = member.key();
             let wanted = only.is_none_or(|only| only.eq_ignore_ascii_case(&key));
-            let known = *registry.get(&key).filter(|_| wanted)?;
+            let known = *registry
+                .get(&key)
+                .filter(|known| wanted && foreign_shape(member, known).is_none())?;
             Some((known, read_component(member, known.schema(), &mut Findings::default())))
         };
         let read_all = |map: Node<'_>| map.members().filter_map(read).collect();
@@ -208,4 +221,14 @@ impl Entry {
     pub(in crate::scene) fn same(a: Option<&Arc<Self>>, b: Option<&Arc<Self>>) -> bool {
         a.map(|a| (a.place, &*a.text)) == b.map(|b| (b.place, &*b.text))
     }
+}
+
+/// Why `node` is not the built-in component of its name, where an older scene may mean a plugin's.
+fn foreign_shape(node: Node<'_>, known: &ComponentType) -> Option<String> {
+    if !known.is_late_built_in() {
+        return None;
+    }
+    let mut findings = Findings::default();
+    read_component(node, known.schema(), &mut findings);
+    findings.first_error().map(str::to_owned)
 }
