@@ -48,17 +48,11 @@ impl Agent for AssetAgent {
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         ctx.get_mut::<Assets>()?.poll();
-        let (now, before) = (ctx.get::<FrameTime>()?.now, ctx.get::<GpuAssets>()?.generation());
+        let now = ctx.get::<FrameTime>()?.now;
         if now.abs_diff(self.collected_at) >= COLLECTING_INTERVAL {
             self.collected_at = now;
             ctx.get_mut::<GpuAssets>()?.collect();
         }
-        self.lanes.dispatch(ctx)?;
-        // Uploads differ too much in size for one to say what the next will cost.
-        Ok(if ctx.get::<GpuAssets>()?.generation() == before {
-            Progress::Idle
-        } else {
-            Progress::Backlog
-        })
+        self.lanes.run(ctx)
     }
 }

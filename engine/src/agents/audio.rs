@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use crate::core::{
-    Agent, AgentId, Dispatcher, FrameTime, LaneContext, LaneError, Progress, Resources,
-};
+use crate::core::{Agent, AgentId, Dispatcher, LaneContext, Resources};
 use crate::lanes::audio::{AudioLane, Resampling, Sink, Sounds};
 
 pub(super) struct AudioAgent {
@@ -32,12 +30,5 @@ impl Agent for AudioAgent {
 
     fn take_background_time(&mut self, ctx: &LaneContext<'_>) -> Duration {
         ctx.get::<Sounds>().map_or(Duration::ZERO, |sounds| sounds.take_device_time())
-    }
-
-    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        self.lanes.dispatch(ctx)?;
-        let is_sounding =
-            ctx.get::<FrameTime>()?.is_simulating() && ctx.get::<Sounds>()?.voices() > 0;
-        Ok(if is_sounding { Progress::Done } else { Progress::Idle })
     }
 }

@@ -8,7 +8,7 @@ mod render;
 mod scene;
 mod shadow;
 
-use crate::core::{Agent, Dispatcher, FrameTime, LaneContext, LaneError};
+use crate::core::{Agent, Dispatcher, FrameTime, LaneContext, LaneError, Progress};
 use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse};
 use crate::lanes::audio::Sink;
 use crate::lanes::render::RenderView;
@@ -44,24 +44,24 @@ macro_rules! works_in {
 }
 use works_in;
 
-/// Runs the granted lane with its passes timed, and says whether there was anything to draw to.
-fn draw(lanes: &mut Dispatcher, ctx: &LaneContext<'_>) -> Result<bool, LaneError> {
+/// Runs the granted lane with its passes timed, if there is anything to draw to.
+fn draw(lanes: &mut Dispatcher, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
     let has_pixels = ctx.get::<RenderView>().is_ok_and(|view| view.size.min_element() > 0);
-    let Some(gpu) = ctx.get::<Gpu>().ok().filter(|_| has_pixels) else { return Ok(false) };
+    let Some(gpu) = ctx.get::<Gpu>().ok().filter(|_| has_pixels) else { return Ok(Progress::Idle) };
     ctx.get_mut::<GpuTimer>()?.begin(
         &gpu,
         ctx.get::<FrameTime>()?.frame,
         lanes.id(),
         lanes.strategy().unwrap_or_default(),
     );
-    let outcome = lanes.dispatch(ctx);
+    let outcome = lanes.run(ctx);
     let mut timer = ctx.get_mut::<GpuTimer>()?;
     if outcome.is_ok() {
         _ = timer.end(&gpu)
     } else {
         timer.abandon()
     }
-    outcome.map(|()| true)
+    outcome
 }
 
 fn vram_for(purpose: MemoryUse, ctx: &LaneContext<'_>) -> u64 {

@@ -31,8 +31,6 @@ impl Agent for PhysicsAgent {
         if !ctx.get::<FrameTime>()?.is_simulating() {
             return Ok(Progress::Idle);
         }
-        ctx.get_mut::<Physics>()?.has_stepped = true;
-        self.lanes.dispatch(ctx)?;
-        Ok(if ctx.get::<Physics>()?.has_stepped { Progress::Done } else { Progress::Idle })
+        self.lanes.run(ctx)
     }
 }

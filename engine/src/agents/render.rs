@@ -39,8 +39,6 @@ impl Agent for RenderAgent {
     }
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        let has_drawn = super::draw(&mut self.lanes, ctx)?;
-        let has_compiled = std::mem::take(&mut ctx.get_mut::<Renderer>()?.has_compiled);
-        Ok(if has_drawn && !has_compiled { Progress::Done } else { Progress::Idle })
+        super::draw(&mut self.lanes, ctx)
     }
 }

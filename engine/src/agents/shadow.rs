@@ -35,9 +35,6 @@ impl Agent for ShadowAgent {
     }
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        ctx.get_mut::<ShadowMapper>()?.was_typical = true;
-        let has_drawn =
-            super::draw(&mut self.lanes, ctx)? && ctx.get::<ShadowMapper>()?.was_typical;
-        Ok(if has_drawn { Progress::Done } else { Progress::Idle })
+        super::draw(&mut self.lanes, ctx)
     }
 }

@@ -352,6 +352,7 @@ impl Dcc {
             let now = options.offers[*level].predicted;
             differs(now.cpu_ms, known.contracted.cpu_ms)
                 || differs(now.gpu_ms, known.contracted.gpu_ms)
+                || known.memory_limit.is_some_and(|limit| now.vram_bytes > limit)
         })
     }
 
@@ -382,15 +383,17 @@ impl Dcc {
 
         let duration = |ms: f32| Duration::try_from_secs_f32(ms / 1000.0).unwrap_or_default();
         let grants = self.roster.0.iter_mut().zip(chosen.levels).zip(record.grants.values());
-        let budgets = grants.map(|((known, level), grant)| {
+        let mut budgets = Vec::new();
+        for ((known, level), grant) in grants {
             (known.granted, known.contracted) = (Some(level), grant.predicted);
-            ResourceBudget {
+            known.memory_limit = record.outlook.vram_cap_bytes.map(|_| grant.contract.vram_bytes);
+            budgets.push(ResourceBudget {
                 time_limit: duration(grant.contract.cpu_ms),
                 gpu_time_limit: duration(grant.contract.gpu_ms),
-                memory_limit: record.outlook.vram_cap_bytes.map(|_| grant.contract.vram_bytes),
+                memory_limit: known.memory_limit,
                 ..ResourceBudget::unlimited(known.id, grant.strategy)
-            }
-        });
-        Plan { budgets: budgets.collect(), record }
+            });
+        }
+        Plan { budgets, record }
     }
 }

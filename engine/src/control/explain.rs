@@ -99,7 +99,7 @@ impl Explainer<'_> {
         let vram_bytes = self
             .outlook
             .vram_cap_bytes
-            .map_or(0, |_| (reserved.vram_bytes as f32 * spread(2)) as u64);
+            .map_or(0, |_| (reserved.vram_bytes as f64 * f64::from(spread(2))) as u64);
         let gpu_ms = if reserved.gpu_ms > 0.0 {
             limit(reserved.gpu_ms, usize::from(!self.outlook.software))
         } else {

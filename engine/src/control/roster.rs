@@ -10,6 +10,8 @@ pub(super) struct KnownAgent {
     pub granted: Option<usize>,
     /// What it was expected to cost when its contract was drawn.
     pub contracted: Cost,
+    /// The video memory that its contract allows, if there is a cap.
+    pub memory_limit: Option<u64>,
     pub is_stalled: bool,
     pub health: f32,
     /// Video memory that it really held, over what it declared.
@@ -55,6 +57,7 @@ impl Roster {
                 offers,
                 granted,
                 contracted,
+                memory_limit: None,
                 is_stalled: false,
                 health: 1.0,
                 vram_factor: 1.0,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Dispatcher, LaneContext, LaneError, Resources};
+use super::{Dispatcher, LaneContext, LaneError, Progress, Resources};
 
 /// When in a frame an agent works. Within a stage, agents run in the order they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,20 +16,6 @@ pub enum Stage {
     Present,
     /// Last, with the time that is left.
     Upkeep,
-}
-
-/// What came of an agent's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Progress {
-    /// There was little or nothing to do, so the frame says nothing about the strategy's cost.
-    Idle,
-    /// This frame's work is complete.
-    Done,
-    /// It worked at a backlog, which later frames may go on with, so its time was its own choice.
-    Backlog,
-    /// There was work and none of it was done.
-    Stalled,
 }
 
 /// A subsystem that offers strategies, and runs the one that it is granted.
@@ -67,7 +53,7 @@ pub trait Agent {
 
     /// Does one frame's work. By default that is to run the granted lane.
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        self.dispatcher_mut().dispatch(ctx).map(|()| Progress::Done)
+        self.dispatcher_mut().run(ctx)
     }
 }
 /// A dispatcher alone is an agent: one that runs its granted lane while the scene plays.
@@ -84,6 +70,6 @@ impl Agent for Dispatcher {
         if !ctx.get::<super::FrameTime>()?.is_simulating() {
             return Ok(Progress::Idle);
         }
-        self.dispatch(ctx).map(|()| Progress::Done)
+        self.run(ctx)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{AgentId, Lane, LaneContext, LaneError, LaneRegistry, StrategyId};
+use super::{AgentId, Lane, LaneContext, LaneError, LaneRegistry, Progress, StrategyId};
 
 /// Holds an agent's lanes, and runs the granted one.
 pub struct Dispatcher {
@@ -43,14 +43,22 @@ impl Dispatcher {
     /// Initialises every lane that has not been.
     pub fn initialize(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
         let names: Vec<_> = self.lanes.all().map(|lane| lane.strategy_name()).collect();
-        names.into_iter().try_for_each(|name| self.ready(StrategyId::new(name), ctx).map(drop))
+        for name in names {
+            self.ready(StrategyId::new(name), ctx)?;
+        }
+        Ok(())
+    }
+
+    /// [`Self::run`], for an agent that decides for itself what came of it.
+    pub fn dispatch(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        self.run(ctx).map(drop)
     }
 
     /// Runs the lane in force, and times it.
-    pub fn dispatch(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    pub fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let lane = self.ready(self.strategy.unwrap_or_default(), ctx)?;
         let start = Instant::now();
-        let result = lane.execute(ctx);
+        let result = lane.run(ctx);
         self.lane_time += start.elapsed();
         result
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -250,6 +250,12 @@ impl ResourceBudget {
     /// How long deferrable work may go on in this frame: its own time and what it is lent.
     pub const fn allowance(&self) -> Duration {
         self.time_limit.saturating_add(self.slack)
+    }
+
+    /// When work that begins now, and can stop anywhere, must stop: after `slice` or the time limit,
+    /// whichever is less, and what is lent. A frame that is not budgeted has no deadline.
+    pub fn deadline(&self, slice: Duration) -> Option<Instant> {
+        Instant::now().checked_add(slice.min(self.time_limit).saturating_add(self.slack))
     }
 }
 

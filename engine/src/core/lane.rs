@@ -50,9 +50,23 @@ pub enum LaneError {
     Failed(String),
 }
 
+/// What came of a lane's or an agent's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress {
+    /// There was little or nothing to do, so the frame says nothing about the strategy's cost.
+    Idle,
+    /// This frame's work is complete.
+    Done,
+    /// It worked at a backlog, which later frames may go on with, so its time was its own choice.
+    Backlog,
+    /// There was work and none of it was done.
+    Stalled,
+}
+
 /// One strategy of one agent.
 ///
-/// Its agent calls `on_initialize` once, `execute` in each frame in which the strategy is in
+/// Its agent calls `on_initialize` once, `run` in each frame in which the strategy is in
 /// force, and `on_shutdown` once. Lanes never call each other: they share only their context.
 pub trait Lane: Any + Send + Sync {
     /// The name used in pins, traces and panels; unique within the agent.
@@ -78,6 +92,12 @@ pub trait Lane: Any + Send + Sync {
 
     /// Does one frame's work.
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError>;
+
+    /// Does one frame's work, and says what came of it. By default it is `execute`, and every frame
+    /// counts as a usual one. The DCC learns costs only from those.
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        self.execute(ctx).map(|()| Progress::Done)
+    }
 
     /// Releases what dropping the lane would not.
     fn on_shutdown(&mut self, _ctx: &LaneContext<'_>) {}

@@ -13,7 +13,7 @@ mod registry;
 pub(crate) mod released;
 mod resources;
 
-pub use agent::{Agent, Progress, Stage};
+pub use agent::{Agent, Stage};
 pub use clock::FrameTime;
 pub use context::{LaneContext, Lent, Loan, Ref, Slot};
 pub(crate) use cost::within;
@@ -21,7 +21,7 @@ pub use cost::{Cost, Offer};
 pub use diagnostic::{Diagnostic, Position, Severity, likely_word};
 pub use dispatcher::Dispatcher;
 pub use gorna::*;
-pub use lane::{Lane, LaneError, LaneKind};
+pub use lane::{Lane, LaneError, LaneKind, Progress};
 pub use names::{AgentId, StrategyId};
 pub use registry::LaneRegistry;
 pub use resources::Resources;

@@ -190,7 +190,7 @@ fn extract(ctx: &LaneContext<'_>, kind: FrameKind) -> Result<(), LaneError> {
     // What finds no room here fails the lanes that need it, and they report it.
     instances.refresh(&gpu, &world, &mut resident).ok();
     if kind != FrameKind::Budgeted {
-        resident.upload(&gpu, None).ok();
+        resident.upload_while(&gpu, || true).ok();
     }
     ctx.get_mut::<Lights>()?.refresh(&world, &instances, &*ctx.get::<RenderView>()?);
     Ok(())

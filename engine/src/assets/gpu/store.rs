@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -111,10 +110,14 @@ impl GpuAssets {
         self.jobs.len()
     }
 
-    /// Uploads at least one queued thing, then more until `deadline`, or all if there is none.
+    /// Uploads at least one queued thing, then more while `may_go_on`.
     /// A texture that finds no room is made smaller; anything else is an error, and waits for
     /// memory to be freed.
-    pub fn upload(&mut self, gpu: &Gpu, deadline: Option<Instant>) -> Result<(), GpuError> {
+    pub fn upload_while(
+        &mut self,
+        gpu: &Gpu,
+        may_go_on: impl Fn() -> bool,
+    ) -> Result<(), GpuError> {
         let mut outcome = Ok(());
         while let Some(job) = self.jobs.pop_front() {
             self.generation += 1;
@@ -126,7 +129,7 @@ impl GpuAssets {
                 self.refused.push(job);
                 outcome = Err(error);
             }
-            if self.jobs.is_empty() || deadline.is_some_and(|end| Instant::now() >= end) {
+            if self.jobs.is_empty() || !may_go_on() {
                 // Staging memory is freed only after a submission.
                 gpu.queue().submit([]);
                 break;

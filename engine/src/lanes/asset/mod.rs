@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use crate::assets::gpu::GpuAssets;
-use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, ResourceBudget};
-use crate::infra::gpu::Gpu;
+use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress, ResourceBudget};
+use crate::infra::gpu::{Gpu, MemoryUse};
 
 /// Uploads for so long a frame, with textures up to one size.
 pub(crate) struct AssetLane {
@@ -36,14 +36,26 @@ impl Lane for AssetLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let (Ok(gpu), mut resident) = (ctx.get::<Gpu>(), ctx.get_mut::<GpuAssets>()?) else {
-            return Ok(());
+            return Ok(Progress::Idle);
         };
         resident.set_max_texture_size(self.texture_side);
-        let slice = Duration::from_secs_f32(self.slice_ms / 1000.0);
-        Ok(resident.upload(
-            &gpu,
-            Instant::now().checked_add(slice.saturating_add(ctx.get::<ResourceBudget>()?.slack)),
-        )?)
+        let budget = ctx.get::<ResourceBudget>()?;
+        // What has been asked for since the contract was drawn waits for the round that it causes.
+        let needed = resident.vram_bytes_at(self.texture_side);
+        let limit = budget.memory_limit.filter(|limit| needed > *limit);
+        let has_room = || limit.is_none_or(|limit| gpu.vram_bytes_for(MemoryUse::Assets) < limit);
+        if resident.pending() == 0 || !has_room() {
+            return Ok(Progress::Idle);
+        }
+        let deadline = budget.deadline(Duration::from_secs_f32(self.slice_ms / 1000.0));
+        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+        resident.upload_while(&gpu, || has_time() && has_room())?;
+        // Uploads differ too much in size for one to say what the next will cost.
+        Ok(Progress::Backlog)
     }
 }

@@ -11,7 +11,13 @@ pub use resample::Resampling;
 pub(crate) use sounds::{Sink, Sounds};
 pub(crate) use voice::Origin;
 
-use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer};
+use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer, Progress};
+
+/// Mixing a second of one voice: by itself, and for each sample that resampling reads.
+const MIXING_MS: f32 = 0.3;
+const TAP_MS: f32 = 0.04;
+/// Placing one voice, mixed or not, in one frame.
+const PLACING_MS: f32 = 0.0002;
 
 /// Mixes so many voices, at one quality.
 pub struct AudioLane {
@@ -41,9 +47,9 @@ impl Lane for AudioLane {
         let (Ok(sounds), Ok(time)) = (ctx.get::<Sounds>(), ctx.get::<FrameTime>()) else {
             return 0.0;
         };
-        let a_voice_second = 0.3 + 0.04 * self.resampling.taps() as f32;
-        sounds.voices().min(self.voices) as f32 * a_voice_second * time.delta.as_secs_f32()
-            + 0.0002 * sounds.voices() as f32
+        let mixed_seconds = sounds.voices().min(self.voices) as f32 * time.delta.as_secs_f32();
+        mixed_seconds * (MIXING_MS + TAP_MS * self.resampling.taps() as f32)
+            + PLACING_MS * sounds.voices() as f32
     }
 
     fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
@@ -51,6 +57,13 @@ impl Lane for AudioLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        ctx.get_mut::<Sounds>()?.conduct(ctx, self.voices, self.resampling)
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        let mut sounds = ctx.get_mut::<Sounds>()?;
+        sounds.conduct(ctx, self.voices, self.resampling)?;
+        let is_sounding = ctx.get::<FrameTime>()?.is_simulating() && sounds.voices() > 0;
+        Ok(if is_sounding { Progress::Done } else { Progress::Idle })
     }
 }

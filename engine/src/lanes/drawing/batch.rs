@@ -132,6 +132,11 @@ impl Batches {
         self.all.iter().flatten()
     }
 
+    /// The draw calls that one pass over the solid batches takes.
+    pub fn solid_draws(&self) -> usize {
+        self.draws.len()
+    }
+
     /// All but the blended ones, which are sorted and drawn by the CPU's list.
     pub fn solid(&self) -> impl Iterator<Item = &Batch> {
         self.order.iter().filter_map(|index| self.get(*index))

@@ -15,5 +15,8 @@ pub(crate) use depth::{DEPTH_FORMAT, DepthPass, DepthUse, MASK_FORMAT, depth_tes
 pub(crate) use instances::Instances;
 pub(crate) use lights::{Lamp, Lights};
 
+/// The CPU time that recording and submitting one draw call takes.
+pub(crate) const DRAW_MS: f32 = 0.002;
+
 /// WGSL that every pass over instances begins with.
 pub(crate) const GEOMETRY_WGSL: &str = include_str!("geometry.wgsl");

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, ResourceBudget};
+use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress, ResourceBudget};
 use crate::data::World;
 
 /// Steps taken between looks at the clock.
@@ -39,13 +39,17 @@ impl Lane for EcsLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        let time = Duration::from_secs_f32(self.slice_ms / 1000.0)
-            + ctx.get::<ResourceBudget>()?.slack.min(MOST_BORROWED);
-        let (start, mut world) = (Instant::now(), ctx.get_mut::<World>()?);
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        let (mut budget, mut world) = (*ctx.get::<ResourceBudget>()?, ctx.get_mut::<World>()?);
+        budget.slack = budget.slack.min(MOST_BORROWED);
+        let deadline = budget.deadline(Duration::from_secs_f32(self.slice_ms / 1000.0));
         world.regroup(STEPS);
-        while world.is_regrouping() && start.elapsed() < time {
+        while world.is_regrouping() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
             world.regroup(STEPS);
         }
-        Ok(())
+        Ok(Progress::Backlog)
     }
 }

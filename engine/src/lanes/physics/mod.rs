@@ -25,8 +25,16 @@ pub use queries::RayHit;
 pub use settle::settle;
 pub(crate) use simulation::Physics;
 
-use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer};
+use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer, Progress};
 use crate::data::World;
+
+/// A step with nothing in it.
+const STEP_MS: f32 = 0.02;
+/// A body that is awake, in one step: by itself, and for each of the solver's iterations.
+const MOVING_BODY_MS: f32 = 0.0012;
+const ITERATION_MS: f32 = 0.0005;
+/// Keeping any body in step with its entity, in one frame.
+const SYNC_MS: f32 = 0.0003;
 
 /// Steps the simulation at one rate and effort. Simulated time runs alike under all of them.
 pub struct PhysicsLane {
@@ -65,8 +73,9 @@ impl Lane for PhysicsLane {
             return 0.0;
         }
         let steps = (physics.usual_delta * self.steps_a_second).max(1.0);
-        let a_body = 0.0012 + 0.0005 * self.solver_iterations as f32;
-        steps * (0.02 + a_body * physics.awake as f32) + 0.0003 * physics.bodies.len() as f32
+        let moving_body_ms = MOVING_BODY_MS + ITERATION_MS * self.solver_iterations as f32;
+        steps * (STEP_MS + moving_body_ms * physics.awake as f32)
+            + SYNC_MS * physics.bodies.len() as f32
     }
 
     fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
@@ -74,13 +83,17 @@ impl Lane for PhysicsLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let (mut physics, delta) = (ctx.get_mut::<Physics>()?, ctx.get::<FrameTime>()?.delta);
-        physics.advance(
+        let steps = physics.advance(
             &mut *ctx.get_mut::<World>()?,
             delta.as_secs_f64(),
             self.steps_a_second,
             self.solver_iterations,
         );
-        Ok(())
+        Ok(if steps > 0 { Progress::Done } else { Progress::Idle })
     }
 }

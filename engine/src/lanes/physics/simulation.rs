@@ -49,8 +49,7 @@ pub(crate) struct Physics {
     pub(super) departed: FxHashMap<rapier::ColliderHandle, Entity>,
     /// Those of the latest frame.
     pub collisions: Vec<Collision>,
-    /// Whether the latest frame took a step.
-    pub has_stepped: bool,
+
     pub(super) awake: usize,
     pub(super) usual_delta: f32,
 }
@@ -69,13 +68,14 @@ impl Physics {
         self.collisions.clear();
     }
 
+    /// Returns how many steps it took.
     pub(super) fn advance(
         &mut self,
         world: &mut World,
         delta: f64,
         steps_a_second: f32,
         solver_iterations: usize,
-    ) {
+    ) -> u32 {
         self.sync(world);
         let seconds = delta as f32;
         self.usual_delta = if self.usual_delta == 0.0 {
@@ -86,7 +86,7 @@ impl Physics {
         // Rapier runs up to one step ahead, and the frame is drawn between its last two.
         self.lead -= delta.min(LONGEST_FRAME);
         let steps = ((-self.lead - 1e-6) * f64::from(steps_a_second)).ceil().max(0.0) as u32;
-        self.has_stepped = steps > 0;
+
         for left in (1..=steps).rev() {
             self.step = 1.0 / f64::from(steps_a_second);
             self.lead += self.step;
@@ -97,6 +97,7 @@ impl Physics {
         let behind =
             if self.step > 0.0 { (self.lead / self.step).clamp(0.0, 1.0) as f32 } else { 0.0 };
         self.write_back(world, behind);
+        steps
     }
 
     fn take_step(&mut self, steps_left: u32) {
@@ -148,10 +149,9 @@ impl Physics {
             local.set_orientation(rotation);
             (body.placed, body.transform, body.settings.velocity) = (pose, local, live.linvel());
             world.insert::<Transform>(entity, local);
-            world
-                .get_mut::<RigidBody>(entity)
-                .into_iter()
-                .for_each(|it| it.velocity = live.linvel());
+            if let Some(settings) = world.get_mut::<RigidBody>(entity) {
+                settings.velocity = live.linvel();
+            }
         }
     }
 }

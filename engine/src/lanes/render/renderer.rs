@@ -12,7 +12,7 @@ use super::targets::Targets;
 use super::{ColorTarget, RenderSettings, RenderView};
 use crate::assets::Assets;
 use crate::assets::gpu::{GpuAssets, GpuMaterial};
-use crate::core::{LaneContext, LaneError};
+use crate::core::{LaneContext, LaneError, Progress};
 use crate::data::World;
 use crate::infra::gpu::{
     Buffer, Gpu, GpuError, GpuTimer, MemoryUse, Texture, TextureSpec, depth_target,
@@ -110,8 +110,6 @@ pub(crate) struct Renderer {
     checked: (u64, u64, Features),
     /// Set while only one strategy will be used, such as for a single picture.
     pub skips_warming: bool,
-    /// Whether the latest frame compiled pipelines, and so says nothing of its strategy's cost.
-    pub has_compiled: bool,
 }
 
 impl Renderer {
@@ -124,7 +122,7 @@ impl Renderer {
         &mut self,
         settings: &RenderSettings,
         ctx: &LaneContext<'_>,
-    ) -> Result<(), LaneError> {
+    ) -> Result<Progress, LaneError> {
         let (gpu, view) = (ctx.get::<Gpu>()?, ctx.get::<RenderView>()?);
         gpu.check()?;
         let passes = match &mut self.passes {
@@ -142,16 +140,15 @@ impl Renderer {
         let (instances, assets) = (ctx.get::<Instances>()?, ctx.get::<GpuAssets>()?);
         let features = Features::of(&*ctx.get::<Lights>()?, &passes.sky, settings);
         let now = (instances.layout, assets.generation(), features);
+        let mut has_compiled = false;
         if !self.skips_warming
             && assets.pending() == 0
             && std::mem::replace(&mut self.checked, now) != now
         {
             let known = self.warm.len();
             self.warm.extend(instances.batches.iter().map(|batch| (batch.class, features)));
-            self.has_compiled = self.warm.len() > known;
-            for other in
-                self.strategies.iter().filter(|other| self.has_compiled && *other != settings)
-            {
+            has_compiled = self.warm.len() > known;
+            for other in self.strategies.iter().filter(|other| has_compiled && *other != settings) {
                 let speck = RenderView { size: SPECK, ..RenderView::clone(&view) };
                 passes.record(
                     ctx,
@@ -169,7 +166,9 @@ impl Renderer {
             settings,
             (&mut self.targets, &mut picture),
             &mut *ctx.get_mut::<GpuTimer>()?,
-        )
+        )?;
+        // A frame that compiled says nothing of its strategy's cost.
+        Ok(if has_compiled { Progress::Idle } else { Progress::Done })
     }
 }
 

@@ -1,8 +1,8 @@
 //! Shows a document's edits in the world, a slice of time in each frame.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, ResourceBudget};
+use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress, ResourceBudget};
 use crate::data::World;
 use crate::scene::{Document, Projection};
 
@@ -43,14 +43,14 @@ impl Lane for SceneLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        let time = Duration::from_secs_f32(self.slice_ms / 1000.0)
-            .saturating_add(ctx.get::<ResourceBudget>()?.slack);
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        let slice = Duration::from_secs_f32(self.slice_ms / 1000.0);
+        let deadline = ctx.get::<ResourceBudget>()?.deadline(slice);
         let (document, mut world) = (ctx.get::<Document>()?, ctx.get_mut::<World>()?);
-        ctx.get_mut::<Projection>()?.sync_until(
-            &document,
-            &mut world,
-            Instant::now().checked_add(time),
-        );
-        Ok(())
+        ctx.get_mut::<Projection>()?.sync_until(&document, &mut world, deadline);
+        Ok(Progress::Backlog)
     }
 }

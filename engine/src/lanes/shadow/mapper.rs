@@ -2,7 +2,7 @@
 
 use super::{ShadowSettings, fit};
 use crate::assets::gpu::GpuAssets;
-use crate::core::{LaneContext, LaneError};
+use crate::core::{LaneContext, LaneError, Progress};
 use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse, TextureSpec, depth_target};
 use crate::lanes::drawing::{
     Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Tile, Viewpoint,
@@ -18,8 +18,6 @@ pub(crate) struct ShadowMapper {
     uploads: u64,
     stale: Vec<Tile>,
     viewpoints: Vec<Viewpoint>,
-    /// Whether the last frame did about the work that the lanes' offers describe.
-    pub was_typical: bool,
 }
 
 impl ShadowMapper {
@@ -32,7 +30,7 @@ impl ShadowMapper {
         &mut self,
         settings: &ShadowSettings,
         ctx: &LaneContext<'_>,
-    ) -> Result<(), LaneError> {
+    ) -> Result<Progress, LaneError> {
         let (gpu, view, lights, assets) = (
             ctx.get::<Gpu>()?,
             ctx.get::<RenderView>()?,
@@ -77,7 +75,8 @@ impl ShadowMapper {
         self.drawn.clear();
         let (cascades, redrawn) =
             (atlas.cascade_ends.len(), self.stale.iter().filter(|tile| tile.corner.y == 0).count());
-        self.was_typical = !self.stale.is_empty() && 2 * redrawn >= cascades;
+        // Offers describe a frame that draws the sun's maps anew.
+        let is_usual = !self.stale.is_empty() && 2 * redrawn >= cascades;
         if let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) {
             self.viewpoints.clear();
             self.viewpoints.extend(self.stale.iter().map(|tile| viewpoint(tile, &instances)));
@@ -116,7 +115,7 @@ impl ShadowMapper {
             gpu.submit(encoder);
         }
         self.drawn.extend(&atlas.tiles);
-        Ok(())
+        Ok(if is_usual { Progress::Done } else { Progress::Idle })
     }
 }
 

@@ -7,14 +7,31 @@ use glam::UVec2;
 
 pub(crate) use mapper::ShadowMapper;
 
-use super::drawing::{Instances, Lights, MOST_TILES};
+use super::drawing::{DRAW_MS, Instances, Lights, MOST_TILES};
 use crate::components::LightKind;
-use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer};
+use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress};
 use crate::infra::gpu::Gpu;
 use crate::view::RenderView;
 
 /// In pixels, along its longer side.
 const SMALL_VIEW: u32 = 480;
+
+/// CPU time for a frame in which any map is drawn, and for each such map.
+const FRAME_MS: f32 = 0.1;
+const MAP_MS: f32 = 0.03;
+/// The share of the lamps' maps that a usual frame draws anew.
+const LAMP_MAPS_REDRAWN: f32 = 0.25;
+/// The share of the scene that a lamp's map holds, beside one of the sun's.
+const LAMP_MAP_SHARE: f32 = 0.5;
+
+/// GPU time, in milliseconds.
+struct GpuPrices {
+    texel: f32,
+    triangle: f32,
+}
+
+const ON_HARDWARE: GpuPrices = GpuPrices { texel: 3e-8, triangle: 2e-7 };
+const IN_SOFTWARE: GpuPrices = GpuPrices { texel: 3e-6, triangle: 1.2e-4 };
 
 /// How finely shadows are drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,7 +118,7 @@ impl ShadowLane {
         Self { name, settings: settings.usable(), utility }
     }
 
-    /// A frame in which the sun's maps are drawn anew, and a quarter of the others.
+    /// A frame in which the sun's maps are drawn anew, and some of the others.
     fn cost(&self, ctx: &LaneContext<'_>) -> Result<Cost, LaneError> {
         let (gpu, instances, lights) =
             (ctx.get::<Gpu>()?, ctx.get::<Instances>()?, ctx.get::<Lights>()?);
@@ -113,13 +130,14 @@ impl ShadowLane {
             0.0
         };
         let lamp_tiles = settings.lamp_tiles_for(&lights);
-        let lamps = lamp_tiles as f32 / 4.0;
+        let lamps = lamp_tiles as f32 * LAMP_MAPS_REDRAWN;
         let texels = suns * cascade_side.pow(2) as f32 + lamps * lamp_side.pow(2) as f32;
-        let triangles = instances.batches.triangles as f32 * (suns + lamps / 2.0);
-        let (a_texel, a_triangle) = if gpu.is_software() { (3e-6, 1.2e-4) } else { (3e-8, 2e-7) };
+        let triangles = instances.batches.triangles as f32 * (suns + lamps * LAMP_MAP_SHARE);
+        let prices = if gpu.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
         Ok(Cost {
-            cpu_ms: 0.1 + 0.03 * (suns + lamps),
-            gpu_ms: texels * a_texel + triangles * a_triangle,
+            cpu_ms: FRAME_MS
+                + (suns + lamps) * (MAP_MS + DRAW_MS * instances.batches.solid_draws() as f32),
+            gpu_ms: texels * prices.texel + triangles * prices.triangle,
             vram_bytes: u64::from(settings.atlas_size(lamp_tiles).element_product()) * 4,
         })
     }
@@ -143,6 +161,10 @@ impl Lane for ShadowLane {
     }
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        self.run(ctx).map(drop)
+    }
+
+    fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let settings = self.settings.for_view(&*ctx.get::<RenderView>()?);
         ctx.get_mut::<ShadowMapper>()?.draw(&settings, ctx)
     }

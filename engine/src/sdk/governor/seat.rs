@@ -130,7 +130,8 @@ impl Seat {
             (a.strategy_id, a.failing) == (b.strategy_id, b.failing)
                 && near(a.cost.cpu_ms, b.cost.cpu_ms)
                 && near(a.cost.gpu_ms, b.cost.gpu_ms)
-                && near(a.cost.vram_bytes as f32, b.cost.vram_bytes as f32)
+                // Exactly, since a lane may be waiting at its memory limit.
+&& a.cost.vram_bytes == b.cost.vram_bytes
         };
         if !is_asked
             && self.told.len() == self.offers.len()

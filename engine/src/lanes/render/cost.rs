@@ -1,0 +1,76 @@
+//! What a picture is expected to cost. Only the proportions matter, since the DCC measures the rest.
+
+use super::targets::Targets;
+use super::{AntiAliasing, RenderSettings, RenderView};
+use crate::core::{Cost, LaneContext, LaneError};
+use crate::infra::gpu::Gpu;
+use crate::lanes::drawing::{DRAW_MS, Instances, Lights};
+
+/// CPU time for a picture of nothing.
+const PICTURE_MS: f32 = 0.5;
+/// CPU time to cull, sort and draw one blended instance.
+const BLENDED_INSTANCE_MS: f32 = 0.001;
+/// An instance's pose and look, and its places in the lists of visible ones.
+const INSTANCE_BYTES: u64 = 100;
+/// How much each pixel of allowed mesh error thins the triangles out.
+const THINNING: f32 = 0.1;
+
+/// Work on a shaded pixel, in units of one plain pass over it.
+mod pixel {
+    pub const PLAIN_SHADING: f32 = 6.5;
+    pub const DETAILED_SHADING: f32 = 9.0;
+    /// Times the square root of their number, since each reaches only part of the picture.
+    pub const LAMPS: f32 = 1.5;
+    pub const EDGE_FILTER: f32 = 2.0;
+    /// Besides shading edges again.
+    pub const MULTISAMPLING: f32 = 6.0;
+    pub const BLOOM: f32 = 1.0;
+    pub const OCCLUSION_SAMPLE: f32 = 0.25;
+    pub const TONE_MAP: f32 = 2.0;
+}
+
+/// GPU time, in milliseconds.
+struct GpuPrices {
+    picture: f32,
+    pixel: f32,
+    triangle: f32,
+}
+
+const ON_HARDWARE: GpuPrices = GpuPrices { picture: 0.05, pixel: 1e-7, triangle: 2e-7 };
+const IN_SOFTWARE: GpuPrices = GpuPrices { picture: 5.0, pixel: 1.3e-5, triangle: 5e-4 };
+
+pub(super) fn estimate(
+    settings: &RenderSettings,
+    ctx: &LaneContext<'_>,
+) -> Result<Cost, LaneError> {
+    let (instances, size) = (ctx.get::<Instances>()?, ctx.get::<RenderView>()?.size);
+    let prices = if ctx.get::<Gpu>()?.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
+    let [shown, shaded] =
+        [size, settings.shaded_size(size)].map(|size| size.as_vec2().element_product());
+    let pixels = shaded * work_on_a_pixel(settings, ctx.get::<Lights>()?.lamps.len()) + shown;
+    // Occlusion needs the depth of everything first.
+    let passes = 1.0 + f32::from(settings.occlusion_samples > 0);
+    let triangles =
+        instances.batches.triangles as f32 * passes / (1.0 + THINNING * settings.mesh_error);
+    Ok(Cost {
+        cpu_ms: PICTURE_MS
+            + DRAW_MS * passes * instances.batches.solid_draws() as f32
+            + BLENDED_INSTANCE_MS * instances.blended.len() as f32,
+        gpu_ms: prices.picture + pixels * prices.pixel + triangles * prices.triangle,
+        vram_bytes: Targets::bytes(settings, size) + u64::from(instances.slots()) * INSTANCE_BYTES,
+    })
+}
+
+fn work_on_a_pixel(settings: &RenderSettings, lamps: usize) -> f32 {
+    let shading =
+        if settings.detailed_shading { pixel::DETAILED_SHADING } else { pixel::PLAIN_SHADING };
+    let lighting = shading + pixel::LAMPS * (lamps as f32).sqrt();
+    let edges = match settings.anti_aliasing {
+        AntiAliasing::None => 0.0,
+        AntiAliasing::Filter => pixel::EDGE_FILTER,
+        AntiAliasing::Multisample => lighting + pixel::MULTISAMPLING,
+    };
+    let effects = pixel::BLOOM * f32::from(settings.bloom)
+        + pixel::OCCLUSION_SAMPLE * settings.occlusion_samples as f32;
+    lighting + edges + effects + pixel::TONE_MAP
+}
