@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::Input;
-use super::governor::contain;
 use super::play::{Game, Request};
 use super::plugin::{System, Systems};
 use crate::assets::Assets;
 use crate::components::{AudioSource, Name};
+use crate::core::contain;
 use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Entity, World};
 use crate::lanes::audio::{Origin, Sounds};

@@ -45,12 +45,12 @@ impl Engine {
 
     /// Each of the rule's fields that names nothing, with the cause.
     fn unknown_names(&self, rule: &BudgetRule) -> Vec<(&'static str, String)> {
-        let agent = match self.governor.agent_named(&rule.agent) {
+        let agent = match self.governor.names().agent(&rule.agent) {
             Ok(agent) => agent,
             Err(cause) => return vec![("agent", format!("this rule does nothing: {cause}"))],
         };
         let unknown = |(field, name): (&'static str, &String)| {
-            let cause = self.governor.strategy_named(agent, name).err()?;
+            let cause = self.governor.names().strategy(agent, name).err()?;
             Some((field, format!("this {field} does nothing: {cause}")))
         };
         [("floor", &rule.floor), ("pin", &rule.pin)].into_iter().filter_map(unknown).collect()

@@ -4,7 +4,7 @@ mod cost;
 mod frame;
 mod grid;
 mod lane;
-mod load;
+
 mod overlay;
 mod picture;
 mod post;
@@ -16,7 +16,7 @@ mod targets;
 
 pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};
 pub use lane::RenderLane;
-pub(crate) use load::GpuLoad;
+
 pub use picture::{Blitter, ColorTarget};
 pub(crate) use renderer::Renderer;
 pub use settings::{AntiAliasing, RenderSettings};

@@ -1,18 +1,17 @@
 //! The way to the DCC: a plain call, or bounded rings to its thread.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rtrb::{Consumer, Producer, RingBuffer};
 
+use super::watchdog::Watchdog;
 use crate::control::{Dcc, DccInput, DccOutput, Outlook};
 use crate::core::{AgentId, Cost};
 
 const RING_SIZE: usize = 2048;
-/// A call into an agent that lasts longer than this is named in the log.
-const BLOCKED_AFTER: Duration = Duration::from_secs(5);
 
 pub(super) enum Reply {
     Output(DccOutput),
@@ -26,28 +25,26 @@ pub(super) enum Message {
     Step(Duration),
 }
 
-/// The agent that the frame thread is inside, and since when.
-pub(super) type Visit = Arc<Mutex<Option<(AgentId, Instant)>>>;
-
-pub(super) enum Link {
+pub(super) enum DccLink {
     Inline { dcc: Box<Dcc>, inputs: Vec<DccInput>, replies: VecDeque<Reply> },
     Threaded { messages: Producer<Message>, replies: Consumer<Reply>, thread: JoinHandle<()> },
 }
 
-impl Default for Link {
+impl Default for DccLink {
     fn default() -> Self {
         Self::Inline { dcc: Box::default(), inputs: Vec::new(), replies: VecDeque::new() }
     }
 }
 
 fn step(dcc: &mut Dcc, now: Duration, inputs: &mut Vec<DccInput>, mut reply: impl FnMut(Reply)) {
-    let output = dcc.step(now, inputs.drain(..));
-    output.into_iter().for_each(|output| reply(Reply::Output(output)));
+    if let Some(output) = dcc.step(now, inputs.drain(..)) {
+        reply(Reply::Output(output));
+    }
     reply(Reply::Outlook(dcc.outlook()));
     dcc.expectations().for_each(|(agent, cost)| reply(Reply::Expected(agent, cost)));
 }
 
-impl Link {
+impl DccLink {
     pub fn is_inline(&self) -> bool {
         matches!(self, Self::Inline { .. })
     }
@@ -58,14 +55,15 @@ impl Link {
     }
 
     /// Moves the DCC to a thread of its own.
-    pub fn detach(&mut self, visit: &Visit) {
+    pub fn detach(&mut self, watchdog: &Watchdog) {
         let Self::Inline { dcc, inputs, .. } = self else { return };
-        let (dcc, inputs, visit) = (std::mem::take(dcc), std::mem::take(inputs), Arc::clone(visit));
+        let (dcc, inputs, watchdog) =
+            (std::mem::take(dcc), std::mem::take(inputs), watchdog.clone());
         let ((messages, incoming), (outgoing, replies)) =
             (RingBuffer::new(RING_SIZE), RingBuffer::new(RING_SIZE));
         match thread::Builder::new()
             .name("khora-dcc".into())
-            .spawn(move || serve(*dcc, inputs, incoming, outgoing, &visit))
+            .spawn(move || serve(*dcc, inputs, incoming, outgoing, &watchdog))
         {
             Ok(thread) => *self = Self::Threaded { messages, replies, thread },
             Err(error) => {
@@ -77,7 +75,7 @@ impl Link {
     pub fn send(&mut self, input: DccInput) {
         match self {
             Self::Inline { inputs, .. } => inputs.push(input),
-            Self::Threaded { messages, .. } => _ = messages.push(Message::Input(input)),
+            Self::Threaded { messages, .. } => post(messages, Message::Input(input)),
         }
     }
 
@@ -87,7 +85,7 @@ impl Link {
                 step(dcc, now, inputs, |reply| replies.push_back(reply))
             }
             Self::Threaded { messages, thread, .. } => {
-                messages.push(Message::Step(now)).ok();
+                post(messages, Message::Step(now));
                 thread.thread().unpark();
             }
         }
@@ -101,37 +99,31 @@ impl Link {
     }
 }
 
+fn post(messages: &mut Producer<Message>, message: Message) {
+    // A full ring makes the link count as broken, and the next frame starts the DCC again.
+    messages.push(message).ok();
+}
+
 fn serve(
     mut dcc: Dcc,
     mut inputs: Vec<DccInput>,
     mut incoming: Consumer<Message>,
     mut outgoing: Producer<Reply>,
-    visit: &Visit,
+    watchdog: &Watchdog,
 ) {
-    let mut named = None;
     while !incoming.is_abandoned() {
         match incoming.pop() {
             Ok(Message::Input(input)) => inputs.push(input),
             Ok(Message::Step(now)) => step(&mut dcc, now, &mut inputs, |reply| {
                 // Figures are soon sent again, so they leave room for requests and plans.
                 if matches!(reply, Reply::Output(_)) || outgoing.slots() > RING_SIZE / 2 {
+                    // With half a ring kept for them, they are lost only if nobody reads it.
                     outgoing.push(reply).ok();
                 }
             }),
             Err(_) => {
-                let blocked = visit
-                    .lock()
-                    .ok()
-                    .and_then(|visit| *visit)
-                    .filter(|(_, since)| since.elapsed() > BLOCKED_AFTER);
-                if let Some((agent, since)) = blocked.filter(|_| blocked != named) {
-                    tracing::warn!(
-                        "The {agent} agent has held the frame for {:.0} s",
-                        since.elapsed().as_secs_f32()
-                    );
-                    named = blocked;
-                }
-                thread::park_timeout(BLOCKED_AFTER / 4);
+                watchdog.check();
+                thread::park_timeout(Watchdog::INTERVAL);
             }
         }
     }

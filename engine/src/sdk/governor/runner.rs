@@ -1,13 +1,14 @@
 //! One agent under the governor: its offers, its contract and its conduct.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::FrameKind;
+use super::stopwatch::{Stopwatch, burn, to_ms};
 use crate::control::{AgentFrame, AgentRule, Fault};
 use crate::core::{
     Agent, AgentId, AgentStatus, Cost, LaneContext, LaneError, NegotiationResponse, Progress, Ref,
-    ResourceBudget, StrategyId, StrategyOption,
+    ResourceBudget, StrategyId, StrategyOption, contain,
 };
 use crate::telemetry::Outcome;
 
@@ -16,7 +17,11 @@ const STALL_FRAMES: u32 = 15;
 const RETRY: (Duration, Duration) = (Duration::from_secs(3), Duration::from_secs(120));
 /// The share by which a declared cost must move before the DCC is told.
 const NOTICEABLE: f32 = 0.04;
+/// How far one frame moves an agent's health, and how far it must move before the DCC is told.
 const HEALTH_RATE: f32 = 0.12;
+const NOTICEABLE_HEALTH: f32 = 0.02;
+/// How long an agent that is made to overrun takes, in frames at the target rate.
+const FORCED_OVERRUN: f32 = 2.5;
 
 struct Failure {
     strategy: StrategyId,
@@ -24,7 +29,7 @@ struct Failure {
     pause: Duration,
 }
 
-pub(super) struct Seat {
+pub(super) struct AgentRunner {
     pub agent: Box<dyn Agent>,
     pub id: AgentId,
     /// From the lowest quality to the highest.
@@ -41,48 +46,9 @@ pub(super) struct Seat {
     message: Option<Arc<str>>,
 }
 
-/// Tells the time that this thread works from the time that it waits for a GPU.
-#[derive(Clone, Copy)]
-pub(super) struct Stopwatch(pub Instant, Duration);
-
-impl Stopwatch {
-    pub fn start() -> Self {
-        Self(Instant::now(), crate::infra::gpu::Gpu::time_waited())
-    }
-
-    pub fn worked(self) -> Duration {
-        self.0.elapsed().saturating_sub(crate::infra::gpu::Gpu::time_waited() - self.1)
-    }
-}
-
-pub(super) fn to_ms(duration: Duration) -> f32 {
-    duration.as_secs_f32() * 1000.0
-}
-
-/// Keeps the CPU really busy.
-pub(super) fn burn(ms: f32) {
-    let start = Instant::now();
-    while to_ms(start.elapsed()) < ms.min(2000.0) {
-        std::hint::spin_loop();
-    }
-}
-
-/// Turns a panic into an error.
-pub(in crate::sdk) fn contain<T>(
-    work: impl FnOnce() -> Result<T, LaneError>,
-) -> Result<T, LaneError> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-        let text = payload
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(payload.downcast_ref::<&str>().copied());
-        Err(LaneError::Failed(format!("it panicked: {}", text.unwrap_or("no message"))))
-    })
-}
-
-impl Seat {
+impl AgentRunner {
     pub fn new(agent: Box<dyn Agent>) -> Self {
-        let mut seat = Self {
+        let mut runner = Self {
             id: agent.dispatcher().id(),
             agent,
             offers: Vec::new(),
@@ -97,8 +63,8 @@ impl Seat {
             told_status: (1.0, false),
             message: None,
         };
-        seat.gather_offers(&LaneContext::new(), Duration::ZERO);
-        seat
+        runner.gather_offers(&LaneContext::new(), Duration::ZERO);
+        runner
     }
 
     pub fn gather_offers(&mut self, ctx: &LaneContext<'_>, now: Duration) {
@@ -145,8 +111,24 @@ impl Seat {
         Some(response)
     }
 
+    /// What it works under in a frame of `kind`, in which `slack` is there to be lent.
+    pub fn contract(&self, kind: FrameKind, rule: AgentRule, slack: Duration) -> ResourceBudget {
+        let is_deferrable = self.agent.is_deferrable();
+        if let (FrameKind::Budgeted, Some(granted)) = (kind, self.budget) {
+            let slack = if is_deferrable { slack } else { Duration::ZERO };
+            let strategy_id = self.working(Some(granted.strategy_id));
+            return ResourceBudget { strategy_id, slack, ..granted };
+        }
+        let on_trial = match kind {
+            FrameKind::Trial(level) if !is_deferrable => self.offers.get(level),
+            _ => None,
+        };
+        let strategy = self.working(rule.pin.or(on_trial.map(|offer| offer.strategy_id)));
+        ResourceBudget { slack: Duration::MAX, ..ResourceBudget::unlimited(self.id, strategy) }
+    }
+
     /// `wanted`, or if its lane is failing the nearest that works, preferring those below.
-    pub fn working(&self, wanted: Option<StrategyId>) -> StrategyId {
+    fn working(&self, wanted: Option<StrategyId>) -> StrategyId {
         let level = self
             .offers
             .iter()
@@ -178,15 +160,15 @@ impl Seat {
             ctx.insert(Ref::new(&budget))?;
             match rule.fault {
                 Some(Fault::Stall) => Ok(Progress::Stalled),
-                Some(Fault::Overrun) => self
-                    .agent
-                    .update(&ctx)
-                    .map(|_| Progress::Done)
-                    .inspect(|_| burn(2.5 * frame_ms)),
+                Some(Fault::Overrun) => {
+                    self.agent.update(&ctx)?;
+                    burn(FORCED_OVERRUN * frame_ms);
+                    Ok(Progress::Done)
+                }
                 None => self.agent.update(&ctx),
             }
         });
-        let own_ms = to_ms(start.worked());
+        let own_ms = start.worked_ms();
         let extras = contain(|| {
             Ok((to_ms(self.agent.take_background_time(ctx)), self.agent.vram_bytes(ctx)))
         });
@@ -251,13 +233,13 @@ impl Seat {
         match (result, known) {
             (Err(_), Some(at)) if now < self.failures[at].until => {}
             (Err(error), _) => {
-                let pause = known
-                    .map_or(RETRY.0, |at| (self.failures.swap_remove(at).pause * 2).min(RETRY.1));
+                let pause = known.map_or(RETRY.0, |at| (self.failures[at].pause * 2).min(RETRY.1));
+                self.failures.retain(|it| it.strategy != strategy);
                 tracing::error!("The {} agent's {strategy} lane failed: {error}", self.id);
                 self.message = Some(format!("{strategy} failed: {error}").into());
                 self.failures.push(Failure { strategy, until: now + pause, pause });
             }
-            (Ok(_), Some(at)) => _ = self.failures.swap_remove(at),
+            (Ok(_), Some(_)) => self.failures.retain(|it| it.strategy != strategy),
             (Ok(_), None) if !self.is_stalled() && self.offers.iter().all(|it| !it.failing) => {
                 self.message = None
             }
@@ -282,12 +264,13 @@ impl Seat {
         };
         self.health += HEALTH_RATE * (score - self.health);
         frame.health = self.health;
-        let is_news = (self.health - self.told_status.0).abs() > 0.02
+        let is_news = (self.health - self.told_status.0).abs() > NOTICEABLE_HEALTH
             || self.is_stalled() != self.told_status.1;
-        is_news.then(|| {
-            self.told_status = (self.health, self.is_stalled());
-            self.status()
-        })
+        if !is_news {
+            return None;
+        }
+        self.told_status = (self.health, self.is_stalled());
+        Some(self.status())
     }
 
     pub fn status(&self) -> AgentStatus {

@@ -5,7 +5,7 @@ use crate::core::{AgentId, StrategyId};
 use crate::infra::gpu::{Bindings, Buffer, Gpu, GpuError, GpuTimer, Kind, MemoryUse};
 
 /// Keeps the GPU busy for about as long as is asked, by learning what its work takes.
-pub(crate) struct GpuLoad {
+pub(super) struct GpuLoad {
     pipeline: wgpu::ComputePipeline,
     bindings: Bindings,
     sink: Buffer,
@@ -18,7 +18,7 @@ impl GpuLoad {
 
     pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
         let bindings = Bindings::new(gpu, wgpu::ShaderStages::COMPUTE, &[Kind::WrittenStorage]);
-        let module = gpu.shader("load", &[include_str!("shaders/load.wgsl")]);
+        let module = gpu.shader("load", &[include_str!("gpu_load.wgsl")]);
         let sink = gpu.buffer(MemoryUse::Render, "added load", wgpu::BufferUsages::STORAGE, 16)?;
         Ok(Self {
             pipeline: gpu.compute_pipeline(&module, &bindings.layout),

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::link::Link;
-use super::seat::Seat;
+use super::link::DccLink;
+use super::runner::AgentRunner;
 use crate::control::{DccInput, FrameRecord, Record, RoundRecord};
-use crate::core::GpuReport;
+use crate::core::{AgentId, GpuReport};
+use crate::infra::gpu::PassTime;
 use crate::telemetry::{FrameCost, LaneCost, Outcome, TelemetryEvent};
 
 /// Records that nobody drains are dropped past this many.
@@ -25,7 +26,7 @@ pub(in crate::sdk) enum FrameKind {
 }
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct OpenFrame {
     pub kind: FrameKind,
     pub record: Box<FrameRecord>,
     /// One an agent.
@@ -39,53 +40,80 @@ pub(super) struct Draft {
 }
 
 #[derive(Default)]
-pub(super) struct Books {
-    pub waiting: VecDeque<Draft>,
+pub(super) struct Accounts {
+    pub waiting: VecDeque<OpenFrame>,
     finished: VecDeque<Record>,
-    spare_drafts: Vec<Draft>,
+    /// The parts of each agent's latest work on the GPU, and the frame that they are of.
+    passes: Vec<(AgentId, u64, PassTime)>,
+    spare_frames: Vec<OpenFrame>,
     #[expect(clippy::vec_box, reason = "the boxes are what is being reused")]
     spare_records: Vec<Box<FrameRecord>>,
 }
 
-impl Books {
-    pub fn blank(&mut self) -> Draft {
-        let mut draft = self.spare_drafts.pop().unwrap_or_default();
-        let mut agents = std::mem::take(&mut draft.record.agents);
+impl Accounts {
+    pub fn blank(&mut self) -> OpenFrame {
+        let mut frame = self.spare_frames.pop().unwrap_or_default();
+        let mut agents = std::mem::take(&mut frame.record.agents);
         agents.clear();
-        *draft.record = FrameRecord { agents, ..FrameRecord::default() };
-        draft.outcomes.clear();
-        draft.wall_ms = None;
-        draft
+        *frame.record = FrameRecord { agents, ..FrameRecord::default() };
+        frame.outcomes.clear();
+        frame.wall_ms = None;
+        frame
     }
 
-    pub fn enter(&mut self, report: GpuReport) {
-        let Some(draft) = self.waiting.iter_mut().rfind(|it| it.record.frame == report.frame)
+    /// Adds a report to its frame. An agent has one for each view that it drew.
+    pub fn enter(&mut self, report: GpuReport, passes: &[PassTime]) {
+        let agent = report.agent_id;
+        self.passes.retain(|(owner, frame, _)| *owner != agent || *frame == report.frame);
+        for pass in passes {
+            match self
+                .passes
+                .iter_mut()
+                .find(|(owner, _, it)| (*owner, it.name) == (agent, pass.name))
+            {
+                Some((.., held)) => held.gpu_ms += pass.gpu_ms,
+                None => self.passes.push((agent, report.frame, *pass)),
+            }
+        }
+        let Some(frame) = self.waiting.iter_mut().rfind(|it| it.record.frame == report.frame)
         else {
             return;
         };
-        match draft.record.agents.get_mut(report.agent_id) {
-            Some(part) => (part.gpu_ms, part.draw_calls) = (report.gpu_ms, report.draw_calls),
-            None => draft.record.unowned_gpu_ms += report.gpu_ms.unwrap_or(0.0),
+        match frame.record.agents.get_mut(agent) {
+            Some(part) => {
+                part.gpu_ms = part.gpu_ms.zip(report.gpu_ms).map(|(before, more)| before + more);
+                part.draw_calls += report.draw_calls;
+            }
+            None => frame.record.unowned_gpu_ms += report.gpu_ms.unwrap_or(0.0),
         }
     }
 
+    pub fn passes(&self, agent: AgentId) -> impl Iterator<Item = PassTime> {
+        self.passes.iter().filter(move |(owner, ..)| *owner == agent).map(|(.., pass)| *pass)
+    }
+
     /// Completes the frames before `first_unmeasured`.
-    pub fn close(&mut self, first_unmeasured: Option<u64>, seats: &mut [Seat], link: &mut Link) {
-        while let Some(mut draft) = self
+    pub fn close(
+        &mut self,
+        first_unmeasured: Option<u64>,
+        runners: &mut [AgentRunner],
+        link: &mut DccLink,
+    ) {
+        while let Some(mut frame) = self
             .waiting
             .pop_front_if(|it| first_unmeasured.is_none_or(|first| it.record.frame < first))
         {
-            draft.add_up();
-            if draft.kind != FrameKind::Still {
-                draft.report(seats, link);
+            frame.add_up();
+            if frame.kind != FrameKind::Still {
+                frame.report(runners, link);
             }
             self.finished
-                .extend(draft.rounds.drain(..).map(|round| Record::Round(Box::new(round))));
-            if !matches!(draft.kind, FrameKind::Trial(_)) {
+                .extend(frame.rounds.drain(..).map(|round| Record::Round(Box::new(round))));
+            if !matches!(frame.kind, FrameKind::Trial(_)) {
                 let blank = self.spare_records.pop().unwrap_or_default();
-                self.finished.push_back(Record::Frame(std::mem::replace(&mut draft.record, blank)));
+                self.finished.push_back(Record::Frame(std::mem::replace(&mut frame.record, blank)));
             }
-            self.spare_drafts.push(draft);
+            self.spare_frames.push(frame);
             self.drain_to(MOST_FINISHED, |_| ());
         }
     }
@@ -103,7 +131,7 @@ impl Books {
     }
 }
 
-impl Draft {
+impl OpenFrame {
     fn add_up(&mut self) {
         let record = &mut *self.record;
         let owned_cpu: f32 = record.agents.values().map(|part| part.cpu_ms).sum();
@@ -121,13 +149,15 @@ impl Draft {
         record.missed = !record.still && record.busy_ms() > record.outlook.target_ms();
     }
 
-    fn report(&mut self, seats: &mut [Seat], link: &mut Link) {
+    fn report(&mut self, runners: &mut [AgentRunner], link: &mut DccLink) {
         let (frame, mut is_steady) = (self.record.frame, true);
-        for (seat, outcome) in seats.iter_mut().zip(self.outcomes.iter().copied()) {
-            let Some(part) = self.record.agents.get_mut(seat.id) else { continue };
-            seat.judge(part).into_iter().for_each(|status| link.send(DccInput::Status(status)));
+        for (runner, outcome) in runners.iter_mut().zip(self.outcomes.iter().copied()) {
+            let Some(part) = self.record.agents.get_mut(runner.id) else { continue };
+            if let Some(status) = runner.judge(part) {
+                link.send(DccInput::Status(status));
+            }
             let (agent_id, strategy_id, gpu_ms, draw_calls) =
-                (seat.id, part.strategy, part.gpu_ms, part.draw_calls);
+                (runner.id, part.strategy, part.gpu_ms, part.draw_calls);
             let cost = LaneCost {
                 vram_bytes: part.vram_bytes,
                 outcome,
