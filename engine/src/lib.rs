@@ -11,6 +11,7 @@ pub mod control;
 pub mod core;
 pub mod data;
 pub mod export;
+mod game;
 pub mod infra;
 pub mod lanes;
 pub mod player;

@@ -2,20 +2,21 @@
 
 use crate::core::{Agent, AgentId, Dispatcher, LaneContext, LaneError, Progress};
 use crate::data::World;
+use crate::game::Setup;
 use crate::lanes::ecs::EcsLane;
 
-pub(super) struct EcsAgent {
-    lanes: Dispatcher,
+pub(super) fn plugin(setup: &mut Setup) {
+    let lanes = [
+        EcsLane { name: "light", slice_ms: 0.05, utility: 0.0 },
+        EcsLane { name: "thorough", slice_ms: 0.5, utility: 2.0 },
+    ];
+
+    let lanes = Dispatcher::new(AgentId::ECS, lanes.into_iter().collect());
+    setup.agent(EcsAgent { lanes });
 }
 
-impl EcsAgent {
-    pub fn new() -> Self {
-        let lanes = [
-            EcsLane { name: "light", slice_ms: 0.05, utility: 0.0 },
-            EcsLane { name: "thorough", slice_ms: 0.5, utility: 2.0 },
-        ];
-        Self { lanes: Dispatcher::new(AgentId::ECS, lanes.into_iter().collect()) }
-    }
+struct EcsAgent {
+    lanes: Dispatcher,
 }
 
 impl Agent for EcsAgent {
@@ -29,6 +30,6 @@ impl Agent for EcsAgent {
         if !ctx.get::<World>()?.needs_regrouping() {
             return Ok(Progress::Idle);
         }
-        self.lanes.dispatch(ctx).map(|()| Progress::Backlog)
+        self.lanes.run(ctx)
     }
 }

@@ -1,30 +1,49 @@
 //! Steps rigid bodies.
 
 use crate::core::{
-    Agent, AgentId, Dispatcher, FrameTime, LaneContext, LaneError, Progress, Resources,
+    Agent, AgentId, Dispatcher, ExecutionPhase, FrameTime, LaneContext, LaneError, Lifetime,
+    Progress, Stage,
 };
+use crate::data::World;
+use crate::game::Setup;
 use crate::lanes::physics::{Physics, PhysicsLane};
 
-pub(super) struct PhysicsAgent {
-    lanes: Dispatcher,
+/// So large that no gain elsewhere is worth a step of this agent's.
+const SERVED_FIRST: f32 = 100.0;
+
+pub(super) fn plugin(setup: &mut Setup) {
+    let lanes = [
+        PhysicsLane::new("coarse", 30, 3, 0.0),
+        PhysicsLane::new("standard", 60, 4, 11.0),
+        PhysicsLane::new("precise", 120, 4, 17.0),
+    ];
+    setup.resource_for(Lifetime::Scene, Physics::default);
+    let lanes = Dispatcher::new(AgentId::PHYSICS, lanes.into_iter().collect());
+    setup.agent(PhysicsAgent { lanes });
 }
 
-impl PhysicsAgent {
-    pub fn new() -> Self {
-        let lanes = [
-            PhysicsLane::new("coarse", 30, 3, 0.0),
-            PhysicsLane::new("standard", 60, 4, 11.0),
-            PhysicsLane::new("precise", 120, 4, 17.0),
-        ];
-        Self { lanes: Dispatcher::new(AgentId::PHYSICS, lanes.into_iter().collect()) }
-    }
+struct PhysicsAgent {
+    lanes: Dispatcher,
 }
 
 impl Agent for PhysicsAgent {
     super::works_in!(Simulate);
 
-    fn install(&mut self, resources: &mut Resources) {
-        resources.insert(Physics::default());
+    fn weight(&self, phase: ExecutionPhase) -> Option<f32> {
+        (phase == ExecutionPhase::Simulation).then_some(SERVED_FIRST)
+    }
+
+    fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        let is_simulating = || ctx.get::<FrameTime>().is_ok_and(|time| time.is_simulating());
+        match stage {
+            Stage::Script if is_simulating() => {
+                ctx.get_mut::<Physics>()?.begin(&*ctx.get::<World>()?)
+            }
+            // Game code has seen them by now, whichever lane runs next.
+            Stage::Simulate if is_simulating() => ctx.get_mut::<Physics>()?.collisions.clear(),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {

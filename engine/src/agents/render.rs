@@ -1,44 +1,80 @@
-//! Draws the picture.
+//! Keeps the GPU's copy of the world, and draws the picture.
 
-use crate::core::{Agent, AgentId, Dispatcher, LaneContext, LaneError, Progress, Resources};
-use crate::infra::gpu::{GpuTimer, MemoryUse};
+use crate::assets::gpu::GpuAssets;
+use crate::assets::{Assets, HdrImage};
+use crate::components::Environment;
+use crate::core::{
+    Agent, AgentId, Diagnostic, Dispatcher, ExecutionPhase, FrameKind, LaneContext, LaneError,
+    Lifetime, Stage,
+};
+use crate::data::World;
+use crate::game::Setup;
+use crate::infra::gpu::{Gpu, MemoryUse};
 use crate::lanes::drawing::{Instances, Lights};
-use crate::lanes::render::{ColorTarget, RenderLane, RenderSettings, Renderer};
+use crate::lanes::render::{ColorTarget, RenderLane, RenderSettings, RenderView, Renderer};
 
-pub(super) struct RenderAgent {
-    lanes: Dispatcher,
+/// The utilities follow the measured image error; see `docs/rendering.md`.
+pub(super) fn plugin(setup: &mut Setup) {
+    let lanes = [
+        RenderLane::new("minimal", RenderSettings::MINIMAL, 0.0),
+        RenderLane::new("low", RenderSettings::LOW, 17.0),
+        RenderLane::new("medium", RenderSettings::MEDIUM, 25.0),
+        RenderLane::new("high", RenderSettings::HIGH, 33.0),
+        RenderLane::new("ultra", RenderSettings::ULTRA, 40.0),
+    ];
+    setup.resource(Instances::default()).resource(Renderer::default());
+    setup
+        .resource_for(Lifetime::View, Lights::default)
+        .resource_for(Lifetime::View, ColorTarget::default);
+    let lanes = Dispatcher::new(AgentId::RENDER, lanes.into_iter().collect());
+    setup.agent(RenderAgent { lanes });
 }
 
-impl RenderAgent {
-    /// The utilities follow the measured image error; see `docs/rendering.md`.
-    pub fn new() -> Self {
-        let lanes = [
-            RenderLane::new("minimal", RenderSettings::MINIMAL, 0.0),
-            RenderLane::new("low", RenderSettings::LOW, 17.0),
-            RenderLane::new("medium", RenderSettings::MEDIUM, 25.0),
-            RenderLane::new("high", RenderSettings::HIGH, 33.0),
-            RenderLane::new("ultra", RenderSettings::ULTRA, 40.0),
-        ];
-        Self { lanes: Dispatcher::new(AgentId::RENDER, lanes.into_iter().collect()) }
-    }
+struct RenderAgent {
+    lanes: Dispatcher,
 }
 
 impl Agent for RenderAgent {
     super::works_in!(Present);
 
-    fn install(&mut self, resources: &mut Resources) {
-        resources.insert(GpuTimer::default());
-        resources.insert(Instances::default());
-        resources.insert(Lights::default());
-        resources.insert(Renderer::default());
-        resources.insert(ColorTarget::default());
+    fn draws(&self) -> bool {
+        true
+    }
+
+    fn weight(&self, phase: ExecutionPhase) -> Option<f32> {
+        (phase == ExecutionPhase::Editing).then_some(1.5)
+    }
+
+    fn preload(&mut self, ctx: &LaneContext<'_>) -> Result<Vec<Diagnostic>, LaneError> {
+        let (world, mut assets) = (ctx.get::<World>()?, ctx.get_mut::<Assets>()?);
+        let mut problems = Vec::new();
+        for sky in world.query::<&Environment>().filter(|sky| !sky.panorama.is_empty()) {
+            problems.extend(assets.load::<HdrImage>(sky.panorama.as_str()).diagnostics());
+        }
+        Ok(problems)
     }
 
     fn vram_bytes(&self, ctx: &LaneContext<'_>) -> u64 {
-        super::vram_for(MemoryUse::Render, ctx)
+        ctx.get::<Gpu>().map_or(0, |gpu| gpu.vram_bytes_for(MemoryUse::Render))
     }
 
-    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        super::draw(&mut self.lanes, ctx)
+    /// Extracts for the shadow and render lanes alike. A second view finds the instances up to date.
+    fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        if stage != Stage::Extract {
+            return Ok(());
+        }
+        let (Ok(gpu), Ok(view)) = (ctx.get::<Gpu>(), ctx.get::<RenderView>()) else {
+            return Ok(());
+        };
+        let (world, mut instances, mut resident) =
+            (ctx.get::<World>()?, ctx.get_mut::<Instances>()?, ctx.get_mut::<GpuAssets>()?);
+        // What finds no room here fails the lanes that need it, and they report it.
+        instances.refresh(&gpu, &world, &mut resident).ok();
+        if *ctx.get::<FrameKind>()? != FrameKind::Budgeted {
+            // What finds no room is left out of the picture, and the store has said so.
+            resident.upload_while(&gpu, || true).ok();
+        }
+        ctx.get_mut::<Lights>()?.refresh(&world, &instances, &view);
+        Ok(())
     }
 }

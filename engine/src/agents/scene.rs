@@ -1,21 +1,30 @@
-//! Projects and journals the document.
+//! Projects and journals the document, and keeps what follows from a world up to date.
 
-use crate::core::{Agent, AgentId, Dispatcher, LaneContext, LaneError, Progress};
+use rustc_hash::FxHashSet;
+
+use crate::assets::Assets;
+use crate::components::{Geometry, GeometryResolver, Propagation, Tinting};
+use crate::core::{
+    Agent, AgentId, Diagnostic, Dispatcher, FrameTime, LaneContext, LaneError, Lifetime, Progress,
+    Stage,
+};
+use crate::data::World;
+use crate::game::Setup;
 use crate::lanes::scene::{SceneLane, is_behind};
 use crate::scene::{Document, Journal};
 
-pub(super) struct SceneAgent {
-    lanes: Dispatcher,
+pub(super) fn plugin(setup: &mut Setup) {
+    let lanes = [
+        SceneLane { name: "gradual", slice_ms: 0.5, utility: 0.0 },
+        SceneLane { name: "prompt", slice_ms: 4.0, utility: 2.0 },
+    ];
+    setup.resource_for(Lifetime::Scene, Derivation::default);
+    let lanes = Dispatcher::new(AgentId::SCENE, lanes.into_iter().collect());
+    setup.agent(SceneAgent { lanes });
 }
 
-impl SceneAgent {
-    pub fn new() -> Self {
-        let lanes = [
-            SceneLane { name: "gradual", slice_ms: 0.5, utility: 0.0 },
-            SceneLane { name: "prompt", slice_ms: 4.0, utility: 2.0 },
-        ];
-        Self { lanes: Dispatcher::new(AgentId::SCENE, lanes.into_iter().collect()) }
-    }
+struct SceneAgent {
+    lanes: Dispatcher,
 }
 
 impl Agent for SceneAgent {
@@ -25,14 +34,50 @@ impl Agent for SceneAgent {
         true
     }
 
-    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        // The bound on lost work is no strategy's to trade.
-        if let Ok(mut journal) = ctx.get_mut::<Journal>() {
-            journal.follow(&*ctx.get::<Document>()?);
-        }
-        if !is_behind(ctx) {
-            return Ok(Progress::Idle);
-        }
-        self.lanes.dispatch(ctx).map(|()| Progress::Backlog)
+    fn is_busy(&self, ctx: &LaneContext<'_>) -> bool {
+        is_behind(ctx)
     }
+
+    fn preload(&mut self, ctx: &LaneContext<'_>) -> Result<Vec<Diagnostic>, LaneError> {
+        let world = ctx.get::<World>()?;
+        #[expect(clippy::mutable_key_type, reason = "a handle hashes by its identity alone")]
+        let models: FxHashSet<_> =
+            world.query::<&Geometry>().filter_map(Geometry::handle).collect();
+        Ok(models.into_iter().flat_map(|model| model.diagnostics()).collect())
+    }
+
+    fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        match stage {
+            // The bound on lost work is no strategy's to trade.
+            Stage::Prepare => {
+                if let Ok(mut journal) = ctx.get_mut::<Journal>() {
+                    journal.follow(&*ctx.get::<Document>()?);
+                }
+            }
+            Stage::Simulate if ctx.get::<FrameTime>()?.is_simulating() => derive(ctx)?,
+            Stage::Extract => derive(ctx)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
+        if is_behind(ctx) { self.lanes.run(ctx) } else { Ok(Progress::Idle) }
+    }
+}
+
+/// What keeps one world's geometry, tints and global transforms in step with their sources.
+#[derive(Default)]
+struct Derivation {
+    geometry: GeometryResolver,
+    tinting: Tinting,
+    propagation: Propagation,
+}
+
+fn derive(ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    let (mut derivation, mut world) = (ctx.get_mut::<Derivation>()?, ctx.get_mut::<World>()?);
+    derivation.geometry.run(&mut world, &mut *ctx.get_mut::<Assets>()?);
+    derivation.tinting.run(&mut world);
+    derivation.propagation.run(&mut world);
+    Ok(())
 }

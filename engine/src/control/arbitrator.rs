@@ -159,11 +159,7 @@ impl Predictor<'_> {
                 .weight
                 .filter(|weight| weight.is_finite())
                 .map_or(1.0, |weight| weight.clamp(0.0, 1e4));
-            AgentOptions::new(
-                offers,
-                own * rules::phase_weight(outlook.phase, known.id),
-                known.granted,
-            )
+            AgentOptions::new(offers, own * known.weight(outlook.phase), known.granted)
         };
         let agents = self.roster.0.iter().enumerate().map(options).collect();
         let restlessness = self.models.iter().map(CostModel::restlessness).fold(0.0, f64::max);

@@ -1,6 +1,11 @@
 //! The agents, as the DCC knows them from their messages.
 
-use crate::core::{AgentId, Cost, NegotiationResponse, StrategyId, StrategyOption};
+use crate::core::{
+    AgentId, Cost, ExecutionPhase, NegotiationResponse, PhaseWeights, StrategyId, StrategyOption,
+    released, within,
+};
+
+const MOST_WEIGHT: f32 = 1e4;
 
 pub(super) struct KnownAgent {
     pub id: AgentId,
@@ -12,6 +17,7 @@ pub(super) struct KnownAgent {
     pub contracted: Cost,
     /// The video memory that its contract allows, if there is a cap.
     pub memory_limit: Option<u64>,
+    weights: PhaseWeights,
     pub is_stalled: bool,
     pub health: f32,
     /// Video memory that it really held, over what it declared.
@@ -19,6 +25,11 @@ pub(super) struct KnownAgent {
 }
 
 impl KnownAgent {
+    /// Above 1 if the phase holds it critical.
+    pub fn weight(&self, phase: ExecutionPhase) -> f32 {
+        let stated = self.weights.get(phase);
+        stated.map_or_else(|| released::weight(self.id, phase), |it| within(it, 0.0, MOST_WEIGHT))
+    }
     pub fn level_of(&self, strategy: StrategyId) -> Option<usize> {
         self.offers.iter().position(|offer| offer.strategy_id == strategy)
     }
@@ -58,12 +69,14 @@ impl Roster {
                 granted,
                 contracted,
                 memory_limit: None,
+                weights: response.weights,
                 is_stalled: false,
                 health: 1.0,
                 vram_factor: 1.0,
             });
             return OfferChange::Strategies;
         };
+        known.weights = response.weights;
         let old = std::mem::replace(&mut known.offers, offers);
         known.granted = known.granted.and_then(|level| known.level_of(old[level].strategy_id));
         let pairs = || old.iter().zip(&known.offers);

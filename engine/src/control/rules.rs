@@ -1,22 +1,8 @@
-//! What keeps a strategy out of a round, and how much each agent counts.
+//! What keeps a strategy out of a round.
 
 use super::roster::KnownAgent;
 use super::{AgentRule, Bar, Outlook};
 use crate::core::{AgentId, ExecutionPhase, ThermalState};
-
-/// So large that no gain elsewhere is worth a step of this agent's.
-const SERVED_FIRST: f32 = 100.0;
-
-/// Above 1 for the agents that the phase holds critical.
-pub(super) fn phase_weight(phase: ExecutionPhase, agent: AgentId) -> f32 {
-    match (phase, agent) {
-        (ExecutionPhase::Boot, AgentId::ASSET)
-        | (ExecutionPhase::Menu, AgentId::AUDIO | AgentId::ASSET) => 4.0,
-        (ExecutionPhase::Editing, AgentId::RENDER) => 1.5,
-        (ExecutionPhase::Simulation, AgentId::PHYSICS) => SERVED_FIRST,
-        _ => 1.0,
-    }
-}
 
 /// What bars each of the agent's offers. At least one is left open.
 pub(super) fn bars(
@@ -27,8 +13,7 @@ pub(super) fn bars(
     is_over_cap: impl Fn(usize) -> bool,
 ) -> Vec<Option<Bar>> {
     let count = known.offers.len();
-    let (is_render, is_critical) =
-        (known.id == AgentId::RENDER, phase_weight(outlook.phase, known.id) > 1.0);
+    let (is_render, is_critical) = (known.id == AgentId::RENDER, known.weight(outlook.phase) > 1.0);
     let heat_ceiling = match outlook.thermal {
         Some(ThermalState::Critical) if is_render || !is_critical => 0,
         Some(ThermalState::Throttling) if !is_critical => (count / 2).saturating_sub(1),

@@ -2,21 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Dispatcher, LaneContext, LaneError, Progress, Resources};
-
-/// When in a frame an agent works. Within a stage, agents run in the order they were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Before game systems: the document is projected and assets come in.
-    Prepare,
-    /// After game systems: physics and the like move things.
-    Simulate,
-    /// After transforms have propagated: sound and picture.
-    Present,
-    /// Last, with the time that is left.
-    Upkeep,
-}
+use super::{
+    Diagnostic, Dispatcher, ExecutionPhase, FrameTime, LaneContext, LaneError, Progress, Resources,
+    Stage,
+};
 
 /// A subsystem that offers strategies, and runs the one that it is granted.
 pub trait Agent {
@@ -35,6 +24,38 @@ pub trait Agent {
     /// budget's `slack`.
     fn is_deferrable(&self) -> bool {
         false
+    }
+
+    /// Whether it draws. Such an agent makes its offers, does its essential work and runs its lane
+    /// once for each view, with that view's `RenderView` and resources in the context. Its lane runs
+    /// only if there is a GPU and the view has pixels, and its passes are timed.
+    fn draws(&self) -> bool {
+        false
+    }
+
+    /// What its utility is multiplied by in `phase`, unless that is the usual 1. Above 1 the phase
+    /// holds it critical, and heat spares it.
+    fn weight(&self, _phase: ExecutionPhase) -> Option<f32> {
+        None
+    }
+
+    /// Asks for the files that it needs for the context's world, and returns what is wrong with
+    /// those that have been read. It is called before a scene plays, until nothing is left to load.
+    fn preload(&mut self, _ctx: &LaneContext<'_>) -> Result<Vec<Diagnostic>, LaneError> {
+        Ok(Vec::new())
+    }
+
+    /// Whether it has work left, so that frames should go on though nothing moves. The context lends
+    /// only the resources, and the `Assets`, `Document` and `Projection` for reading.
+    fn is_busy(&self, _ctx: &LaneContext<'_>) -> bool {
+        false
+    }
+
+    /// Does the work that cannot be traded, at the start of every stage. Its time counts as the
+    /// agent's but is outside the budget, and no plan, fault or Emergency Stop holds it back.
+    /// `Engine::sync` calls it for Animate and Extract too, with no view and no time passing.
+    fn run_essential(&mut self, _stage: Stage, _ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        Ok(())
     }
 
     /// Adds the state that its lanes share with each other or with other agents. It is called
@@ -67,7 +88,7 @@ impl Agent for Dispatcher {
     }
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        if !ctx.get::<super::FrameTime>()?.is_simulating() {
+        if !ctx.get::<FrameTime>()?.is_simulating() {
             return Ok(Progress::Idle);
         }
         self.run(ctx)

@@ -33,3 +33,32 @@ impl FrameTime {
         !self.delta.is_zero()
     }
 }
+
+/// What a frame is for. Every lane finds it in its context.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FrameKind {
+    /// It runs under the plan in force.
+    #[default]
+    Budgeted,
+    /// A single picture at top quality, which nothing may be missing from. The DCC does not hear of it.
+    Still,
+    /// Nobody sees it. It measures each agent's strategy of this level for the boot round, so
+    /// nothing cached should spare a lane its work.
+    Trial(usize),
+}
+
+/// How an engine's clock runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Pace {
+    /// With the wall clock. The DCC has its own thread, and sound goes to the output device.
+    #[default]
+    RealTime,
+    /// By `1 / fps` a frame, however long the frame took. Each frame waits for the GPU and steps
+    /// the DCC, and nothing is heard.
+    Stepped {
+        /// Frames a simulated second, which is also the rate that the DCC aims for.
+        fps: f32,
+    },
+}

@@ -93,6 +93,8 @@ pub(super) type Refusal = fn(&'static str) -> LaneError;
 /// Where a context looks for what it does not hold itself. As a trait object it hides the
 /// parent's lifetime, which lets a child lend shorter-lived values.
 pub(super) trait Lender {
+    /// Whether it holds such a value itself.
+    fn owns(&self, key: TypeId) -> bool;
     fn read(&self, key: TypeId) -> Result<Lent<'_, dyn Any>, Refusal>;
     fn write(&self, key: TypeId) -> Result<cell::RefMut<'_, dyn Any>, Refusal>;
 }
@@ -131,6 +133,8 @@ pub(super) trait Lender {
 #[derive(Default)]
 pub struct LaneContext<'a> {
     loans: [Option<Loan<'a>>; CAPACITY],
+    /// Is asked before the parent.
+    overlay: Option<&'a dyn Lender>,
     parent: Option<&'a dyn Lender>,
 }
 
@@ -147,6 +151,19 @@ impl<'a> LaneContext<'a> {
     /// A context that lends all that this one does, and has room for more.
     pub fn child(&self) -> LaneContext<'_> {
         LaneContext::over(self)
+    }
+
+    /// A child in which the values of `overlay` stand in for this one's.
+    pub(super) fn overlaid<'b>(&'b self, overlay: &'b dyn Lender) -> LaneContext<'b> {
+        LaneContext { overlay: Some(overlay), ..LaneContext::over(self) }
+    }
+
+    /// Lends these, in place of all that it held. Unlike `insert`, it cannot run out of room.
+    pub(crate) fn lending<const N: usize>(mut self, loans: [Option<Loan<'a>>; N]) -> Self {
+        const { assert!(N <= CAPACITY) };
+        let mut loans = loans.into_iter().flatten();
+        self.loans.fill_with(|| loans.next());
+        self
     }
 
     /// Lends a value, in place of any other of its type.
@@ -180,12 +197,15 @@ impl<'a> LaneContext<'a> {
         self.loans.iter().flatten().find(|loan| loan.key == key).map(|loan| &loan.access)
     }
 
-    fn parent(&self) -> Result<&dyn Lender, Refusal> {
-        self.parent.ok_or(LaneError::Missing)
+    fn lender_of(&self, key: TypeId) -> Result<&dyn Lender, Refusal> {
+        self.overlay.filter(|overlay| overlay.owns(key)).or(self.parent).ok_or(LaneError::Missing)
     }
 }
 
 impl Lender for LaneContext<'_> {
+    fn owns(&self, key: TypeId) -> bool {
+        self.access(key).is_some()
+    }
     fn read(&self, key: TypeId) -> Result<Lent<'_, dyn Any>, Refusal> {
         match self.access(key) {
             Some(Access::Read(value)) => Ok(Lent(Reading::Plain(*value))),
@@ -193,7 +213,7 @@ impl Lender for LaneContext<'_> {
                 Ok(value) => Ok(Lent::counted(cell::Ref::map(value, |value| &**value))),
                 Err(_) => Err(LaneError::Borrowed),
             },
-            None => self.parent()?.read(key),
+            None => self.lender_of(key)?.read(key),
         }
     }
 
@@ -204,7 +224,7 @@ impl Lender for LaneContext<'_> {
                 Ok(value) => Ok(cell::RefMut::map(value, |value| &mut **value)),
                 Err(_) => Err(LaneError::Borrowed),
             },
-            None => self.parent()?.write(key),
+            None => self.lender_of(key)?.write(key),
         }
     }
 }

@@ -86,6 +86,10 @@ impl Dispatcher {
         self.lanes.register(lane);
     }
 
+    pub(crate) fn rename(&mut self, id: AgentId) {
+        self.id = id;
+    }
+
     /// The time spent in lanes since the last call.
     pub(crate) fn take_lane_time(&mut self) -> Duration {
         std::mem::take(&mut self.lane_time)

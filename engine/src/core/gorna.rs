@@ -1,163 +1,10 @@
 //! The messages of the GORNA protocol.
 
-use std::fmt;
-use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{AgentId, Cost, StrategyId};
-
-/// A word that names none of a state's values.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{typed}` is not one of {known}")]
-pub struct UnknownState {
-    typed: String,
-    known: String,
-}
-
-macro_rules! state {
-    ($(#[$doc:meta])* $name:ident { $($(#[$meta:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(Serialize, Deserialize)]
-        #[serde(rename_all = "lowercase")]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$meta])* $variant,)*
-        }
-
-        impl $name {
-            /// Every value, in order.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The name as people see it. Parsing takes it in any case.
-            pub const fn label(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)*
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.label())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = UnknownState;
-
-            fn from_str(typed: &str) -> Result<Self, UnknownState> {
-                let found = Self::ALL.iter().find(|it| it.label().eq_ignore_ascii_case(typed));
-                found.copied().ok_or_else(|| UnknownState {
-                    typed: typed.to_owned(),
-                    known: [$($word),*].join(", ").to_lowercase(),
-                })
-            }
-        }
-    };
-}
-
-state! {
-    /// What the engine is being used for. It weighs the agents and may cap the frame rate.
-    ExecutionPhase {
-        /// A scene is loading.
-        Boot = "Boot",
-        /// A game's menu, with the simulation paused.
-        Menu = "Menu",
-        /// The scene is being built.
-        #[default]
-        Editing = "Editing",
-        /// The scene is playing.
-        Simulation = "Simulation",
-        /// Nobody is looking.
-        Background = "Background",
-    }
-}
-
-state! {
-    /// How near the device is to its own temperature limits.
-    ThermalState {
-        /// Far from any limit.
-        #[default]
-        Cool = "Cool",
-        /// Approaching the point at which it slows itself down.
-        Warm = "Warm",
-        /// At that point or past it.
-        Throttling = "Throttling",
-        /// Close to shutting down.
-        Critical = "Critical",
-    }
-}
-
-state! {
-    /// Where the power comes from.
-    BatteryState {
-        /// Plugged in.
-        #[default]
-        Mains = "Mains",
-        /// On a battery with charge to spare.
-        High = "High",
-        /// On a battery that is running down.
-        Low = "Low",
-        /// On a battery that is nearly empty.
-        Critical = "Critical",
-    }
-}
-
-state! {
-    /// One of the three things that GORNA budgets.
-    ResourceKind {
-        /// Processor time. On a software adapter it includes the GPU's.
-        #[default]
-        Cpu = "CPU",
-        /// Graphics time.
-        Gpu = "GPU",
-        /// Video memory.
-        Vram = "VRAM",
-    }
-}
-
-impl ExecutionPhase {
-    /// The most frames a second that the phase allows.
-    pub const fn frame_cap(self) -> Option<f32> {
-        match self {
-            Self::Menu => Some(30.0),
-            Self::Background => Some(5.0),
-            Self::Boot | Self::Editing | Self::Simulation => None,
-        }
-    }
-
-    /// Whether simulated time stands still, even while playing.
-    pub const fn pauses_simulation(self) -> bool {
-        matches!(self, Self::Menu)
-    }
-}
-
-impl ThermalState {
-    /// The share of the budget that may be spent.
-    pub const fn multiplier(self) -> f32 {
-        match self {
-            Self::Cool => 1.0,
-            Self::Warm => 0.9,
-            Self::Throttling => 0.6,
-            Self::Critical => 0.4,
-        }
-    }
-}
-
-impl BatteryState {
-    /// The share of the budget that may be spent.
-    pub const fn multiplier(self) -> f32 {
-        match self {
-            Self::Mains | Self::High => 1.0,
-            Self::Low => 0.8,
-            Self::Critical => 0.5,
-        }
-    }
-}
+use super::{AgentId, Cost, ExecutionPhase, StrategyId};
 
 /// The DCC's call for offers, sent to every agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -192,6 +39,20 @@ impl StrategyOption {
     }
 }
 
+/// The weight that an agent states for each phase.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct PhaseWeights([Option<f32>; ExecutionPhase::ALL.len()]);
+
+impl PhaseWeights {
+    pub fn from_fn(weight: impl Fn(ExecutionPhase) -> Option<f32>) -> Self {
+        Self(std::array::from_fn(|at| weight(ExecutionPhase::ALL[at])))
+    }
+
+    pub fn get(&self, phase: ExecutionPhase) -> Option<f32> {
+        self.0[phase as usize]
+    }
+}
+
 /// An agent's offers. It may also send them unasked, when they change.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -202,12 +63,18 @@ pub struct NegotiationResponse {
     strategies: SmallVec<[StrategyOption; 8]>,
     /// Its work can wait, so it stops at its limit and may use the time that others leave.
     pub deferrable: bool,
+    pub(crate) weights: PhaseWeights,
 }
 
 impl NegotiationResponse {
     /// The offers of an agent whose work is due in every frame.
     pub fn new(agent_id: AgentId, strategies: impl IntoIterator<Item = StrategyOption>) -> Self {
-        Self { agent_id, strategies: strategies.into_iter().collect(), deferrable: false }
+        Self {
+            agent_id,
+            strategies: strategies.into_iter().collect(),
+            deferrable: false,
+            weights: PhaseWeights::default(),
+        }
     }
 
     /// From the lowest quality to the highest.

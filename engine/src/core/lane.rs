@@ -27,6 +27,8 @@ pub enum LaneKind {
     Ecs,
     /// A plugin's own work.
     Custom,
+    /// Runs game code.
+    Script,
 }
 
 /// Why a lane could not do its work.

@@ -1,7 +1,7 @@
 //! The vocabulary that every other module shares: lanes, agents and GORNA's messages.
 
 mod agent;
-mod clock;
+pub(crate) mod clock;
 mod context;
 mod cost;
 mod diagnostic;
@@ -13,9 +13,12 @@ mod panics;
 mod registry;
 pub(crate) mod released;
 mod resources;
+mod stage;
+mod states;
 
-pub use agent::{Agent, Stage};
-pub use clock::FrameTime;
+pub use agent::Agent;
+pub(crate) use clock::Pace;
+pub use clock::{FrameKind, FrameTime};
 pub use context::{LaneContext, Lent, Loan, Ref, Slot};
 pub(crate) use cost::within;
 pub use cost::{Cost, Offer};
@@ -26,4 +29,6 @@ pub use lane::{Lane, LaneError, LaneKind, Progress};
 pub use names::{AgentId, StrategyId};
 pub(crate) use panics::contain;
 pub use registry::LaneRegistry;
-pub use resources::Resources;
+pub use resources::{Lifetime, Resources};
+pub use stage::Stage;
+pub use states::{BatteryState, ExecutionPhase, ResourceKind, ThermalState, UnknownState};

@@ -76,10 +76,12 @@ impl AgentId {
     pub const AUDIO: Self = Self("audio");
     /// Loads and uploads assets.
     pub const ASSET: Self = Self("asset");
-    /// Projects and journals the document.
+    /// Projects and journals the document, and propagates transforms.
     pub const SCENE: Self = Self("scene");
     /// Regroups the world's pages.
     pub const ECS: Self = Self("ecs");
+    /// Runs game systems.
+    pub const SCRIPT: Self = Self("script");
 }
 
 /// Stands for the strategy of an agent that has no lane.

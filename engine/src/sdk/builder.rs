@@ -1,37 +1,16 @@
 //! Putting an engine together.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::frame::Clock;
-use super::play::Projected;
-use super::plugin::Systems;
-use super::{Engine, Governor, Input, Plugin, Setup};
+use super::clock::Clock;
+use super::{Engine, Governor, Pace, Plugin, Setup, namesakes};
 use crate::agents;
 use crate::assets::Assets;
-use crate::components::builtin_registry;
 use crate::control::Target;
-use crate::core::Resources;
-use crate::infra::gpu::Gpu;
+use crate::infra::gpu::{Gpu, GpuTimer};
 use crate::infra::sensors::{Sensors, SystemSensors};
-use crate::lanes::audio::Sink;
 use crate::reflect::ComponentRegistry;
 use crate::scene::Document;
-
-/// How an engine's clock runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Pace {
-    /// With the wall clock. The DCC has its own thread, and sound goes to the output device.
-    #[default]
-    RealTime,
-    /// By `1 / fps` a frame, however long the frame took. Each frame waits for the GPU and steps
-    /// the DCC, and nothing is heard.
-    Stepped {
-        /// Frames a simulated second, which is also the rate that the DCC aims for.
-        fps: f32,
-    },
-}
 
 /// Chooses an [`Engine`]'s device, pace and plugins.
 #[derive(Default)]
@@ -81,27 +60,22 @@ impl EngineBuilder {
 
     /// Starts the engine, with an empty scene.
     pub fn build(self) -> Engine {
-        let Setup { registry, mut resources, systems, agents: added, lanes } = self.setup();
-        let software = self.gpu.as_ref().is_some_and(Gpu::is_software);
-        let (sink, step) = match self.pace {
-            Pace::RealTime => (Sink::Device, None),
-            Pace::Stepped { fps } => (Sink::Memory, Some(fps)),
-        };
-        let mut agents = agents::builtin(sink);
-        for agent in added {
-            // A plugin's agent takes the place of any other of its name, whose resources stay.
-            let id = agent.dispatcher().id();
-            match agents.iter_mut().find(|held| held.dispatcher().id() == id) {
-                Some(held) => std::mem::replace(held, agent).install(&mut resources),
-                None => agents.push(agent),
-            }
+        let Setup { registry, mut resources, systems, mut agents, lanes } = self.setup();
+        resources.insert(self.pace);
+        resources.insert(systems);
+        resources.insert(GpuTimer::default());
+        for agent in &mut agents {
+            agent.install(&mut resources);
         }
-        agents.iter_mut().for_each(|agent| agent.install(&mut resources));
-        let sensors = self
-            .sensors
-            .or_else(|| step.is_none().then(|| Box::new(SystemSensors::default()) as _));
-        let mut governor = Governor::new(agents, step.is_none(), software, sensors);
-        governor.controls_mut().target = step.map_or(Target::Auto, Target::Fps);
+        let (sensors, target) = match self.pace {
+            Pace::RealTime => {
+                (self.sensors.or_else(|| Some(Box::new(SystemSensors::default()))), Target::Auto)
+            }
+            Pace::Stepped { fps } => (self.sensors, Target::Fps(fps)),
+        };
+        let is_software = self.gpu.as_ref().is_some_and(Gpu::is_software);
+        let mut governor = Governor::new(agents, self.pace == Pace::RealTime, is_software, sensors);
+        governor.controls_mut().target = target;
         for (agent, lane) in lanes {
             if let Err(error) = governor.add_lane(agent, lane) {
                 tracing::error!("A plugin's lane was left out: {error}");
@@ -109,37 +83,33 @@ impl EngineBuilder {
         }
 
         let registry = Arc::new(registry);
-        let step =
-            step.map(|fps| Duration::try_from_secs_f64(1.0 / f64::from(fps)).unwrap_or_default());
         Engine {
             document: Document::new(&registry),
-            edited: Projected::default(),
+            edited: Default::default(),
             play: None,
             ended: None,
             assets: Assets::new(),
             gpu: self.gpu,
-            input: Input::default(),
-            clock: Clock::new(step),
+            views: Default::default(),
+            input: Default::default(),
+            clock: Clock::new(self.pace),
             significance: Default::default(),
-
             registry,
             resources,
             governor,
-            systems,
         }
     }
 
     fn setup(&self) -> Setup {
-        let mut setup = Setup {
-            registry: builtin_registry(),
-            resources: Resources::default(),
-            systems: Systems::default(),
-            agents: Vec::new(),
-            lanes: Vec::new(),
-        };
+        let mut setup = Setup::new();
+        for plugin in agents::BUILT_IN {
+            plugin.build(&mut setup);
+        }
+        let built_in = std::mem::take(&mut setup.agents);
         for plugin in &self.plugins {
             plugin.build(&mut setup);
         }
+        setup.agents = namesakes::merge(built_in, setup.agents);
         setup
     }
 }

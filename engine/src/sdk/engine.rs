@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
-
-use super::frame::Clock;
+use super::clock::Clock;
 use super::play::{Play, Projected};
-use super::plugin::Systems;
+use super::views::AddedViews;
 use super::{EngineBuilder, Governor, Input, Significance};
-use crate::assets::{Assets, Bounds, SoundHandle};
-use crate::components::{AudioSource, Camera, Geometry, GlobalTransform};
-use crate::core::{Diagnostic, FrameTime, Resources, Severity};
-use crate::data::{Entity, World};
+use crate::assets::Assets;
+use crate::core::{FrameTime, Resources};
+use crate::data::World;
 use crate::infra::audio::StereoFrame;
 use crate::infra::gpu::Gpu;
 use crate::lanes::audio::Sounds;
-use crate::lanes::render::{ColorTarget, RenderView};
 use crate::reflect::ComponentRegistry;
-use crate::scene::{Document, EntityId, Projection};
+use crate::scene::{Document, Projection};
 
 /// A scene, the world that it comes to, and the agents that work on it.
 ///
@@ -42,7 +38,7 @@ pub struct Engine {
     pub(super) gpu: Option<Gpu>,
     pub(super) resources: Resources,
     pub(super) governor: Governor,
-    pub(super) systems: Systems,
+    pub(super) views: AddedViews,
     pub(super) input: Input,
     pub(super) clock: Clock,
     pub(super) significance: Significance,
@@ -69,27 +65,6 @@ impl Engine {
         &mut self.document
     }
 
-    /// Stops playing, and takes another scene.
-    pub fn set_document(&mut self, document: Document) {
-        self.stop();
-        self.document = document;
-        self.sync();
-    }
-
-    /// Opens a scene's file. The error is its first problem; [`Document::open`] gives all.
-    pub fn load(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Diagnostic> {
-        Document::open(path.as_ref(), &self.registry)
-            .map(|it| self.set_document(it))
-            .map_err(first_problem)
-    }
-
-    /// Takes a scene from its text.
-    pub fn load_text(&mut self, text: &str) -> Result<(), Diagnostic> {
-        Document::from_text(text, &self.registry)
-            .map(|it| self.set_document(it))
-            .map_err(first_problem)
-    }
-
     /// The world: the one being played, or else the scene's.
     pub fn world(&self) -> &World {
         &self.shown().world
@@ -105,50 +80,8 @@ impl Engine {
         &self.shown().projection
     }
 
-    pub(super) fn shown(&self) -> &Projected {
+    fn shown(&self) -> &Projected {
         self.play.as_ref().map_or(&self.edited, |play| &play.projected)
-    }
-
-    /// Brings the world up to date with every edit, whatever that costs.
-    pub fn sync(&mut self) {
-        let Projected { world, projection, .. } = &mut self.edited;
-        projection.sync(&self.document, world);
-        self.play
-            .as_mut()
-            .map_or(&mut self.edited, |play| &mut play.projected)
-            .derive(&mut self.assets);
-    }
-
-    /// Loads all that the world uses, and returns what was wrong with those files, as warnings.
-    pub fn wait_for_assets(&mut self) -> Vec<Diagnostic> {
-        self.sync();
-        let world = &self.play.as_ref().map_or(&self.edited, |play| &play.projected).world;
-        let paths = world
-            .query::<&AudioSource>()
-            .map(|source| &source.path)
-            .filter(|path| !path.is_empty());
-        let sounds: Vec<_> =
-            paths.map(|path| SoundHandle::load(&mut self.assets, path.as_str())).collect();
-        let skies =
-            world.query::<&crate::components::Environment>().filter(|it| !it.panorama.is_empty());
-        let skies: Vec<_> = skies
-            .map(|it| self.assets.load::<crate::assets::HdrImage>(it.panorama.as_str()))
-            .collect();
-        self.assets.wait();
-        self.sync();
-        #[expect(clippy::mutable_key_type, reason = "a handle hashes by its identity alone")]
-        let models: rustc_hash::FxHashSet<_> =
-            self.world().query::<&Geometry>().filter_map(Geometry::handle).collect();
-        let problems = models
-            .iter()
-            .flat_map(|it| it.diagnostics())
-            .chain(sounds.iter().flat_map(|it| it.diagnostics()));
-        let mut problems: Vec<_> =
-            problems.chain(skies.iter().flat_map(|it| it.diagnostics())).collect();
-        problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
-        problems.sort_by(|a, b| (&a.file, &a.message).cmp(&(&b.file, &b.message)));
-        problems.dedup();
-        problems
     }
 
     /// The cache of models, sounds and panoramas.
@@ -166,7 +99,8 @@ impl Engine {
         self.gpu.as_ref()
     }
 
-    /// The state that agents and plugins share.
+    /// The state that agents and plugins share, with that of the latest Play, of [`Engine::world`] and of
+    /// the view that frames are given.
     pub fn resources(&self) -> &Resources {
         &self.resources
     }
@@ -196,61 +130,9 @@ impl Engine {
         &mut self.input
     }
 
-    /// The latest picture.
-    pub fn picture(&self) -> ColorTarget {
-        self.resources.get::<ColorTarget>().map(|picture| picture.clone()).unwrap_or_default()
-    }
-
     /// The sound of a stepped engine's latest frame, at 48 kHz. It is empty until something sounds.
     pub fn sound(&self) -> Vec<StereoFrame> {
         self.resources.get::<Sounds>().map(|sounds| sounds.mixed.clone()).unwrap_or_default()
-    }
-
-    /// How much `entity` mattered to the latest frame's views; see [`Significance::of`].
-    pub fn significance(&self, entity: Entity) -> f32 {
-        self.significance.of(self.world(), entity)
-    }
-
-    /// A box around all that is drawn.
-    pub fn bounds(&self) -> Bounds {
-        let drawn =
-            self.world().query::<(&Geometry, &GlobalTransform)>().filter(|(_, at)| !at.hidden);
-        drawn
-            .filter_map(|(geometry, at)| Some(geometry.model()?.bounds.transformed(&at.pose)))
-            .fold(Bounds::EMPTY, Bounds::union)
-    }
-
-    /// The camera that comes first in the scene's tree.
-    pub fn first_camera(&self) -> Option<Entity> {
-        let cameras = || self.world().query::<(Entity, &Camera, Option<&EntityId>)>();
-        if cameras().nth(1).is_none() {
-            return cameras().next().map(|(entity, ..)| entity);
-        }
-        let document =
-            self.play.as_ref().and_then(|play| play.loaded.as_ref()).unwrap_or(&self.document);
-        let first = document
-            .topmost(&cameras().filter_map(|(.., id)| id.copied()).collect::<Vec<_>>())
-            .first()
-            .copied();
-        first
-            .and_then(|id| self.projection().entity(id))
-            .or_else(|| cameras().map(|(entity, ..)| entity).min())
-    }
-
-    /// What `camera` sees, if it is one.
-    pub fn view_through(&self, camera: Entity, size: UVec2) -> Option<RenderView> {
-        let world = self.world();
-        Some(RenderView::through(
-            world.get(camera)?,
-            &world.get::<GlobalTransform>(camera)?.pose,
-            size,
-        ))
-    }
-
-    /// What the first camera sees, or else a view that frames the scene.
-    pub fn camera_view(&self, size: UVec2) -> RenderView {
-        let own = self.first_camera().and_then(|camera| self.view_through(camera, size));
-        own.unwrap_or_else(|| RenderView::framing(self.bounds(), size))
     }
 }
 
@@ -258,8 +140,4 @@ impl Drop for Engine {
     fn drop(&mut self) {
         self.governor.shut_down(&self.resources.context());
     }
-}
-
-pub(super) fn first_problem(problems: Vec<Diagnostic>) -> Diagnostic {
-    problems.into_iter().next().unwrap_or_else(|| Diagnostic::error("the scene cannot be read"))
 }

@@ -1,84 +1,38 @@
-//! The order of a frame.
+//! The order of a frame, and what its context lends.
 
-use std::time::{Duration, Instant};
-
-use super::game_world::run_systems;
-use super::governor::FrameKind;
+use super::clock::Motion;
 use super::play::Projected;
-use super::{Engine, PlayState};
-use crate::assets::Assets;
-use crate::assets::gpu::GpuAssets;
-use crate::core::{AgentId, ExecutionPhase, FrameTime, LaneContext, LaneError, Ref, Slot, Stage};
-use crate::data::World;
-use crate::infra::gpu::Gpu;
-use crate::lanes::drawing::{Instances, Lights};
-use crate::lanes::render::{RenderView, Renderer};
-use crate::lanes::shadow::ShadowMapper;
-use crate::scene::Journal;
+use super::views::AddedViews;
+use super::{Engine, Governor, PlayState};
+use crate::core::{ExecutionPhase, FrameKind, FrameTime, LaneContext, Ref, Slot, Stage};
+use crate::view::RenderView;
 
-/// After a longer pause than this, the simulation does not try to catch up.
-const LONGEST_DELTA: Duration = Duration::from_millis(250);
-const SINGLE_STEP: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// Frames at each level before the boot round: one to settle, and two that are measured.
 const TRIAL_FRAMES: usize = 3;
-
-pub(super) struct Clock {
-    pub time: FrameTime,
-    step: Option<Duration>,
-    last_tick: Option<Instant>,
-    has_ticked: bool,
-}
-
-impl Clock {
-    pub fn new(step: Option<Duration>) -> Self {
-        Self { time: FrameTime::default(), step, last_tick: None, has_ticked: false }
-    }
-
-    /// Leaves the time since the last frame out of the next one.
-    pub fn restart(&mut self) {
-        self.last_tick = None;
-    }
-
-    fn tick(&mut self, simulated: impl FnOnce(Duration) -> Duration) {
-        let real =
-            self.last_tick.replace(Instant::now()).map_or(SINGLE_STEP, |last| last.elapsed());
-        let delta = simulated(self.step.unwrap_or(real.min(LONGEST_DELTA)));
-        let next = self.time.next(self.step.unwrap_or(real), delta);
-        let is_first = !std::mem::replace(&mut self.has_ticked, true);
-        self.time =
-            if is_first { FrameTime { frame: 0, now: Duration::ZERO, ..next } } else { next };
-    }
-}
 
 impl Engine {
     /// Runs one frame under the budget. With a view and a GPU, it draws [`Engine::picture`].
     pub fn frame(&mut self, view: Option<&RenderView>) {
-        let runs =
-            self.play_state() == PlayState::Playing && !self.governor.phase().pauses_simulation();
-        let takes_one_step =
-            self.play.as_mut().is_some_and(|play| std::mem::take(&mut play.takes_one_step));
-        self.clock.tick(|delta| {
-            if takes_one_step {
-                SINGLE_STEP
-            } else if runs {
-                delta
-            } else {
-                Duration::ZERO
+        let stands_still = self.governor.phase().pauses_simulation();
+        let motion = match &mut self.play {
+            Some(play) if play.takes_one_step => {
+                play.takes_one_step = false;
+                Motion::SingleStep
             }
-        });
+            Some(play) if !play.is_paused && !stands_still => Motion::WithTheClock,
+            _ => Motion::None,
+        };
+        self.clock.tick(motion);
         self.run(view, self.clock.time, FrameKind::Budgeted);
+        if self.clock.time.is_simulating() {
+            self.input.end_frame();
+        }
         self.grant_request();
     }
 
     /// Draws one frame with every agent at its best unless pinned. It is no overrun.
     pub fn still_frame(&mut self, view: &RenderView) {
-        // An engine that makes nothing but single pictures never switches strategy.
-        let is_alone = self.clock.step.is_some() && !self.clock.has_ticked;
-        self.resources
-            .get_mut::<Renderer>()
-            .into_iter()
-            .for_each(|renderer| renderer.skips_warming |= is_alone);
-        self.clock.tick(|_| Duration::ZERO);
+        self.clock.tick(Motion::None);
         self.run(Some(view), self.clock.time, FrameKind::Still);
     }
 
@@ -86,19 +40,10 @@ impl Engine {
     /// the next frame begins, decides on real costs.
     pub fn boot(&mut self, view: Option<&RenderView>) {
         self.wait_for_assets();
-        let time = FrameTime { delta: Duration::ZERO, ..self.clock.time };
-        let is_free = |agent| {
-            self.gpu.is_some()
-                && view.is_some()
-                && self.governor.controls().rule(agent).pin.is_none()
-        };
-        let drawing =
-            [AgentId::RENDER, AgentId::SHADOW].into_iter().filter(|agent| is_free(*agent));
-        let levels =
-            drawing.map(|agent| self.governor.strategies(agent).count()).max().unwrap_or(1);
+        let draws = self.gpu.is_some() && (view.is_some() || self.views.cameras().next().is_some());
+        let levels = if draws { self.governor.levels_to_try() } else { 1 };
         for level in (0..levels).flat_map(|level| [level; TRIAL_FRAMES]) {
-            self.resources.get_mut::<ShadowMapper>().into_iter().for_each(ShadowMapper::forget);
-            self.run(view, time, FrameKind::Trial(level));
+            self.run(view, self.clock.standing_still(), FrameKind::Trial(level));
         }
         self.governor.boot();
         self.clock.restart();
@@ -106,92 +51,80 @@ impl Engine {
 
     /// Whether frames should go on though nothing moves: assets, edits or a round are under way.
     pub fn is_busy(&self) -> bool {
-        self.play_state() == PlayState::Playing
-            || self.assets.progress().is_some()
-            || self.resources.get::<GpuAssets>().is_some_and(|resident| resident.pending() > 0)
-            || self.play.is_none() && !self.edited.projection.is_current(&self.document)
-            || self.governor.is_negotiating()
+        let ctx = self.resources.context().lending([
+            Some(Ref::new(&self.assets).into()),
+            Some(Ref::new(&self.document).into()),
+            self.play.is_none().then(|| Ref::new(&self.edited.projection).into()),
+        ]);
+        self.play_state() == PlayState::Playing || self.governor.is_busy(&ctx)
     }
 
     /// Waits for the GPU, so that every frame so far has its record.
     pub fn flush(&mut self) {
-        let mut ctx = self.resources.context();
-        self.gpu
-            .iter()
-            .filter(|gpu| gpu.wait().is_ok())
-            .for_each(|gpu| _ = ctx.insert(Ref::new(gpu)));
+        let mut gpu = self.gpu.as_ref();
+        if let Some(device) = gpu
+            && device.wait().is_err()
+        {
+            // A lost device has no times to give, so the frames are completed without them.
+            gpu = None;
+        }
+        let ctx = self.resources.context().lending([gpu.map(|gpu| Ref::new(gpu).into())]);
         self.governor.collect(&ctx);
     }
 
     fn run(&mut self, view: Option<&RenderView>, time: FrameTime, kind: FrameKind) {
-        if let Err(error) = self.try_run(view, time, kind) {
-            tracing::error!("The frame was cut short: {error}");
-        }
-    }
-
-    fn try_run(
-        &mut self,
-        view: Option<&RenderView>,
-        time: FrameTime,
-        kind: FrameKind,
-    ) -> Result<(), LaneError> {
         let phase = match self.play {
             Some(_) => ExecutionPhase::Simulation,
             None if self.assets.progress().is_some() => ExecutionPhase::Boot,
             None => ExecutionPhase::Editing,
         };
-        let (Projected { world, projection, derivation }, game) = match &mut self.play {
-            Some(play) => (&mut play.projected, Some(&mut play.game)),
-            None => (&mut self.edited, None),
-        };
-        self.significance.look_through(view);
-        let (governor, mut ctx) = (&mut self.governor, self.resources.context());
-        ctx.insert(Ref::new(&self.significance))?;
-        ctx.insert(Slot::new(world))?;
-        ctx.insert(Slot::new(&mut self.assets))?;
-        ctx.insert(Ref::new(&self.document))?;
-        ctx.insert(Ref::new(&time))?;
-        if game.is_none() {
-            ctx.insert(Slot::new(projection))?;
-        }
-        self.gpu.iter().try_for_each(|gpu| ctx.insert(Ref::new(gpu)))?;
-        view.into_iter().try_for_each(|view| ctx.insert(Ref::new(view)))?;
-        let mut derive = || {
-            derivation.run(&mut *ctx.get_mut::<World>()?, &mut *ctx.get_mut::<Assets>()?);
-            Ok::<_, LaneError>(())
-        };
-
-        governor.begin_frame(&ctx, time, phase, kind);
-        governor.run_stage(Stage::Prepare, &ctx);
-        // The scene agent has done this unless it is stalled, which must not put work at risk.
-        ctx.get_mut::<Journal>().into_iter().for_each(|mut it| it.follow(&self.document));
-        if let Some(game) = game.filter(|_| time.is_simulating()) {
-            run_systems(&mut self.systems, game, &self.input, &ctx)?;
-            self.input.end_frame();
-            derive()?;
-        }
-        governor.run_stage(Stage::Simulate, &ctx);
-        derive()?;
-        if view.is_some() {
-            extract(&ctx, kind)?;
-        }
-        governor.run_stage(Stage::Present, &ctx);
-        governor.run_stage(Stage::Upkeep, &ctx);
-        governor.end_frame(&ctx);
-        Ok(())
+        self.significance.look_through(view.into_iter().chain(self.views.cameras()));
+        self.with_context(time, kind, |governor, ctx, views| {
+            let ctx = ctx
+                .child()
+                .lending([view.map(|view| Ref::new(view).into()), Some(Ref::new(views).into())]);
+            governor.begin_frame(&ctx, time, phase, kind);
+            for stage in Stage::ALL {
+                governor.run_stage(stage, &ctx);
+            }
+            governor.end_frame(&ctx);
+        });
     }
-}
 
-/// Brings the GPU's copy of the world up to date, for the shadow and render lanes alike.
-fn extract(ctx: &LaneContext<'_>, kind: FrameKind) -> Result<(), LaneError> {
-    let Ok(gpu) = ctx.get::<Gpu>() else { return Ok(()) };
-    let (world, mut instances, mut resident) =
-        (ctx.get::<World>()?, ctx.get_mut::<Instances>()?, ctx.get_mut::<GpuAssets>()?);
-    // What finds no room here fails the lanes that need it, and they report it.
-    instances.refresh(&gpu, &world, &mut resident).ok();
-    if kind != FrameKind::Budgeted {
-        resident.upload_while(&gpu, || true).ok();
+    /// Lends what a frame does, but for its views.
+    pub(super) fn between_frames<T>(
+        &mut self,
+        work: impl FnOnce(&mut Governor, &LaneContext<'_>) -> T,
+    ) -> T {
+        let time = self.clock.standing_still();
+        self.with_context(time, FrameKind::Still, |governor, ctx, _| work(governor, ctx))
     }
-    ctx.get_mut::<Lights>()?.refresh(&world, &instances, &*ctx.get::<RenderView>()?);
-    Ok(())
+
+    fn with_context<T>(
+        &mut self,
+        time: FrameTime,
+        kind: FrameKind,
+        work: impl FnOnce(&mut Governor, &LaneContext<'_>, &AddedViews) -> T,
+    ) -> T {
+        // A played world takes no edits, so it has game code's state in place of a projection.
+        let (world, own) = match &mut self.play {
+            Some(play) => (&mut play.projected.world, Slot::new(&mut play.game).into()),
+            None => {
+                let Projected { world, projection } = &mut self.edited;
+                (world, Slot::new(projection).into())
+            }
+        };
+        let ctx = self.resources.context().lending([
+            Some(Slot::new(world).into()),
+            Some(Ref::new(&time).into()),
+            Some(own),
+            Some(Slot::new(&mut self.assets).into()),
+            Some(Ref::new(&self.document).into()),
+            Some(Ref::new(&kind).into()),
+            Some(Ref::new(&self.input).into()),
+            Some(Ref::new(&self.significance).into()),
+            self.gpu.as_ref().map(|gpu| Ref::new(gpu).into()),
+        ]);
+        work(&mut self.governor, &ctx, &self.views)
+    }
 }

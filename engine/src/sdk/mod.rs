@@ -1,25 +1,26 @@
 //! What a game or an editor drives: the [`Engine`], and the [`Plugin`]s that extend it.
 
 mod builder;
+mod cameras;
+mod clock;
 mod engine;
-mod events;
 mod frame;
-mod game_world;
 mod governor;
-mod input;
+mod loading;
+mod namesakes;
 mod output;
 mod play;
-mod plugin;
 mod review;
+mod views;
 
-pub use builder::{EngineBuilder, Pace};
+pub use builder::EngineBuilder;
 pub use engine::Engine;
-pub use game_world::GameWorld;
 pub use governor::{Attention, Governor, UnknownName};
-pub use input::{Button, Input};
 pub use play::PlayState;
-pub use plugin::{Plugin, Setup};
+pub use views::ViewId;
 
+pub use crate::core::clock::Pace;
+pub use crate::game::{Button, GameWorld, Input, Plugin, Setup};
 pub use crate::view::Significance;
 
 /// Everything that a game or a plugin usually needs.
@@ -30,7 +31,7 @@ pub mod prelude {
     pub use crate::components::*;
     pub use crate::core::{
         Agent, AgentId, Cost, Dispatcher, Lane, LaneContext, LaneError, LaneKind, LaneRegistry,
-        Offer, Progress,
+        Lifetime, Offer, Progress,
     };
     pub use crate::data::{Blueprint, Component, Entity, With, Without, World};
     pub use crate::lanes::physics::{Collision, Contact};

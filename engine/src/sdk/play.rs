@@ -1,45 +1,20 @@
 //! Playing builds a second world, and stopping drops it.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Engine;
-use super::events::Events;
-use crate::assets::{Assets, SearchFolder};
-use crate::components::{GeometryResolver, Name, Propagation, Tinting};
-use crate::core::{Diagnostic, LaneError};
-use crate::data::{Entity, World};
-use crate::lanes::audio::Sounds;
-use crate::lanes::physics::Physics;
+use crate::assets::SearchFolder;
+use crate::components::Name;
+use crate::core::{Diagnostic, Lifetime, Resources};
+use crate::data::World;
+use crate::game::{GameState, Request};
 use crate::scene::{Document, EditError, EntityId, Projection};
 
-/// A world, with what keeps it up to date.
+/// A world, and which of its entities stands for each of a scene's.
 #[derive(Default)]
 pub(super) struct Projected {
     pub world: World,
     pub projection: Projection,
-    pub derivation: Derivation,
-}
-
-#[derive(Default)]
-pub(super) struct Derivation {
-    geometry: GeometryResolver,
-    tinting: Tinting,
-    propagation: Propagation,
-}
-
-impl Derivation {
-    pub fn run(&mut self, world: &mut World, assets: &mut Assets) {
-        self.geometry.run(world, assets);
-        self.tinting.run(world);
-        self.propagation.run(world);
-    }
-}
-
-impl Projected {
-    pub fn derive(&mut self, assets: &mut Assets) {
-        self.derivation.run(&mut self.world, assets);
-    }
 }
 
 /// Whether the scene is running.
@@ -53,29 +28,16 @@ pub enum PlayState {
     Paused,
 }
 
-/// What game code has asked for, to be done after the frame.
-pub(super) enum Request {
-    Load(PathBuf),
-    Quit,
-}
-
 #[derive(Default)]
 pub(super) struct Play {
     pub projected: Projected,
     /// The scene that the game has loaded in place of the engine's own.
     pub loaded: Option<Document>,
-    pub game: Game,
+    pub game: GameState,
+    /// The edited scene's own resources, which wait here while the played one has their place.
+    set_aside: Resources,
     pub is_paused: bool,
     pub takes_one_step: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Game {
-    pub warnings: Vec<(Entity, String)>,
-    pub has_started: bool,
-    pub events: Events,
-    pub request: Option<Request>,
-    pub failure: Option<LaneError>,
 }
 
 impl Engine {
@@ -99,19 +61,26 @@ impl Engine {
     pub fn play(&mut self) {
         match &mut self.play {
             Some(play) => play.is_paused = false,
-            None => self.begin_playing(None),
+            None => {
+                self.resources.replace(self.resources.fresh(Lifetime::Play));
+                self.begin_playing(None);
+            }
         }
     }
 
     /// Holds simulated time still.
     pub fn pause(&mut self) {
-        self.play.iter_mut().for_each(|play| play.is_paused = true);
+        if let Some(play) = &mut self.play {
+            play.is_paused = true;
+        }
     }
 
     /// Makes the next frame simulate a sixtieth of a second, and then pause.
     pub fn step(&mut self) {
         self.play();
-        self.play.iter_mut().for_each(|play| (play.is_paused, play.takes_one_step) = (true, true));
+        if let Some(play) = &mut self.play {
+            (play.is_paused, play.takes_one_step) = (true, true);
+        }
     }
 
     /// Drops the played world. The scene is as it was.
@@ -129,12 +98,9 @@ impl Engine {
     }
 
     fn end_play(&mut self) -> Option<Play> {
-        let play = self.play.take()?;
+        let mut play = self.play.take()?;
         self.assets.search = SearchFolder::default();
-        self.resources.insert(Physics::default());
-        if let Some(sounds) = self.resources.get_mut::<Sounds>() {
-            sounds.follow(&self.edited.world);
-        }
+        self.resources.replace(std::mem::take(&mut play.set_aside));
         Some(play)
     }
 
@@ -151,7 +117,7 @@ impl Engine {
     /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`. What it
     /// could not keep is among [`Document::take_notices`].
     pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
-        let Some(Play { projected: Projected { world, projection, .. }, loaded, .. }) =
+        let Some(Play { projected: Projected { world, projection }, loaded, .. }) =
             self.play.as_mut().or(self.ended.as_mut())
         else {
             return Ok(self.document.save_copy(path)?);
@@ -172,8 +138,9 @@ impl Engine {
 
     fn begin_playing(&mut self, loaded: Option<Document>) {
         self.stop();
-        let mut play = Play { loaded, ..Play::default() };
-        let Projected { world, projection, .. } = &mut play.projected;
+        let set_aside = self.resources.replace(self.resources.fresh(Lifetime::Scene));
+        let mut play = Play { loaded, set_aside, ..Play::default() };
+        let Projected { world, projection } = &mut play.projected;
         projection.sync(play.loaded.as_ref().unwrap_or(&self.document), world);
         self.play = Some(play);
         self.assets.search = SearchFolder::new(self.played_scene().folder());

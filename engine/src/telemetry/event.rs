@@ -46,7 +46,8 @@ impl LaneCost {
     }
 }
 
-/// Ends a frame's events, with the time that was no agent's.
+/// Ends a frame's events, with the time that is outside the budget: what was no agent's, and the
+/// agents' essential work.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameCost {

@@ -59,7 +59,8 @@ pub struct Outlook {
     pub target_source: TargetSource,
     /// The global budget multiplier, as it glides.
     pub multiplier: f32,
-    /// The agents' CPU time: the target less unowned time, times the multiplier.
+    /// The CPU time that is shared out: the target less unowned time and essential work, times the
+    /// multiplier.
     pub budget_ms: f32,
     /// The agents' GPU time, likewise. On a software adapter it is the same budget, not a second.
     pub gpu_budget_ms: f32,
@@ -115,8 +116,10 @@ pub struct AgentFrame {
     pub kind: Option<LaneKind>,
     /// What that strategy is worth.
     pub utility: f32,
-    /// The agent's CPU time, its lane's included.
+    /// The agent's CPU time, its lane's and its essential work's included.
     pub cpu_ms: f32,
+    /// The CPU time of the work that it cannot trade, which is outside the budget.
+    pub essential_ms: f32,
     /// The CPU time of the lane alone.
     pub lane_ms: f32,
     /// GPU time by timestamps, or `None` when it drew and the time is unavailable.
@@ -129,7 +132,8 @@ pub struct AgentFrame {
     pub estimate: Cost,
     /// What the DCC expected, before it saw this frame.
     pub predicted: Cost,
-    /// Its contract, slack included; `None` when it had no limits. A `vram_bytes` of 0 is no cap.
+    /// Its contract, slack and essential work included; `None` when it had no limits. A
+    /// `vram_bytes` of 0 is no cap.
     pub contract: Option<Cost>,
     /// How well it has kept its contract lately, from 0 to 1.
     pub health: f32,
@@ -183,6 +187,11 @@ pub struct FrameRecord {
 }
 
 impl FrameRecord {
+    /// The CPU time of all the agents' work that cannot be traded.
+    pub fn essential_ms(&self) -> f32 {
+        self.agents.values().map(|part| part.essential_ms).sum()
+    }
+
     /// The larger of CPU and GPU time, or their sum on a software adapter.
     pub fn busy_ms(&self) -> f32 {
         self.outlook.busy_ms(self.cpu_ms, self.gpu_ms.unwrap_or(0.0))

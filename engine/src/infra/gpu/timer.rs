@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use super::Gpu;
 use crate::core::{AgentId, GpuReport, StrategyId};
 
-const MAX_PASSES: usize = 16;
+const MAX_PASSES: usize = 32;
 const RESULT_BYTES: u64 = 2 * MAX_PASSES as u64 * size_of::<u64>() as u64;
 /// Past this many unread spans the GPU is far behind, and new work goes unmeasured.
-const MAX_SPANS: usize = 32;
+const MAX_SPANS: usize = 64;
 
 const PENDING: u8 = 0;
 const MAPPED: u8 = 1;
@@ -79,8 +79,8 @@ struct Span {
     queries: Option<Queries>,
 }
 
-/// Measures each agent's passes. It is a resource: the agent opens a span around its lane, and
-/// the lane asks for the timestamps of each pass that it records and submits.
+/// Measures each agent's passes. It is a resource: a span is open while an agent that draws runs, and
+/// its lane asks for the timestamps of each pass that it records and submits.
 #[derive(Default)]
 pub struct GpuTimer {
     open: Option<Span>,
@@ -92,9 +92,12 @@ pub struct GpuTimer {
 impl GpuTimer {
     /// Starts charging passes to `agent_id`.
     pub fn begin(&mut self, gpu: &Gpu, frame: u64, agent_id: AgentId, strategy_id: StrategyId) {
+        self.abandon();
         let able = gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        let queries = (able && self.waiting.len() < MAX_SPANS)
-            .then(|| self.spare.pop().unwrap_or_else(|| Queries::new(gpu.device())));
+        let queries = match able && self.waiting.len() < MAX_SPANS {
+            true => Some(self.spare.pop().unwrap_or_else(|| Queries::new(gpu.device()))),
+            false => None,
+        };
         let report = GpuReport::new(frame, agent_id, strategy_id, None);
         self.open = Some(Span { report, names: Default::default(), queries });
     }

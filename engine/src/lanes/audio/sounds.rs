@@ -13,7 +13,7 @@ use crate::assets::{Assets, SoundHandle};
 use crate::components::{AudioListener, AudioSource, Camera, GlobalTransform, SoundTrigger};
 use crate::core::within;
 use crate::core::{FrameTime, LaneContext, LaneError};
-use crate::data::{Checkpoint, Entity, World};
+use crate::data::{Entity, World};
 use crate::infra::audio::StereoFrame;
 use crate::lanes::physics::{Contact, Physics};
 use crate::reflect::AssetPath;
@@ -31,11 +31,11 @@ pub(crate) enum Sink {
     Memory,
 }
 
-/// Every sound under way. It is a resource.
+/// Every sound under way. It is a scene's resource.
 pub(crate) struct Sounds {
     sink: Sink,
     link: Option<Link>,
-    seen: Checkpoint,
+
     assets_revision: u64,
     /// The oldest first.
     voices: Vec<Voice>,
@@ -49,11 +49,10 @@ pub(crate) struct Sounds {
 
 impl Sounds {
     pub fn new(sink: Sink) -> Self {
-        let (seen, started, handles) = Default::default();
+        let (started, handles) = Default::default();
         Self {
             sink,
             link: None,
-            seen,
             assets_revision: 0,
             voices: Vec::new(),
             started,
@@ -71,13 +70,6 @@ impl Sounds {
     /// The time that the device's thread has spent mixing since the last call.
     pub fn take_device_time(&self) -> Duration {
         self.link.as_ref().map_or(Duration::ZERO, Link::take_device_time)
-    }
-
-    /// Ends every sound if `world` is another one than they began in.
-    pub fn follow(&mut self, world: &World) {
-        if !world.remembers(self.seen) {
-            *self = Self { seen: world.checkpoint(), ..Self::new(self.sink) };
-        }
     }
 
     /// Starts a sound that `settings` describe, once it has loaded.
@@ -105,7 +97,7 @@ impl Sounds {
         resampling: Resampling,
     ) -> Result<(), LaneError> {
         let (world, time) = (ctx.get::<World>()?, *ctx.get::<FrameTime>()?);
-        self.follow(&world);
+
         if time.is_simulating() {
             self.follow_sources(&world, &*ctx.get::<Physics>()?, &mut *ctx.get_mut::<Assets>()?);
         }

@@ -19,7 +19,7 @@ pub(crate) struct Tile {
     pub lamp_at: Option<Vec3>,
 }
 
-/// Every shadow map of this frame. It is a resource.
+/// Every shadow map of this frame. It is a view's resource.
 #[derive(Default)]
 pub(crate) struct ShadowAtlas {
     pub texture: Option<Texture>,

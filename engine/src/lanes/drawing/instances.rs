@@ -19,6 +19,7 @@ const UNLIT: u32 = 1;
 const IGNORES_ALPHA: u32 = 2;
 /// Changes this near each other go up in one write.
 const WRITE_GAP: usize = 256;
+const EVERYWHERE: Bounds = Bounds { min: Vec3::splat(-1e18), max: Vec3::splat(1e18) };
 
 /// The three rows of a part's matrix.
 type Pose = [Vec4; 3];
@@ -107,7 +108,7 @@ struct Placed {
     is_mirrored: bool,
 }
 
-/// The GPU's view of the world's geometry. It is a resource, which the engine refreshes.
+/// The GPU's view of the world's geometry. It is a resource, which the render agent refreshes.
 #[derive(Default)]
 pub(crate) struct Instances {
     seen: Checkpoint,
@@ -128,8 +129,11 @@ pub(crate) struct Instances {
     pub lit: BTreeSet<Entity>,
     /// Holds everything, and only grows.
     pub bounds: Bounds,
-    /// Holds all that has moved, come or gone since the shadow lane last took it.
-    pub disturbed: Bounds,
+    /// Holds all that has moved, come or gone in the refresh under way.
+    disturbed: Bounds,
+    /// The same for the latest refresh that changed anything, and how many have.
+    latest_disturbance: Bounds,
+    pub disturbances: u64,
     /// Rises whenever slots are given out anew.
     pub layout: u64,
 }
@@ -142,11 +146,11 @@ impl Instances {
         assets: &mut GpuAssets,
     ) -> Result<(), GpuError> {
         if !world.remembers(self.seen) {
-            let disturbed = Bounds { min: Vec3::splat(-1e18), max: Vec3::splat(1e18) };
             *self = Self {
                 layout: self.layout + 1,
                 has_new_batches: true,
-                disturbed,
+                disturbed: EVERYWHERE,
+                disturbances: self.disturbances,
                 ..Self::default()
             };
         }
@@ -169,6 +173,10 @@ impl Instances {
         }
         changed.drain(..).for_each(|block| self.rebuild(world, block, assets));
         self.changed = changed;
+        if !self.disturbed.is_empty() {
+            self.latest_disturbance = std::mem::take(&mut self.disturbed);
+            self.disturbances += 1;
+        }
 
         if self.has_new_batches {
             use wgpu::BufferUsages as Usage;
@@ -179,6 +187,15 @@ impl Instances {
         }
         self.poses.upload(gpu)?;
         self.looks.upload(gpu)
+    }
+
+    /// Holds all that has moved, come or gone since there had been `seen` disturbances.
+    pub fn disturbed_since(&self, seen: u64) -> Bounds {
+        match self.disturbances - seen {
+            0 => Bounds::EMPTY,
+            1 => self.latest_disturbance,
+            _ => EVERYWHERE,
+        }
     }
 
     /// Poses, looks, batches, and draws of no instances.

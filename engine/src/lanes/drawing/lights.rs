@@ -131,7 +131,7 @@ struct Warned {
     lamps: bool,
 }
 
-/// It is a resource, which the engine refreshes.
+/// It is a view's resource, which the render agent refreshes.
 #[derive(Default)]
 pub(crate) struct Lights {
     seen: Checkpoint,

@@ -22,7 +22,7 @@ use crate::data::{Checkpoint, Entity, World};
 /// A longer frame is simulated as this long, so that catching up cannot feed on itself.
 const LONGEST_FRAME: f64 = 1.0;
 
-/// The simulation of one world. It is a resource.
+/// The simulation of one world. It is a scene's resource.
 #[derive(Default)]
 pub(crate) struct Physics {
     pub(super) rapier: Rapier,
@@ -50,22 +50,21 @@ pub(crate) struct Physics {
     /// Those of the latest frame.
     pub collisions: Vec<Collision>,
 
+    has_begun: bool,
     pub(super) awake: usize,
     pub(super) usual_delta: f32,
 }
 
 impl Physics {
-    /// Takes in `world`, and makes it ready for rays before any time has passed.
+    /// Takes in `world`, and makes it ready for rays before any time has passed. Later calls do nothing.
     pub fn begin(&mut self, world: &World) {
+        if std::mem::replace(&mut self.has_begun, true) {
+            return;
+        }
         self.sync(world);
         self.admit_arrivals();
         self.rapier.integration_parameters.dt = 1e-6;
         self.rapier.step_with_events(&(), &self.events);
-    }
-
-    /// Drops what the game's systems have now seen, whichever lane runs next.
-    pub fn end_systems(&mut self) {
-        self.collisions.clear();
     }
 
     /// Returns how many steps it took.

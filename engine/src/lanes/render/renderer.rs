@@ -12,7 +12,7 @@ use super::targets::Targets;
 use super::{ColorTarget, RenderSettings, RenderView};
 use crate::assets::Assets;
 use crate::assets::gpu::{GpuAssets, GpuMaterial};
-use crate::core::{LaneContext, LaneError, Progress};
+use crate::core::{FrameKind, LaneContext, LaneError, Progress};
 use crate::data::World;
 use crate::infra::gpu::{
     Buffer, Gpu, GpuError, GpuTimer, MemoryUse, Texture, TextureSpec, depth_target,
@@ -108,8 +108,6 @@ pub(crate) struct Renderer {
     warm: FxHashSet<(Class, Features)>,
     /// The instances' layout, the assets' generation and the lighting when that was last checked.
     checked: (u64, u64, Features),
-    /// Set while only one strategy will be used, such as for a single picture.
-    pub skips_warming: bool,
 }
 
 impl Renderer {
@@ -141,7 +139,7 @@ impl Renderer {
         let features = Features::of(&*ctx.get::<Lights>()?, &passes.sky, settings);
         let now = (instances.layout, assets.generation(), features);
         let mut has_compiled = false;
-        if !self.skips_warming
+        if *ctx.get::<FrameKind>()? != FrameKind::Still
             && assets.pending() == 0
             && std::mem::replace(&mut self.checked, now) != now
         {

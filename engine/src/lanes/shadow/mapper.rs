@@ -2,30 +2,31 @@
 
 use super::{ShadowSettings, fit};
 use crate::assets::gpu::GpuAssets;
-use crate::core::{LaneContext, LaneError, Progress};
+use crate::core::{FrameKind, LaneContext, LaneError, Progress};
 use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse, TextureSpec, depth_target};
 use crate::lanes::drawing::{
     Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Tile, Viewpoint,
 };
 use crate::view::{Frustum, RenderView};
 
+/// The tiles that a view's atlas holds. It is that view's resource.
+#[derive(Default)]
+pub(crate) struct DrawnTiles {
+    tiles: Vec<Tile>,
+    /// How many uploads and disturbances there had been when they were drawn.
+    uploads: u64,
+    disturbances: u64,
+}
+
 /// What the shadow lanes share. It is a resource.
 #[derive(Default)]
 pub(crate) struct ShadowMapper {
     tools: Option<(Culler, DepthPass)>,
-    /// The tiles that the texture holds, and how many uploads there had been when they were drawn.
-    drawn: Vec<Tile>,
-    uploads: u64,
     stale: Vec<Tile>,
     viewpoints: Vec<Viewpoint>,
 }
 
 impl ShadowMapper {
-    /// Makes the next frame draw every map anew.
-    pub fn forget(&mut self) {
-        self.drawn.clear();
-    }
-
     pub(super) fn draw(
         &mut self,
         settings: &ShadowSettings,
@@ -37,20 +38,17 @@ impl ShadowMapper {
             ctx.get::<Lights>()?,
             ctx.get::<GpuAssets>()?,
         );
-        let (mut instances, mut atlas, mut timer) = (
-            ctx.get_mut::<Instances>()?,
-            ctx.get_mut::<ShadowAtlas>()?,
-            ctx.get_mut::<GpuTimer>()?,
-        );
+        let (instances, mut drawn) = (ctx.get::<Instances>()?, ctx.get_mut::<DrawnTiles>()?);
+        let (mut atlas, mut timer) = (ctx.get_mut::<ShadowAtlas>()?, ctx.get_mut::<GpuTimer>()?);
         atlas.tiles.clear();
         atlas.cascade_ends.clear();
         atlas.lamps.clear();
         let size = settings.atlas_size(settings.lamp_tiles_for(&lights));
-        if atlas.texture.take_if(|texture| texture.extent() != size).is_some()
-            || self.uploads != assets.generation()
-        {
-            self.uploads = assets.generation();
-            self.forget();
+        atlas.texture.take_if(|texture| texture.extent() != size);
+        let is_trial = matches!(*ctx.get::<FrameKind>()?, FrameKind::Trial(_));
+        if atlas.texture.is_none() || drawn.uploads != assets.generation() || is_trial {
+            drawn.uploads = assets.generation();
+            drawn.tiles.clear();
         }
         if atlas.texture.is_none() {
             atlas.texture = Some(gpu.texture(
@@ -66,13 +64,14 @@ impl ShadowMapper {
             fit::lamps(&lights.lamps, &view, settings, &mut atlas);
         }
 
-        let disturbed = std::mem::take(&mut instances.disturbed);
+        let disturbed = instances.disturbed_since(drawn.disturbances);
+        drawn.disturbances = instances.disturbances;
         let is_fresh = |tile: &Tile| {
-            self.drawn.contains(tile) && !Frustum::of(&tile.view_projection).touches(disturbed)
+            drawn.tiles.contains(tile) && !Frustum::of(&tile.view_projection).touches(disturbed)
         };
         self.stale.clear();
         self.stale.extend(atlas.tiles.iter().filter(|tile| !is_fresh(tile)));
-        self.drawn.clear();
+        drawn.tiles.clear();
         let (cascades, redrawn) =
             (atlas.cascade_ends.len(), self.stale.iter().filter(|tile| tile.corner.y == 0).count());
         // Offers describe a frame that draws the sun's maps anew.
@@ -114,7 +113,7 @@ impl ShadowMapper {
             }
             gpu.submit(encoder);
         }
-        self.drawn.extend(&atlas.tiles);
+        drawn.tiles.extend(&atlas.tiles);
         Ok(if is_usual { Progress::Done } else { Progress::Idle })
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::link::DccLink;
 use super::runner::AgentRunner;
 use crate::control::{DccInput, FrameRecord, Record, RoundRecord};
-use crate::core::{AgentId, GpuReport};
+use crate::core::{AgentId, FrameKind, GpuReport};
 use crate::infra::gpu::PassTime;
 use crate::telemetry::{FrameCost, LaneCost, Outcome, TelemetryEvent};
 
@@ -13,17 +13,6 @@ use crate::telemetry::{FrameCost, LaneCost, Outcome, TelemetryEvent};
 const MOST_FINISHED: usize = 256;
 /// Stands for no unowned time, since a time of zero would count as not measured.
 const NEXT_TO_NOTHING: f32 = 1e-4;
-
-/// What becomes of a frame's measurements.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(in crate::sdk) enum FrameKind {
-    #[default]
-    Budgeted,
-    /// At top quality. It is recorded, and the DCC does not hear of it.
-    Still,
-    /// Before the boot round, each agent at this level. Only the DCC hears of it.
-    Trial(usize),
-}
 
 #[derive(Default)]
 pub(super) struct OpenFrame {
@@ -161,7 +150,12 @@ impl OpenFrame {
             let cost = LaneCost {
                 vram_bytes: part.vram_bytes,
                 outcome,
-                ..LaneCost::new(agent_id, strategy_id, part.estimate, part.cpu_ms)
+                ..LaneCost::new(
+                    agent_id,
+                    strategy_id,
+                    part.estimate,
+                    part.cpu_ms - part.essential_ms,
+                )
             };
             link.send(DccInput::Telemetry(TelemetryEvent::Lane(cost)));
             if draw_calls > 0 {
@@ -178,7 +172,8 @@ impl OpenFrame {
                 || draw_calls == 0;
         }
         // A trial's first frame at each level includes compiling and allocating.
-        let [cpu_ms, gpu_ms] = [self.record.unowned_cpu_ms, self.record.unowned_gpu_ms]
+        let outside_ms = self.record.unowned_cpu_ms + self.record.essential_ms();
+        let [cpu_ms, gpu_ms] = [outside_ms, self.record.unowned_gpu_ms]
             .map(|ms| if is_steady { ms.max(NEXT_TO_NOTHING) } else { f32::NAN });
         link.send(DccInput::Telemetry(TelemetryEvent::Frame(FrameCost::new(
             frame, cpu_ms, gpu_ms,

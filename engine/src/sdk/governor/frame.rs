@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use super::Governor;
 use super::gpu_load::GpuLoad;
 use super::link::DccLink;
 use super::names::Names;
 use super::stopwatch::{Stopwatch, burn};
-use super::{FrameKind, Governor};
 use crate::control::DccInput;
-use crate::core::{ExecutionPhase, FrameTime, LaneContext, Stage};
+use crate::core::{ExecutionPhase, FrameKind, FrameTime, LaneContext, Stage};
 use crate::data::World;
 use crate::infra::gpu::{Gpu, GpuTimer};
 use crate::telemetry::Outcome;
@@ -38,6 +38,7 @@ impl Governor {
                 runner.initialize(ctx);
             }
             runner.gather_offers(ctx, time.now);
+            runner.essential.begin_frame();
         }
         self.negotiation.exchange(&mut self.runners, time.now);
         let is_trial = matches!(kind, FrameKind::Trial(_));
@@ -82,7 +83,16 @@ impl Governor {
         }
     }
 
+    pub(in crate::sdk) fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) {
+        for runner in &mut self.runners {
+            self.watchdog.enter(runner.id);
+            runner.essential.run(&mut *runner.agent, stage, ctx);
+        }
+        self.watchdog.leave();
+    }
+
     pub(in crate::sdk) fn run_stage(&mut self, stage: Stage, ctx: &LaneContext<'_>) {
+        self.run_essential(stage, ctx);
         let Some((frame, _)) = &mut self.open else { return };
         let now = Duration::from_secs_f64(frame.record.time_s);
         for (runner, outcome) in self.runners.iter_mut().zip(&mut frame.outcomes) {
@@ -108,6 +118,11 @@ impl Governor {
         self.add_forced_loads(ctx, frame.record.frame);
         frame.cpu_ms = stopwatch.worked_ms();
         self.lending.end_frame(&self.runners, &frame.record);
+        for runner in &mut self.runners {
+            if let Some(part) = frame.record.agents.get_mut(runner.id) {
+                runner.essential.add_to(part);
+            }
+        }
 
         let waits = !self.is_real_time || matches!(frame.kind, FrameKind::Trial(_));
         if waits && let Ok(gpu) = ctx.get::<Gpu>() {

@@ -2,6 +2,8 @@
 //! trades messages with the DCC without ever waiting for it.
 
 mod accounts;
+mod calls;
+mod essential;
 mod frame;
 mod gpu_load;
 mod lending;
@@ -15,7 +17,6 @@ mod watchdog;
 
 use std::time::Duration;
 
-pub(super) use accounts::FrameKind;
 use accounts::{Accounts, OpenFrame};
 use gpu_load::GpuLoad;
 use lending::Lending;
@@ -29,7 +30,10 @@ use stopwatch::Stopwatch;
 use watchdog::Watchdog;
 
 use crate::control::{Controls, DccInput, Outlook, Record};
-use crate::core::{Agent, AgentId, AgentStatus, ExecutionPhase, Lane, LaneContext, StrategyId};
+use crate::core::{
+    Agent, AgentId, AgentStatus, Diagnostic, ExecutionPhase, Lane, LaneContext, LaneKind,
+    StrategyId, contain,
+};
 use crate::infra::gpu::PassTime;
 use crate::infra::sensors::{SensorReading, Sensors};
 
@@ -178,9 +182,38 @@ impl Governor {
         Names(&self.runners)
     }
 
-    /// Whether a round is under way, so that frames should go on.
-    pub(super) fn is_negotiating(&self) -> bool {
-        self.negotiation.is_under_way()
+    /// Whether a round is under way or an agent has work left, so that frames should go on.
+    pub(super) fn is_busy(&self, ctx: &LaneContext<'_>) -> bool {
+        let is_busy = |runner: &AgentRunner| contain(|| Ok(runner.agent.is_busy(ctx))) == Ok(true);
+        self.negotiation.is_under_way() || self.runners.iter().any(is_busy)
+    }
+
+    /// Has each agent ask for its files, and returns what is wrong with those that have been read.
+    pub(super) fn preload(&mut self, ctx: &LaneContext<'_>) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
+        for runner in &mut self.runners {
+            match contain(|| runner.agent.preload(ctx)) {
+                Ok(found) => problems.extend(found),
+                Err(error) => {
+                    let cause =
+                        format!("the {} agent could not load its files: {error}", runner.id);
+                    problems.push(Diagnostic::warning(cause));
+                }
+            }
+        }
+        problems
+    }
+
+    /// The most strategies that an agent has which puts work on the GPU and is not pinned.
+    pub(super) fn levels_to_try(&self) -> usize {
+        let is_on_gpu =
+            |lane: &dyn Lane| matches!(lane.lane_kind(), LaneKind::Render | LaneKind::Shadow);
+        let tried = self.runners.iter().filter(|runner| {
+            let draws =
+                runner.agent.draws() || runner.agent.dispatcher().lanes().all().any(is_on_gpu);
+            draws && self.controls.rule(runner.id).pin.is_none()
+        });
+        tried.map(|runner| runner.offers.len()).max().unwrap_or(1)
     }
 
     pub(super) fn shut_down(&mut self, ctx: &LaneContext<'_>) {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::FrameKind;
+use super::calls;
+use super::essential::EssentialWork;
 use super::stopwatch::{Stopwatch, burn, to_ms};
 use crate::control::{AgentFrame, AgentRule, Fault};
 use crate::core::{
-    Agent, AgentId, AgentStatus, Cost, LaneContext, LaneError, NegotiationResponse, Progress, Ref,
-    ResourceBudget, StrategyId, StrategyOption, contain,
+    Agent, AgentId, AgentStatus, Cost, FrameKind, LaneContext, LaneError, NegotiationResponse,
+    PhaseWeights, Progress, Ref, ResourceBudget, StrategyId, StrategyOption, contain,
 };
 use crate::telemetry::Outcome;
 
@@ -38,6 +39,7 @@ pub(super) struct AgentRunner {
     pub budget: Option<ResourceBudget>,
     pub expected: Cost,
     pub is_initialized: bool,
+    pub essential: EssentialWork,
     failures: Vec<Failure>,
     last_run: Option<StrategyId>,
     stalled_frames: u32,
@@ -56,6 +58,7 @@ impl AgentRunner {
             budget: None,
             expected: Cost::default(),
             is_initialized: false,
+            essential: EssentialWork::default(),
             failures: Vec::new(),
             last_run: None,
             stalled_frames: 0,
@@ -71,7 +74,7 @@ impl AgentRunner {
         self.offers.clear();
         for lane in self.agent.dispatcher().lanes().all() {
             let strategy = StrategyId::new(lane.strategy_name());
-            let offer = contain(|| Ok(lane.offer(ctx)))
+            let offer = contain(|| calls::offer(&*self.agent, lane, ctx))
                 .ok()
                 .filter(|it| (it.cost.cpu_ms + it.cost.gpu_ms + it.utility).is_finite());
             let mut option = offer
@@ -108,6 +111,9 @@ impl AgentRunner {
         self.told.clone_from(&self.offers);
         let mut response = NegotiationResponse::new(self.id, self.offers.iter().copied());
         response.deferrable = self.agent.is_deferrable();
+        // An agent that panics here has the usual weights.
+        response.weights = contain(|| Ok(PhaseWeights::from_fn(|phase| self.agent.weight(phase))))
+            .unwrap_or_default();
         Some(response)
     }
 
@@ -161,11 +167,11 @@ impl AgentRunner {
             match rule.fault {
                 Some(Fault::Stall) => Ok(Progress::Stalled),
                 Some(Fault::Overrun) => {
-                    self.agent.update(&ctx)?;
+                    calls::update(&mut *self.agent, &ctx)?;
                     burn(FORCED_OVERRUN * frame_ms);
                     Ok(Progress::Done)
                 }
-                None => self.agent.update(&ctx),
+                None => calls::update(&mut *self.agent, &ctx),
             }
         });
         let own_ms = start.worked_ms();
@@ -258,8 +264,10 @@ impl AgentRunner {
         };
         let score = match frame.contract {
             _ if frame.stalled || frame.failed => 0.0,
-            Some(limits) => kept(limits.cpu_ms, frame.cpu_ms)
-                .min(kept(limits.gpu_ms, frame.gpu_ms.unwrap_or(0.0))),
+            Some(limits) => {
+                kept(limits.cpu_ms - frame.essential_ms, frame.cpu_ms - frame.essential_ms)
+                    .min(kept(limits.gpu_ms, frame.gpu_ms.unwrap_or(0.0)))
+            }
             None => 1.0,
         };
         self.health += HEALTH_RATE * (score - self.health);
@@ -279,7 +287,12 @@ impl AgentRunner {
             current_strategy: self.agent.dispatcher().strategy().unwrap_or_default(),
             health_score: self.health,
             is_stalled: self.is_stalled(),
-            message: self.message.as_deref().unwrap_or_default().to_owned(),
+            message: self
+                .message
+                .as_ref()
+                .or(self.essential.problem())
+                .map(|it| it.to_string())
+                .unwrap_or_default(),
         }
     }
 }

@@ -101,7 +101,7 @@ impl Input {
         self.scroll += notches;
     }
 
-    pub(super) fn end_frame(&mut self) {
+    pub(crate) fn end_frame(&mut self) {
         *self = Self { held: self.held, ..Self::default() };
     }
 }

@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::Input;
-use super::play::{Game, Request};
-use super::plugin::{System, Systems};
+use super::state::{GameState, Request};
+
 use crate::assets::Assets;
 use crate::components::{AudioSource, Name};
-use crate::core::contain;
+
 use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Entity, World};
 use crate::lanes::audio::{Origin, Sounds};
@@ -27,7 +27,7 @@ pub struct GameWorld<'a> {
     assets: &'a mut Assets,
     physics: &'a mut Physics,
     sounds: &'a mut Sounds,
-    game: &'a mut Game,
+    game: &'a mut GameState,
     input: &'a Input,
     time: FrameTime,
     resources: &'a LaneContext<'a>,
@@ -48,6 +48,28 @@ impl DerefMut for GameWorld<'_> {
 }
 
 impl<'a> GameWorld<'a> {
+    /// Gives `work` the playing scene as a system sees it, from inside a lane or an agent. It is an
+    /// error if no scene plays, or the caller has borrowed the world or the assets.
+    pub fn lend<T>(
+        ctx: &LaneContext<'_>,
+        work: impl FnOnce(&mut GameWorld<'_>) -> T,
+    ) -> Result<T, LaneError> {
+        let (mut world, mut assets) = (ctx.get_mut::<World>()?, ctx.get_mut::<Assets>()?);
+        let (mut physics, mut sounds) = (ctx.get_mut::<Physics>()?, ctx.get_mut::<Sounds>()?);
+        let (mut game, input) = (ctx.get_mut::<GameState>()?, ctx.get::<Input>()?);
+        let (time, resources) = (*ctx.get::<FrameTime>()?, ctx.child());
+        Ok(work(&mut GameWorld {
+            world: &mut world,
+            assets: &mut assets,
+            physics: &mut physics,
+            sounds: &mut sounds,
+            game: &mut game,
+            input: &input,
+            time,
+            resources: &resources,
+        }))
+    }
+
     /// The keyboard and the mouse.
     pub fn input(&self) -> Input {
         *self.input
@@ -136,7 +158,7 @@ impl<'a> GameWorld<'a> {
         self.game.events.read()
     }
 
-    /// What a plugin added with [`super::Setup::resource`], unless it is borrowed already.
+    /// A resource that a plugin added, unless it is borrowed already.
     pub fn resource<T: Any>(&self) -> Option<RefMut<'a, T>> {
         self.resources.get_mut().ok()
     }
@@ -151,37 +173,4 @@ impl<'a> GameWorld<'a> {
     pub fn quit(&mut self) {
         self.game.request = Some(Request::Quit);
     }
-}
-
-pub(super) fn run_systems(
-    systems: &mut Systems,
-    game: &mut Game,
-    input: &Input,
-    ctx: &LaneContext<'_>,
-) -> Result<(), LaneError> {
-    let (world, assets) = (&mut *ctx.get_mut::<World>()?, &mut *ctx.get_mut::<Assets>()?);
-    let (physics, sounds) = (&mut *ctx.get_mut::<Physics>()?, &mut *ctx.get_mut::<Sounds>()?);
-    let is_first = !std::mem::replace(&mut game.has_started, true);
-    if is_first {
-        physics.begin(world);
-        sounds.follow(world);
-    }
-    game.events.deliver();
-    let resources = &ctx.child();
-    let mut world =
-        GameWorld { world, assets, physics, sounds, game, input, time: *ctx.get()?, resources };
-    let starting = systems.on_start.iter_mut().filter(|_| is_first);
-    // The editor holds unsaved work, so a game's panic ends the game and nothing else.
-    let run = |system: &mut System| {
-        contain(|| {
-            system(&mut world);
-            Ok(())
-        })
-    };
-    if let Err(error) = starting.chain(&mut systems.each_frame).try_for_each(run) {
-        tracing::error!("A game system failed, so play has stopped: {error}");
-        (game.request, game.failure) = (Some(Request::Quit), Some(error));
-    }
-    physics.end_systems();
-    Ok(())
 }

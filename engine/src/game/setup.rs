@@ -2,8 +2,10 @@
 
 use std::any::Any;
 
-use super::GameWorld;
-use crate::core::{Agent, AgentId, Lane, Resources};
+use super::systems::{FlexibleSystem, Systems};
+use super::world::GameWorld;
+use crate::components::builtin_registry;
+use crate::core::{Agent, AgentId, Lane, Lifetime, Resources};
 use crate::reflect::{ComponentRegistry, Reflected};
 
 /// A bundle of components, systems, lanes and agents. A function that takes a [`Setup`] is one.
@@ -18,25 +20,25 @@ impl<F: Fn(&mut Setup)> Plugin for F {
     }
 }
 
-pub(super) type System = Box<dyn FnMut(&mut GameWorld<'_>)>;
-
-/// Game code, in the order in which it was added.
-#[derive(Default)]
-pub(super) struct Systems {
-    pub(super) on_start: Vec<System>,
-    pub(super) each_frame: Vec<System>,
-}
-
 /// An engine's parts, while plugins may still add to them.
 pub struct Setup {
-    pub(super) registry: ComponentRegistry,
-    pub(super) resources: Resources,
-    pub(super) systems: Systems,
-    pub(super) agents: Vec<Box<dyn Agent>>,
-    pub(super) lanes: Vec<(AgentId, Box<dyn Lane>)>,
+    pub(crate) registry: ComponentRegistry,
+    pub(crate) resources: Resources,
+    pub(crate) systems: Systems,
+    pub(crate) agents: Vec<Box<dyn Agent>>,
+    pub(crate) lanes: Vec<(AgentId, Box<dyn Lane>)>,
 }
 
 impl Setup {
+    pub(crate) fn new() -> Self {
+        Self {
+            registry: builtin_registry(),
+            resources: Resources::default(),
+            systems: Systems::default(),
+            agents: Vec::new(),
+            lanes: Vec::new(),
+        }
+    }
     /// Lets scenes hold a component, and the inspector show it.
     pub fn component<T: Reflected>(&mut self) -> &mut Self {
         self.registry.register::<T>();
@@ -55,6 +57,17 @@ impl Setup {
         self
     }
 
+    /// Runs `system` after the others, and lets the `script` agent leave it out of frames when time
+    /// is short. Its `delta` is the time since it last ran. It sees the events, collisions and key
+    /// presses only of the frames in which it runs.
+    pub fn flexible_system(
+        &mut self,
+        system: impl FnMut(&mut GameWorld<'_>) + 'static,
+    ) -> &mut Self {
+        self.systems.flexible.push(FlexibleSystem::new(Box::new(system)));
+        self
+    }
+
     /// Adds an agent, which takes part in every round.
     pub fn agent(&mut self, agent: impl Agent + 'static) -> &mut Self {
         self.agents.push(Box::new(agent));
@@ -67,9 +80,19 @@ impl Setup {
         self
     }
 
-    /// Adds state that systems and lanes find by its type.
+    /// Adds state that systems and lanes find by its type. It lasts as long as the engine.
     pub fn resource(&mut self, value: impl Any) -> &mut Self {
         self.resources.insert(value);
+        self
+    }
+
+    /// Adds state that `make` makes anew whenever `lifetime` begins.
+    pub fn resource_for<T: Any>(
+        &mut self,
+        lifetime: Lifetime,
+        make: impl Fn() -> T + 'static,
+    ) -> &mut Self {
+        self.resources.insert_for(lifetime, make);
         self
     }
 }

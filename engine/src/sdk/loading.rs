@@ -1,0 +1,61 @@
+//! Taking in a scene, and all that it uses.
+
+use super::Engine;
+use crate::core::{Diagnostic, Severity, Stage};
+use crate::scene::Document;
+
+impl Engine {
+    /// Stops playing, and takes another scene.
+    pub fn set_document(&mut self, document: Document) {
+        self.stop();
+        self.document = document;
+        self.sync();
+    }
+
+    /// Opens a scene's file. The error is its first problem; [`Document::open`] gives all.
+    pub fn load(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Diagnostic> {
+        let document = Document::open(path.as_ref(), &self.registry).map_err(first_problem)?;
+        self.set_document(document);
+        Ok(())
+    }
+
+    /// Takes a scene from its text.
+    pub fn load_text(&mut self, text: &str) -> Result<(), Diagnostic> {
+        let document = Document::from_text(text, &self.registry).map_err(first_problem)?;
+        self.set_document(document);
+        Ok(())
+    }
+
+    /// Brings the world up to date with every edit, whatever that costs.
+    pub fn sync(&mut self) {
+        self.edited.projection.sync(&self.document, &mut self.edited.world);
+        self.between_frames(|governor, ctx| {
+            for stage in [Stage::Animate, Stage::Extract] {
+                governor.run_essential(stage, ctx);
+            }
+        });
+    }
+
+    /// Loads all that the world uses, and returns what was wrong with those files, as warnings.
+    pub fn wait_for_assets(&mut self) -> Vec<Diagnostic> {
+        // What has loaded may name more files.
+        let mut problems = loop {
+            self.sync();
+            let problems = self.between_frames(|governor, ctx| governor.preload(ctx));
+            if self.assets.progress().is_none() {
+                break problems;
+            }
+            self.assets.wait();
+        };
+        for problem in &mut problems {
+            problem.severity = Severity::Warning;
+        }
+        problems.sort_by(|a, b| (&a.file, &a.message).cmp(&(&b.file, &b.message)));
+        problems.dedup();
+        problems
+    }
+}
+
+fn first_problem(problems: Vec<Diagnostic>) -> Diagnostic {
+    problems.into_iter().next().unwrap_or_else(|| Diagnostic::error("the scene cannot be read"))
+}
