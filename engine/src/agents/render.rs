@@ -11,7 +11,9 @@ use crate::data::World;
 use crate::game::Setup;
 use crate::infra::gpu::{Gpu, MemoryUse};
 use crate::lanes::drawing::{Instances, Lights};
-use crate::lanes::render::{ColorTarget, RenderLane, RenderSettings, RenderView, Renderer};
+use crate::lanes::render::{
+    ColorTarget, RenderLane, RenderSettings, RenderView, Renderer, ViewTargets, built_in_passes,
+};
 
 /// The utilities follow the measured image error; see `docs/rendering.md`.
 pub(super) fn plugin(setup: &mut Setup) {
@@ -26,6 +28,10 @@ pub(super) fn plugin(setup: &mut Setup) {
     setup
         .resource_for(Lifetime::View, Lights::default)
         .resource_for(Lifetime::View, ColorTarget::default);
+    setup.resource_for(Lifetime::View, ViewTargets::default);
+    for pass in built_in_passes() {
+        setup.boxed_pass(pass);
+    }
     let lanes = Dispatcher::new(AgentId::RENDER, lanes.into_iter().collect());
     setup.agent(RenderAgent { lanes });
 }

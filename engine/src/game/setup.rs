@@ -6,6 +6,7 @@ use super::systems::{FlexibleSystem, Systems};
 use super::world::GameWorld;
 use crate::components::builtin_registry;
 use crate::core::{Agent, AgentId, Lane, Lifetime, Resources};
+use crate::lanes::render::{Pass, PassList};
 use crate::reflect::{ComponentRegistry, Reflected};
 
 /// A bundle of components, systems, lanes and agents. A function that takes a [`Setup`] is one.
@@ -25,6 +26,7 @@ pub struct Setup {
     pub(crate) registry: ComponentRegistry,
     pub(crate) resources: Resources,
     pub(crate) systems: Systems,
+    pub(crate) passes: PassList,
     pub(crate) agents: Vec<Box<dyn Agent>>,
     pub(crate) lanes: Vec<(AgentId, Box<dyn Lane>)>,
 }
@@ -35,6 +37,7 @@ impl Setup {
             registry: builtin_registry(),
             resources: Resources::default(),
             systems: Systems::default(),
+            passes: PassList::default(),
             agents: Vec::new(),
             lanes: Vec::new(),
         }
@@ -77,6 +80,17 @@ impl Setup {
     /// Gives an agent, built in or not, one more strategy to offer.
     pub fn lane(&mut self, agent: AgentId, lane: impl Lane) -> &mut Self {
         self.lanes.push((agent, Box::new(lane)));
+        self
+    }
+
+    /// Adds a pass to every picture.
+    pub fn pass(&mut self, pass: impl Pass + 'static) -> &mut Self {
+        self.boxed_pass(Box::new(pass))
+    }
+
+    pub(crate) fn boxed_pass(&mut self, mut pass: Box<dyn Pass>) -> &mut Self {
+        pass.install(&mut self.resources);
+        self.passes.add(pass);
         self
     }
 

@@ -60,9 +60,10 @@ impl EngineBuilder {
 
     /// Starts the engine, with an empty scene.
     pub fn build(self) -> Engine {
-        let Setup { registry, mut resources, systems, mut agents, lanes } = self.setup();
+        let Setup { registry, mut resources, systems, passes, mut agents, lanes } = self.setup();
         resources.insert(self.pace);
         resources.insert(systems);
+        resources.insert(passes);
         resources.insert(GpuTimer::default());
         for agent in &mut agents {
             agent.install(&mut resources);

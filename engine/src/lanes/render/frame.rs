@@ -8,6 +8,7 @@ use super::{RenderSettings, RenderView, ViewMode};
 use crate::components::{Light, LightKind};
 use crate::lanes::drawing::{Lamp, Lights, MOST_TILES, ShadowAtlas};
 
+pub(super) const FRAME_WGSL: &str = include_str!("shaders/frame.wgsl");
 /// It matches `CELLS` in `frame.wgsl`.
 pub(super) const CELLS: UVec3 = UVec3::new(32, 18, 24);
 /// With no more lamps than this, trying each is quicker than finding the near ones.
@@ -41,6 +42,11 @@ impl Features {
             has_lamp_shadows: lights.lamps.iter().any(|lamp| lamp.casts_shadows),
             has_panorama: sky.panorama.is_some(),
         }
+    }
+
+    /// The words that a cell needs to have a bit for each lamp, or none if lamps are not sorted into cells.
+    pub fn cell_words(self, lights: &Lights) -> u32 {
+        if self.lamps == Lamps::Clustered { lights.lamps.len().div_ceil(32) as u32 } else { 0 }
     }
 }
 
@@ -111,7 +117,7 @@ pub(super) struct Frame {
     atlas_texel: Vec2,
     suns: u32,
     lamps: u32,
-    pub cell_words: u32,
+    cell_words: u32,
     cascades: u32,
     mode: u32,
     soft_shadows: u32,
@@ -156,7 +162,7 @@ impl Frame {
             .iter()
             .map(|lamp| (lamp.position - view.position).dot(view.forward()) + lamp.range);
         let reach = reach.fold(near + 1e-3, f32::max).min(far) - near;
-        let is_clustered = Features::of(lights, sky, settings).lamps == Lamps::Clustered;
+
         let is_lit = view.mode == ViewMode::Lit;
         Self {
             view_projection: view.view_projection(),
@@ -190,7 +196,7 @@ impl Frame {
             atlas_texel: atlas_size.recip(),
             suns: lights.suns.len() as u32,
             lamps: lights.lamps.len() as u32,
-            cell_words: if is_clustered { lights.lamps.len().div_ceil(32) as u32 } else { 0 },
+            cell_words: Features::of(lights, sky, settings).cell_words(lights),
             cascades: atlas.cascade_ends.len() as u32,
             mode: view.mode as u32,
             soft_shadows: atlas.is_soft.into(),

@@ -1,22 +1,27 @@
 //! The renderer: a [`RenderView`] goes in, and a [`ColorTarget`] comes out.
 
 mod cost;
+mod effects;
 mod frame;
-mod grid;
 mod lane;
-
-mod overlay;
+mod pass;
+mod passes;
 mod picture;
-mod post;
+mod recording;
 mod renderer;
 mod settings;
 mod sky;
-mod surfaces;
+mod stock;
 mod targets;
 
-pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};
 pub use lane::RenderLane;
+pub(crate) use pass::PassList;
+pub use pass::{Pass, PassStage};
+pub(crate) use passes::built_in_passes;
+pub use recording::Recording;
 
 pub use picture::{Blitter, ColorTarget};
-pub(crate) use renderer::Renderer;
+pub(crate) use renderer::{Renderer, ViewTargets};
 pub use settings::{AntiAliasing, RenderSettings};
+
+pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};

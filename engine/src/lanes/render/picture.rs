@@ -8,7 +8,7 @@ use crate::infra::gpu::{
     Bindings, Gpu, GpuError, Kind, MemoryUse, PipelineSpec, Texture, TextureSpec,
 };
 
-/// The picture at the view's full size. It is a resource, and clones share the texture.
+/// The picture at the view's full size. It is that view's resource, and clones share the texture.
 #[derive(Clone, Default)]
 pub struct ColorTarget(Option<Arc<Texture>>);
 

@@ -1,108 +1,36 @@
-//! The order of a picture's passes.
+//! Runs the list of passes, for each picture.
 
 use glam::UVec2;
 use rustc_hash::FxHashSet;
 
+use super::effects::{EffectGroups, Effects};
 use super::frame::{Features, Frame};
-use super::overlay::Overlay;
-use super::post::Post;
+use super::pass::PassList;
+use super::recording::Recording;
 use super::sky::Sky;
-use super::surfaces::Surfaces;
+use super::stock::Stock;
 use super::targets::Targets;
 use super::{ColorTarget, RenderSettings, RenderView};
 use crate::assets::Assets;
-use crate::assets::gpu::{GpuAssets, GpuMaterial};
-use crate::core::{FrameKind, LaneContext, LaneError, Progress};
-use crate::data::World;
-use crate::infra::gpu::{
-    Buffer, Gpu, GpuError, GpuTimer, MemoryUse, Texture, TextureSpec, depth_target,
-};
-use crate::lanes::drawing::{
-    Class, Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Viewpoint,
-};
+use crate::assets::gpu::GpuAssets;
+use crate::core::{FrameKind, LaneContext, LaneError, Progress, Ref, Slot};
+use crate::infra::gpu::{Buffer, Gpu, GpuError, GpuTimer};
+use crate::lanes::drawing::{Class, Culler, DepthPass, Instances, Lights, ShadowAtlas, Viewpoint};
 
-/// The view that warms pipelines. Like a real one, it has no side that is a power of two.
-const SPECK: UVec2 = UVec2::new(52, 28);
+/// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of two.
+const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
 
-/// Small things that stand in where a binding has nothing better.
-pub(super) struct Stock {
-    pub white: Texture,
-    pub no_shadows: Texture,
-    pub no_material: GpuMaterial,
-    pub bilinear: wgpu::Sampler,
-    pub wrapping: wgpu::Sampler,
-    pub comparing: wgpu::Sampler,
-}
-
-impl Stock {
-    fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let white = gpu.texture(
-            MemoryUse::Render,
-            TextureSpec::data("texture", UVec2::ONE, ColorTarget::FORMAT),
-        )?;
-        white.write(gpu, 0, &[255; 4]);
-        let linear = wgpu::FilterMode::Linear;
-        let smooth = || wgpu::SamplerDescriptor {
-            mag_filter: linear,
-            min_filter: linear,
-            ..Default::default()
-        };
-        let sampler = |descriptor| gpu.device().create_sampler(&descriptor);
-        let (address_mode_u, mipmap_filter) =
-            (wgpu::AddressMode::Repeat, wgpu::MipmapFilterMode::Linear);
-        Ok(Self {
-            white,
-            no_shadows: gpu.texture(
-                MemoryUse::Render,
-                TextureSpec::target("shadow maps", UVec2::ONE, DEPTH_FORMAT),
-            )?,
-            no_material: GpuMaterial::blank(gpu)?,
-            bilinear: sampler(smooth()),
-            wrapping: sampler(wgpu::SamplerDescriptor {
-                address_mode_u,
-                mipmap_filter,
-                ..smooth()
-            }),
-            comparing: sampler(wgpu::SamplerDescriptor {
-                compare: Some(wgpu::CompareFunction::GreaterEqual),
-                ..smooth()
-            }),
-        })
-    }
-}
-
-/// One picture, while its passes are being recorded.
-pub(super) struct Recording<'a> {
-    pub gpu: &'a Gpu,
-    pub view: &'a RenderView,
-    pub settings: &'a RenderSettings,
-    pub instances: &'a Instances,
-    pub assets: &'a GpuAssets,
-    pub targets: &'a Targets,
-    pub stock: &'a Stock,
-    pub frame: &'a Buffer,
-    /// The bindings of `geometry.wgsl`.
-    pub geometry: wgpu::BindGroup,
-    pub encoder: wgpu::CommandEncoder,
-    pub timer: &'a mut GpuTimer,
-}
-
-struct Passes {
-    stock: Stock,
-    sky: Sky,
-    frame: Option<Buffer>,
-    culler: Culler,
-    depth: DepthPass,
-    surfaces: Surfaces,
-    post: Post,
-    overlay: Overlay,
+/// The textures that one view's picture passes through. It is that view's resource.
+#[derive(Default)]
+pub(crate) struct ViewTargets {
+    targets: Option<Targets>,
+    effect_groups: EffectGroups,
 }
 
 /// What the render lanes share. It is a resource.
 #[derive(Default)]
 pub(crate) struct Renderer {
-    passes: Option<Passes>,
-    targets: Option<Targets>,
+    common: Option<Common>,
     /// The settings of every lane, and the classes that have been drawn under all of them.
     strategies: Vec<RenderSettings>,
     warm: FxHashSet<(Class, Features)>,
@@ -121,140 +49,128 @@ impl Renderer {
         settings: &RenderSettings,
         ctx: &LaneContext<'_>,
     ) -> Result<Progress, LaneError> {
-        let (gpu, view) = (ctx.get::<Gpu>()?, ctx.get::<RenderView>()?);
+        let (gpu, lights) = (ctx.get::<Gpu>()?, ctx.get::<Lights>()?);
         gpu.check()?;
-        let passes = match &mut self.passes {
-            Some(passes) => passes,
-            none => none.insert(Passes::new(&gpu)?),
+        let common = match &mut self.common {
+            Some(common) => common,
+            none => none.insert(Common::new(&gpu)?),
         };
-        passes.sky.refresh(
-            &gpu,
-            &ctx.get::<Lights>()?.environment,
-            &mut *ctx.get_mut::<Assets>()?,
-        )?;
+        common.sky.refresh(&gpu, &lights.environment, &mut *ctx.get_mut::<Assets>()?)?;
 
         // Drivers compile a pipeline when it first draws. Drawing a few pixels under every strategy
         // as soon as a new kind of surface appears means that no later switch waits.
         let (instances, assets) = (ctx.get::<Instances>()?, ctx.get::<GpuAssets>()?);
-        let features = Features::of(&*ctx.get::<Lights>()?, &passes.sky, settings);
-        let now = (instances.layout, assets.generation(), features);
-        let mut has_compiled = false;
-        if *ctx.get::<FrameKind>()? != FrameKind::Still
-            && assets.pending() == 0
-            && std::mem::replace(&mut self.checked, now) != now
-        {
-            let known = self.warm.len();
+        let features = Features::of(&lights, &common.sky, settings);
+        let (now, known) = ((instances.layout, assets.generation(), features), self.warm.len());
+        let may_switch = *ctx.get::<FrameKind>()? != FrameKind::Still;
+        if may_switch && assets.pending() == 0 && self.checked != now {
+            self.checked = now;
             self.warm.extend(instances.batches.iter().map(|batch| (batch.class, features)));
-            has_compiled = self.warm.len() > known;
-            for other in self.strategies.iter().filter(|other| has_compiled && *other != settings) {
-                let speck = RenderView { size: SPECK, ..RenderView::clone(&view) };
-                passes.record(
-                    ctx,
-                    &speck,
-                    other,
-                    (&mut None, &mut ColorTarget::default()),
-                    &mut GpuTimer::default(),
-                )?;
+        }
+        let compiles = self.warm.len() > known;
+        if compiles {
+            for other in self.strategies.iter().filter(|other| *other != settings) {
+                common.warm(other, ctx)?;
             }
         }
-        let mut picture = ctx.get_mut::<ColorTarget>()?;
-        passes.record(
-            ctx,
-            &view,
-            settings,
-            (&mut self.targets, &mut picture),
-            &mut *ctx.get_mut::<GpuTimer>()?,
-        )?;
-        // A frame that compiled says nothing of its strategy's cost.
-        Ok(if has_compiled { Progress::Idle } else { Progress::Done })
+        common.draw(settings, ctx)?;
+        // A frame that compiles says nothing of its strategy's cost.
+        Ok(if compiles { Progress::Idle } else { Progress::Done })
     }
 }
 
-impl Passes {
+/// What several passes use, in every view.
+struct Common {
+    stock: Stock,
+    sky: Sky,
+    frame: Option<Buffer>,
+    culler: Culler,
+    depth: DepthPass,
+    effects: Effects,
+}
+
+impl Common {
     fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let depth = DepthPass::new(gpu);
         Ok(Self {
             stock: Stock::new(gpu)?,
             sky: Sky::default(),
             frame: None,
             culler: Culler::new(gpu),
-            surfaces: Surfaces::new(gpu, &depth.bindings.layout),
-            depth,
-            post: Post::new(gpu),
-            overlay: Overlay::default(),
+            depth: DepthPass::new(gpu),
+            effects: Effects::new(gpu),
         })
     }
 
-    fn record(
-        &mut self,
-        ctx: &LaneContext<'_>,
-        view: &RenderView,
-        settings: &RenderSettings,
-        (targets, picture): (&mut Option<Targets>, &mut ColorTarget),
-        timer: &mut GpuTimer,
-    ) -> Result<(), LaneError> {
-        let (gpu, world, assets) =
-            (&*ctx.get::<Gpu>()?, &*ctx.get::<World>()?, &*ctx.get::<GpuAssets>()?);
+    /// Draws a tiny picture, untimed, and throws it away.
+    fn warm(&mut self, settings: &RenderSettings, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        let view = RenderView { size: WARMING_SIZE, ..ctx.get::<RenderView>()?.clone() };
+        let (mut targets, mut picture, mut timer) =
+            (ViewTargets::default(), ColorTarget::default(), GpuTimer::default());
+        let mut ctx = ctx.child();
+        ctx.insert(Ref::new(&view))?;
+        ctx.insert(Slot::new(&mut targets))?;
+        ctx.insert(Slot::new(&mut picture))?;
+        ctx.insert(Slot::new(&mut timer))?;
+        self.draw(settings, &ctx)
+    }
+
+    fn draw(&mut self, settings: &RenderSettings, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        let (gpu, view, assets) =
+            (&*ctx.get::<Gpu>()?, &*ctx.get::<RenderView>()?, &*ctx.get::<GpuAssets>()?);
         let (instances, lights, atlas) =
             (&*ctx.get::<Instances>()?, &*ctx.get::<Lights>()?, &*ctx.get::<ShadowAtlas>()?);
+        let (mut picture, mut timer) = (ctx.get_mut::<ColorTarget>()?, ctx.get_mut::<GpuTimer>()?);
+        let ViewTargets { targets, effect_groups } = &mut *ctx.get_mut::<ViewTargets>()?;
+        let PassList(passes) = &mut *ctx.get_mut::<PassList>()?;
         picture.resize(gpu, view.size)?;
         let Some(picture) = picture.view() else { return Ok(()) };
         let targets = Targets::fit(targets, gpu, settings, view.size)?;
         let frame = Frame::new(view, settings, lights, atlas, &self.sky);
+        let geometry =
+            self.culler.prepare(gpu, instances, &[viewpoint(view, settings, instances)])?;
 
-        let error = settings.mesh_error * 2.0 * view.half_extent_at(1.0).y / view.size.y as f32;
-        let (at_eye, a_metre) = if view.is_perspective() { (0.0, error) } else { (error, 0.0) };
-        let viewpoint = Viewpoint::new(view.view_projection(), instances).tolerating(
-            view.position,
-            at_eye,
-            a_metre,
-        );
-        let viewpoint = if settings.culling { viewpoint } else { viewpoint.seeing_everything() };
         let mut recording = Recording {
-            geometry: self
-                .depth
-                .bindings
-                .group(gpu, &self.culler.prepare(gpu, instances, &[viewpoint])?),
-            frame: gpu.fill(&mut self.frame, "frame", wgpu::BufferUsages::UNIFORM, &[frame])?,
-            encoder: gpu.encoder("picture"),
-            stock: &self.stock,
             gpu,
             view,
             settings,
             instances,
             assets,
+            sky: &self.sky,
+            features: Features::of(lights, &self.sky, settings),
             targets,
-            timer,
+            picture,
+            // Occlusion comes before the surfaces, and depth cannot be read from several samples.
+            has_early_depth: settings.occlusion_samples > 0
+                || settings.samples() > 1 && passes.iter().any(|pass| pass.needs_depth(view)),
+            stock: &self.stock,
+            frame: gpu.fill(&mut self.frame, "frame", wgpu::BufferUsages::UNIFORM, &[frame])?,
+            geometry: self.depth.bindings.group(gpu, &geometry),
+            culler: &mut self.culler,
+            depth_pipelines: &mut self.depth,
+            effects: &mut self.effects,
+            effect_groups,
+            encoder: gpu.encoder("picture"),
+            timer: &mut timer,
+            name: "",
         };
-        let on = &mut recording;
-        self.culler.cull(gpu, &mut on.encoder, instances, 0, (on.timer, "cull"))?;
-        if settings.has_early_depth(view) {
-            let mut pass = on.encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                depth_stencil_attachment: Some(depth_target(&targets.depth.view, true)),
-                timestamp_writes: on.timer.render_pass("depth"),
-                ..Default::default()
-            });
-            pass.set_bind_group(0, &on.geometry, &[0]);
-            let pipeline = |class| self.depth.pipeline(gpu, class, DepthUse::Camera);
-            on.timer.count_draws(self.culler.draw(&mut pass, instances, assets, pipeline));
+        for pass in passes {
+            let name = pass.name();
+            recording.name = name;
+            pass.record(&mut recording, ctx)
+                .map_err(|error| LaneError::Failed(format!("in the {name} pass, {error}")))?;
         }
-        self.post.occlude(on);
-        let lighting = self.surfaces.light(
-            on,
-            (lights, atlas),
-            self.sky.panorama.as_ref(),
-            frame.cell_words,
-        )?;
-        self.surfaces.draw(
-            on,
-            &self.culler,
-            &lighting,
-            Features::of(lights, &self.sky, settings),
-        )?;
-        self.post.develop(on, picture);
-        self.overlay.draw_lines(on, &mut self.post, picture)?;
-        self.overlay.draw_outline(on, world, (&mut self.depth, &mut self.post), picture)?;
         gpu.submit(recording.encoder);
         Ok(())
     }
+}
+
+fn viewpoint(view: &RenderView, settings: &RenderSettings, instances: &Instances) -> Viewpoint {
+    let error = settings.mesh_error * 2.0 * view.half_extent_at(1.0).y / view.size.y as f32;
+    let (at_eye, a_metre) = if view.is_perspective() { (0.0, error) } else { (error, 0.0) };
+    let viewpoint = Viewpoint::new(view.view_projection(), instances).tolerating(
+        view.position,
+        at_eye,
+        a_metre,
+    );
+    if settings.culling { viewpoint } else { viewpoint.seeing_everything() }
 }

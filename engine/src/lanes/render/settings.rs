@@ -2,7 +2,6 @@
 
 use glam::UVec2;
 
-use super::RenderView;
 use crate::core::within;
 
 /// How edges are smoothed.
@@ -75,11 +74,5 @@ impl RenderSettings {
 
     pub(super) fn samples(&self) -> u32 {
         if self.anti_aliasing == AntiAliasing::Multisample { 4 } else { 1 }
-    }
-
-    /// Occlusion and overlays read depth, which they cannot do from several samples.
-    pub(super) fn has_early_depth(&self, view: &RenderView) -> bool {
-        self.occlusion_samples > 0
-            || self.samples() > 1 && (view.grid.is_some() || !view.lines.is_empty())
     }
 }

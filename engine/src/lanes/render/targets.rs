@@ -8,7 +8,7 @@ use crate::infra::gpu::{Gpu, GpuError, MemoryUse, Texture, TextureSpec};
 use crate::lanes::drawing::{DEPTH_FORMAT, MASK_FORMAT};
 
 pub(super) const LIGHT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-pub(super) const BLOOM_LEVELS: usize = 3;
+const BLOOM_LEVELS: usize = 3;
 
 pub(super) struct Targets {
     made_for: (RenderSettings, UVec2),

@@ -1,13 +1,24 @@
 //! The editor's grid, as lines.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::overlay::LineRow;
-use super::{Grid, RenderView};
+use crate::view::{Grid, RenderView};
 
 /// Lines on each side of the camera, at each spacing.
 const LINES: i32 = 60;
 const GREY: [u8; 3] = [128, 130, 136];
+
+/// It matches `Line` in `post.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct LineRow {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub color: [u8; 4],
+    pub width: f32,
+    pub fade: f32,
+}
 
 pub(super) fn add_lines(grid: &Grid, view: &RenderView, lines: &mut Vec<LineRow>) {
     let normal = grid.normal.abs().max_position();

@@ -1,0 +1,34 @@
+//! The built-in passes, one a file.
+
+mod bloom;
+mod cull;
+mod depth;
+mod edges;
+mod grid;
+mod lamps;
+mod lines;
+mod occlusion;
+mod outline;
+mod surface_pipelines;
+mod surfaces;
+mod tone_map;
+mod upscale;
+
+use super::Pass;
+
+/// In the order in which they run.
+pub(crate) fn built_in_passes() -> Vec<Box<dyn Pass>> {
+    vec![
+        Box::new(cull::Cull),
+        Box::new(depth::EarlyDepth),
+        Box::new(occlusion::Occlusion),
+        Box::new(lamps::Lamps::default()),
+        Box::new(surfaces::Surfaces::default()),
+        Box::new(bloom::Bloom),
+        Box::new(tone_map::ToneMap),
+        Box::new(edges::EdgeFilter),
+        Box::new(upscale::Upscale),
+        Box::new(lines::Lines::default()),
+        Box::new(outline::Outline),
+    ]
+}

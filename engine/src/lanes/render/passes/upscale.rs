@@ -1,0 +1,27 @@
+//! Enlarges what was shaded at less than the full size, unless the edge filter does.
+
+use crate::core::{LaneContext, LaneError};
+use crate::lanes::render::effects::Effect;
+use crate::lanes::render::{AntiAliasing, ColorTarget};
+use crate::lanes::render::{Pass, PassStage, Recording};
+
+pub(super) struct Upscale;
+
+impl Pass for Upscale {
+    fn name(&self) -> &'static str {
+        "upscale"
+    }
+
+    fn stage(&self) -> PassStage {
+        PassStage::Picture
+    }
+
+    fn record(&mut self, on: &mut Recording<'_>, _ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+        if let Some(toned) = &on.targets.toned
+            && on.settings.anti_aliasing != AntiAliasing::Filter
+        {
+            on.apply(Effect::new("enlarge", ColorTarget::FORMAT), toned, on.picture);
+        }
+        Ok(())
+    }
+}
