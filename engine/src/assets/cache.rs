@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 
 use super::job::{self, Cached, Outcome};
-use super::{Asset, Handle, ModelData, SearchFolder, is_builtin};
+use super::source::is_on_disk;
+use super::{Asset, Handle, ModelData, SearchFolder};
 use crate::core::Diagnostic;
 use crate::infra::watch::Watcher;
 
@@ -133,7 +134,7 @@ impl Assets {
         let key = self.key_of::<T>(path);
         let handle = Handle::holding(Some(key.1.clone()), None);
         // Watching starts before reading, so that no write falls between them.
-        let files = Vec::from_iter((!is_builtin(path)).then(|| key.1.clone()));
+        let files = Vec::from_iter((is_on_disk(path)).then(|| key.1.clone()));
         files.iter().for_each(|file| self.watcher.watch_file(file));
         let (shared, last_used) = (handle.0.clone(), Instant::now());
         let entry = Entry { shared, ticket: 0, files, last_used, blocks: Vec::new() };
@@ -221,7 +222,7 @@ impl Assets {
 
     fn key_of<T: Asset>(&mut self, path: &Path) -> Key {
         let path = self.search.find(path);
-        let whole = if is_builtin(path) { None } else { std::path::absolute(path).ok() };
+        let whole = if is_on_disk(path) { std::path::absolute(path).ok() } else { None };
         (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()))
     }
 

@@ -6,11 +6,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::files::Opened;
-use super::{HdrImage, ModelData, Sound, SoundData, audio, files, gltf, images};
+use super::source::{self, Opened};
+use super::{HdrImage, ModelData, Sound, SoundData, audio, gltf, images};
 use crate::core::Diagnostic;
 use crate::reflect::AssetKind;
 
+/// The largest file that is read whole.
+const MAX_FILE_BYTES: u64 = 2 << 30;
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 /// A kind of data that [`Assets`](super::Assets) loads: a model, a sound or a panorama.
@@ -113,7 +115,7 @@ pub struct Import {
 
 impl Import {
     pub(super) fn run<T: Decode>(path: &Path) -> (Result<Loaded<T>, Diagnostic>, Trail) {
-        let found = files::locate(path);
+        let found = source::locate(path);
         let trail = Mutex::new(Trail { has_gaps: found.is_none(), ..Trail::default() });
         let import = Self { path: found.unwrap_or_else(|| path.to_owned()), trail };
         // A decoder's fault on a strange file must not take the user's work with it.
@@ -142,36 +144,27 @@ impl Import {
     /// The file being imported, for reading a little at a time.
     fn open(&self) -> Result<Opened, Diagnostic> {
         self.note(&self.path);
-        let file = files::open_file(&self.path).map_err(unreadable)?;
+        let file = source::open(&self.path).map_err(unreadable)?;
         check_start(&file.read(LFS_POINTER.len() as u64).map_err(unreadable)?).map(|()| file)
     }
 
     /// Reads a file, given relative to the one being imported.
     pub(super) fn read_beside(&self, relative: &str) -> io::Result<Cow<'static, [u8]>> {
-        self.read(&self.beside(relative))
+        self.read(&source::beside(&self.path, relative))
     }
 
     /// Counts a file as part of the one being imported, though it may never be read.
     pub(super) fn note_beside(&self, relative: &str) {
-        self.note(&self.beside(relative));
-    }
-
-    fn beside(&self, relative: &str) -> PathBuf {
-        let folder = match self.path.parent() {
-            Some(folder) if files::is_builtin(folder) || !files::is_builtin(&self.path) => folder,
-            _ => Path::new("builtin:"),
-        };
-        let path = folder.join(relative.replace('\\', "/"));
-        files::locate(&path).unwrap_or(path)
+        self.note(&source::beside(&self.path, relative));
     }
 
     fn read(&self, path: &Path) -> io::Result<Cow<'static, [u8]>> {
         self.note(path);
-        files::read_file(path)
+        source::read(path, MAX_FILE_BYTES)
     }
 
     fn note(&self, path: &Path) {
-        if !files::is_builtin(path) {
+        if source::is_on_disk(path) {
             self.trail().files.push(path.to_owned());
         }
     }
@@ -192,7 +185,7 @@ impl Import {
 }
 
 fn unreadable(error: io::Error) -> Diagnostic {
-    Diagnostic::error(files::unreadable(error))
+    Diagnostic::error(source::unreadable(error))
 }
 
 /// Refuses a file that is no asset of any kind.

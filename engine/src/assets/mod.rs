@@ -3,7 +3,7 @@
 mod audio;
 mod bounds;
 mod cache;
-mod files;
+
 mod gltf;
 pub(crate) mod gpu;
 mod handle;
@@ -21,14 +21,14 @@ mod ray;
 mod refine;
 mod sharing;
 mod sound;
+pub(crate) mod source;
 mod texture;
 mod tiles;
 
 pub(crate) use audio::{LongSound, Sound, SoundHandle, Tape};
 pub use bounds::Bounds;
 pub use cache::{Assets, LoadProgress};
-pub(crate) use files::is_builtin;
-pub use files::{builtin_files, locate, register_builtin};
+
 pub use handle::{Handle, LoadState};
 pub use id::DataId;
 pub use import::{Asset, Loaded, check_file, load_now};
@@ -38,4 +38,5 @@ pub use model::{ModelData, ModelLight, ModelLightKind, ModelNode, Part};
 pub(crate) use paths::SearchFolder;
 pub use ray::ModelHit;
 pub use sound::SoundData;
+pub use source::{builtin_files, locate, register_builtin};
 pub use texture::{ColorSpace, HdrImage, Mip, TextureData};

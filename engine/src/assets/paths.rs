@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{is_builtin, locate};
+use super::source::{is_on_disk, locate};
 
 /// A scene's folder, in which a path is tried before the working folder.
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl SearchFolder {
     }
 
     pub fn find<'a>(&'a mut self, path: &'a Path) -> &'a Path {
-        let Some(folder) = self.folder.as_ref().filter(|_| !path.has_root() && !is_builtin(path))
+        let Some(folder) = self.folder.as_ref().filter(|_| !path.has_root() && is_on_disk(path))
         else {
             return path;
         };

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::Affine3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::file::Fingerprint;
 use super::folder::Folder;
 use super::format::value::overlay;
 use super::format::{COMPONENTS, Entry, Sheet};
@@ -14,7 +15,6 @@ use super::history::History;
 use super::index::ChangeLog;
 use super::outline::Outline;
 use super::prefab::Prefabs;
-use super::save::Fingerprint;
 use super::text::Node;
 use super::{EntityId, limits};
 use crate::components::Transform;

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::assets::is_builtin;
+use crate::assets::source::is_on_disk;
 use crate::infra::files::real_path;
 use crate::reflect::AssetPath;
 
@@ -12,7 +12,7 @@ pub(super) struct Folder(pub Option<PathBuf>);
 
 impl Folder {
     pub fn of(file: &Path) -> Self {
-        Self(real_path(file).parent().filter(|_| !is_builtin(file)).map(Path::to_owned))
+        Self(real_path(file).parent().filter(|_| is_on_disk(file)).map(Path::to_owned))
     }
 
     pub fn resolve(&self, stored: &str) -> PathBuf {
@@ -32,7 +32,7 @@ impl Folder {
     }
 
     pub fn reference(&self, file: &Path) -> AssetPath {
-        if is_builtin(file) {
+        if !is_on_disk(file) {
             return AssetPath::new(file.to_string_lossy());
         }
         let whole = match (file.parent(), file.file_name()) {
@@ -54,5 +54,5 @@ impl Folder {
 
 fn is_relative(stored: &str) -> bool {
     let path = Path::new(stored);
-    !stored.is_empty() && !is_builtin(path) && !path.has_root()
+    !stored.is_empty() && is_on_disk(path) && !path.has_root()
 }

@@ -1,16 +1,15 @@
 //! From a file to a document.
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Document;
+use super::file::{Fingerprint, read_scene_file, unreadable};
 use super::folder::Folder;
 use super::format::{FORMAT_VERSION, Findings, Sheet};
 use super::index::ChangeLog;
 use super::prefab::Prefabs;
-use super::save::Fingerprint;
 use super::text::Encoding;
-use super::{Document, limits};
 use crate::assets::{ModelData, load_now};
 use crate::core::Diagnostic;
 use crate::infra::files::real_path;
@@ -138,28 +137,4 @@ impl Parsed {
         }
         Ok(Self { sheet, source, findings })
     }
-}
-
-pub(super) fn read_scene_file(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        io::Error::other(format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20))
-    };
-    let about = std::fs::metadata(path)?;
-    if !about.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
-    }
-    if about.len() > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::with_capacity(about.len() as usize);
-    std::fs::File::open(path)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
-}
-
-pub(super) fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    let cause = match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file".to_owned(),
-        _ => format!("the file cannot be read: {error}"),
-    };
-    Diagnostic::error(cause).in_file(path)
 }

@@ -7,6 +7,7 @@ mod copy;
 mod document;
 mod edit;
 mod error;
+mod file;
 mod folder;
 mod format;
 mod history;

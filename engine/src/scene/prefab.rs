@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Rank, Seat};
 use super::{Document, EntityId, limits};
-use crate::assets::locate;
+use crate::assets::source::{is_on_disk, locate};
 use crate::components::{Material, PrefabDepth};
 use crate::core::{Diagnostic, Severity};
 use crate::infra::files::real_path;
@@ -197,7 +197,8 @@ impl Document {
     }
 
     fn source(&mut self, file: &Path) -> Source {
-        let file = real_path(&locate(file).unwrap_or_else(|| file.to_owned()));
+        let file = locate(file).unwrap_or_else(|| file.to_owned());
+        let file = if is_on_disk(&file) { real_path(&file) } else { file };
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if self.prefabs.including.contains(&file) {
             return Err(Diagnostic::error(format!("the prefab {name} includes itself")));

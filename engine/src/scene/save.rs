@@ -1,16 +1,16 @@
 //! From a document to its file.
 
-use std::hash::{DefaultHasher, Hasher};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::file::{Fingerprint, read_scene_file};
 use super::folder::Folder;
 use super::format::patch::{self, Link};
 use super::format::{Entry, Sheet};
 use super::index::ChangeLog;
-use super::load::{Parsed, read_scene_file};
+use super::load::Parsed;
 use super::{Document, SaveError, limits};
 use crate::infra::files::{FileLock, real_path, write_atomically};
 use crate::reflect::AssetKind;
@@ -24,18 +24,6 @@ const ALWAYS_READ_BACK: usize = limits::ENTITY_BYTES / 4;
 
 pub(super) fn take_turn(path: &Path) -> Result<FileLock, SaveError> {
     FileLock::within(path, PATIENCE).map_err(|error| SaveError::Io(path.to_owned(), error))
-}
-
-/// Tells whether a file still has the bytes that it had.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Fingerprint(u64);
-
-impl Fingerprint {
-    pub fn of(bytes: &[u8]) -> Self {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(bytes);
-        Self(hasher.finish())
-    }
 }
 
 impl Document {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use super::edit::Done;
+use super::file::read_scene_file;
 use super::format::Entry;
 use super::history::{Direction, Exchange};
-use super::load::read_scene_file;
 use super::save::take_turn;
 use super::{Document, Edit, SaveError};
 use crate::core::Diagnostic;

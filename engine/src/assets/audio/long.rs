@@ -5,7 +5,7 @@ use std::sync::Once;
 
 use super::reader::{Layout, Reader};
 use crate::assets::SoundData;
-use crate::assets::files::{self, Opened, Stamp, unreadable};
+use crate::assets::source::{self, Opened, Stamp, unreadable};
 
 /// So many frames are kept in memory, so that a sound starts without waiting for its file.
 const HEAD_FRAMES: usize = 1 << 14;
@@ -82,7 +82,7 @@ pub(crate) struct Tape<'a> {
 
 impl<'a> Tape<'a> {
     pub fn open(sound: &'a LongSound, frame: u64) -> Result<Self, String> {
-        let file = files::open_file(&sound.path).map_err(unreadable)?;
+        let file = source::open(&sound.path).map_err(unreadable)?;
         let (reader, wanted) = (sound.reader_over(&file)?, frame % sound.frames);
         let mut tape = Self { sound, file, reader, wanted, reached: Some(0), samples: Vec::new() };
         if sound.is_seekable && wanted > RUN_UP_FRAMES {

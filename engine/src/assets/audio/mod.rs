@@ -9,8 +9,8 @@ use std::sync::Arc;
 pub(crate) use long::{LongSound, Tape};
 use reader::Reader;
 
-use super::files::{Opened, unreadable};
 use super::import::Import;
+use super::source::{Opened, unreadable};
 use super::{Assets, Handle, LoadState, SoundData};
 use crate::core::Diagnostic;
 

@@ -11,7 +11,7 @@ use symphonia::core::meta::MetadataOptions;
 use symphonia::core::units::Timestamp;
 
 use crate::assets::SoundData;
-use crate::assets::files::{Opened, unreadable};
+use crate::assets::source::{Opened, unreadable};
 
 const NO_SOUND: &str = "the file holds no sound";
 /// Timestamps that jump by more frames than this have lost a packet. Some encoders are a little off.
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     /// Reads `file` from its start. An earlier reader of it must not be used again.
     pub fn over(file: &Opened) -> Result<Self, String> {
         Self::open(match file {
-            Opened::Builtin(bytes) => Box::new(Cursor::new(*bytes)),
+            Opened::InMemory(bytes) => Box::new(Cursor::new(*bytes)),
             Opened::OnDisk(file) => {
                 let mut file = file.try_clone().map_err(unreadable)?;
                 file.rewind().map_err(unreadable)?;

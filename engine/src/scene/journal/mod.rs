@@ -14,7 +14,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::save::Fingerprint;
+use super::file::Fingerprint;
 use super::{Document, Revision};
 use crate::core::Diagnostic;
 pub use recovery::Recovery;

@@ -10,9 +10,10 @@ use super::{EDITS, Header, LOCK, VERSION};
 use crate::core::Diagnostic;
 use crate::reflect::ComponentRegistry;
 use crate::scene::Document;
-use crate::scene::load::{Parsed, unreadable};
+use crate::scene::file::Fingerprint;
+use crate::scene::file::unreadable;
+use crate::scene::load::Parsed;
 use crate::scene::prefab::Prefabs;
-use crate::scene::save::Fingerprint;
 
 /// Edits that an editor left behind. While this lives, no other editor offers them.
 pub struct Recovery {
