@@ -260,14 +260,14 @@ impl Assets {
         self.progress.done += 1;
         let entry = self.entries.get_mut(&finished.key);
         let Some(entry) = entry.filter(|entry| entry.ticket == finished.ticket) else { return };
-        let mut files = std::mem::take(&mut finished.outcome.trail.files);
+        let mut files = std::mem::take(&mut finished.outcome.log.files);
         files.sort();
         files.dedup();
         files.iter().for_each(|file| self.watcher.watch_file(file));
         let before = std::mem::replace(&mut entry.files, files);
         before.iter().for_each(|file| self.watcher.unwatch_file(file));
 
-        if finished.outcome.trail.has_gaps && entry.shared.has_data() {
+        if finished.outcome.log.has_gaps && entry.shared.has_data() {
             self.held_back.push((Instant::now() + GRACE, finished));
             self.wake_after_grace();
         } else {

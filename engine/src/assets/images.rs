@@ -8,15 +8,18 @@ use image::error::LimitErrorKind;
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader, Limits, Rgba, RgbaImage};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::import::{Import, Importer};
 use super::{ColorSpace, DataId, HdrImage, TextureData};
+use crate::core::Diagnostic;
+use crate::reflect::AssetKind;
 
 const MAX_SIDE: u32 = 16_384;
 const MAX_DECODED_BYTES: u64 = 2 << 30;
 
-type Shelf = Arc<Mutex<Weak<TextureData>>>;
+type SharedTexture = Arc<Mutex<Weak<TextureData>>>;
 
 /// Every piece of a kit tends to embed the same atlas, which is then decoded and uploaded once.
-static DECODED: LazyLock<Mutex<FxHashMap<(u64, ColorSpace), Shelf>>> =
+static DECODED: LazyLock<Mutex<FxHashMap<(u64, ColorSpace), SharedTexture>>> =
     LazyLock::new(Mutex::default);
 
 /// The texture in a PNG or JPEG, shared with whoever already holds it.
@@ -26,17 +29,17 @@ pub(super) fn decode_texture(
     color_space: ColorSpace,
 ) -> Result<Arc<TextureData>, String> {
     let key = (FxBuildHasher.hash_one(bytes), color_space);
-    let shelf = {
-        let mut shelves = DECODED.lock().unwrap_or_else(PoisonError::into_inner);
-        if shelves.len() == shelves.capacity() {
-            shelves.retain(|_, shelf| {
-                Arc::strong_count(shelf) > 1
-                    || shelf.lock().is_ok_and(|held| held.strong_count() > 0)
+    let shared = {
+        let mut known = DECODED.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() == known.capacity() {
+            known.retain(|_, shared| {
+                Arc::strong_count(shared) > 1
+                    || shared.lock().is_ok_and(|held| held.strong_count() > 0)
             });
         }
-        Arc::clone(shelves.entry(key).or_default())
+        Arc::clone(known.entry(key).or_default())
     };
-    let mut held = shelf.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut held = shared.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(texture) = held.upgrade().filter(|held| held.encoded.as_deref() == Some(bytes)) {
         return Ok(texture);
     }
@@ -51,7 +54,21 @@ pub(super) fn decode_texture(
     Ok(texture)
 }
 
-pub(super) fn decode_panorama(bytes: &[u8]) -> Result<HdrImage, String> {
+pub(super) struct Radiance;
+
+impl Importer for Radiance {
+    type Asset = HdrImage;
+
+    fn extensions(&self) -> &'static [&'static str] {
+        AssetKind::Environment.extensions()
+    }
+
+    fn import(&self, import: &Import) -> Result<HdrImage, Diagnostic> {
+        decode_panorama(&import.bytes()?).map_err(Diagnostic::error)
+    }
+}
+
+fn decode_panorama(bytes: &[u8]) -> Result<HdrImage, String> {
     if !bytes.starts_with(b"#?") {
         return Err("this is not a Radiance .hdr image".into());
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use super::handle::Shared;
-use super::import::{Decode, Import, Loaded, Trail};
+use super::import::{Asset, Import, ImportLog, Loaded};
+use super::importers;
 use crate::core::Diagnostic;
 
 /// Apart from rayon's own pool, where a long import would hold up a frame's parallel work.
@@ -25,7 +26,7 @@ pub(super) fn spawn(work: impl FnOnce() + Send + 'static) {
 
 /// An import's result, which no handle shows yet.
 pub(super) struct Outcome {
-    pub trail: Trail,
+    pub log: ImportLog,
     pub problems: Vec<Diagnostic>,
     /// Makes the handles show it.
     pub publish: Box<dyn FnOnce() + Send>,
@@ -38,9 +39,9 @@ pub(super) trait Cached: Any + Send + Sync {
     fn weigh(&self, count: &mut dyn FnMut(usize, usize));
 }
 
-impl<T: Decode> Cached for Shared<T> {
+impl<T: Asset> Cached for Shared<T> {
     fn import(self: Arc<Self>, path: &Path) -> Outcome {
-        let (result, trail) = Import::run::<T>(path);
+        let (result, log) = Import::run(path, importers::import::<T>);
         let is_gone = result.is_err() && super::locate(path).is_none();
         let problems = match &result {
             Ok(loaded) => loaded.warnings.clone(),
@@ -49,8 +50,12 @@ impl<T: Decode> Cached for Shared<T> {
         };
         // Weak, so that an outcome that waits does not count as a user.
         let shared = Arc::downgrade(&self);
-        let publish = move || shared.upgrade().map_or((), |shared| shared.show(result, is_gone));
-        Outcome { trail, problems, publish: Box::new(publish) }
+        let publish = move || {
+            if let Some(shared) = shared.upgrade() {
+                shared.show(result, is_gone);
+            }
+        };
+        Outcome { log, problems, publish: Box::new(publish) }
     }
 
     fn has_data(&self) -> bool {
@@ -74,7 +79,9 @@ impl<T> Shared<T> {
                 content.diagnostics = warnings;
             }
             Err(error) => {
-                content.data.take_if(|_| is_gone);
+                if is_gone {
+                    content.data = None;
+                }
                 content.diagnostics = vec![error];
             }
         }

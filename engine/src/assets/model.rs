@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashSet;
 
-use super::{Bounds, DataId, MaterialData, MeshData, TextureData};
+use super::{Asset, Bounds, DataId, MaterialData, MeshData, TextureData};
+use crate::reflect::AssetKind;
 
 /// One mesh with one material, placed in its model.
 #[derive(Clone, Debug)]
@@ -85,6 +86,17 @@ pub struct ModelData {
 }
 
 impl ModelData {
+    /// A model of these meshes, each with its material, for an importer.
+    pub fn from_meshes(meshes: impl IntoIterator<Item = (MeshData, MaterialData)>) -> Self {
+        let part = |(mesh, material)| Part {
+            transform: Affine3A::IDENTITY,
+            mesh: Arc::new(mesh),
+            material: Arc::new(material),
+            node: None,
+        };
+        Self::new(meshes.into_iter().map(part).collect())
+    }
+
     /// A model of `parts` alone.
     pub(crate) fn new(parts: Vec<Part>) -> Self {
         let (lights, nodes) = (Vec::new(), Vec::new());
@@ -125,5 +137,18 @@ impl ModelData {
         let mut seen = FxHashSet::default();
         let slots = self.parts.iter().flat_map(|part| part.material.slots()).flatten();
         slots.map(|slot| &slot.texture).filter(move |texture| seen.insert(texture.id))
+    }
+}
+
+impl Asset for ModelData {
+    const KIND: AssetKind = AssetKind::Model;
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        for mesh in self.meshes() {
+            count(Arc::as_ptr(mesh).addr(), mesh.bytes());
+        }
+        for texture in self.textures() {
+            count(Arc::as_ptr(texture).addr(), texture.bytes());
+        }
     }
 }

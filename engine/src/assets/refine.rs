@@ -3,22 +3,69 @@
 use glam::{Vec3, Vec4};
 use meshopt::TangentOptions;
 
-use super::MeshData;
 use super::sharing::{Groups, MOST_AT_A_PLACE, Places};
+use super::{MeshData, Topology};
+use crate::core::Diagnostic;
 
 /// A corner looks for its like among this many copies of its vertex, and otherwise makes another.
 const COPIES_SEARCHED: usize = 16;
 
 impl MeshData {
+    /// A mesh for an importer, with its levels of detail. Each three `indices` are a triangle,
+    /// counter-clockwise from the front. With no `normals` it is shaded flat.
+    pub fn from_triangles(
+        positions: Vec<Vec3>,
+        normals: Vec<Vec3>,
+        indices: Vec<u32>,
+    ) -> Result<Self, Diagnostic> {
+        let count = positions.len();
+        let cause = match indices.iter().find(|index| **index as usize >= count) {
+            Some(index) => format!("index {index} is out of range for {count} vertices"),
+            None if indices.is_empty() => "there are no triangles".to_owned(),
+            None if !indices.len().is_multiple_of(3) => {
+                "the last triangle lacks a corner".to_owned()
+            }
+            None if !positions.iter().all(|it| it.is_finite()) => {
+                "a position is not a finite number".to_owned()
+            }
+            None if ![0, count].contains(&normals.len()) => {
+                format!("there are {} normals for {count} vertices", normals.len())
+            }
+            None => {
+                let mut mesh =
+                    Self { normals, ..Self::new(Topology::Triangles, positions, indices) };
+                mesh.complete(None);
+                return Ok(mesh);
+            }
+        };
+        Err(Diagnostic::error(cause))
+    }
+
+    /// Adds what a file may leave out. A normal map, in a set of texture coordinates, needs tangents.
+    pub(super) fn complete(&mut self, normal_map_uv_set: Option<usize>) {
+        let is_surface = self.topology == Topology::Triangles;
+        if self.normals.is_empty() && is_surface {
+            self.shade_flat();
+        }
+        self.mend_normals();
+        if let Some(uv_set) = normal_map_uv_set
+            && is_surface
+            && self.tangents.is_empty()
+        {
+            self.generate_tangents(uv_set);
+        }
+        self.mend_tangents();
+        self.generate_lods();
+    }
     /// Gives every triangle its own normal, as glTF asks for a mesh that has none.
-    pub(super) fn shade_flat(&mut self) {
+    fn shade_flat(&mut self) {
         let corners = self.triangles().flat_map(|corners| [face_normal(corners).to_array(); 3]);
         let corners = corners.collect();
         self.normals = self.split_by(corners).into_iter().map(Vec3::from).collect();
     }
 
     /// Makes normals unit length; one with no direction takes a neighbouring triangle's.
-    pub(super) fn mend_normals(&mut self) {
+    fn mend_normals(&mut self) {
         let mut normals: Vec<_> =
             self.normals.iter().map(|normal| normal.try_normalize()).collect();
         if normals.contains(&None) {
@@ -61,7 +108,7 @@ impl MeshData {
     }
 
     /// Makes tangents unit length and square to their normals.
-    pub(super) fn mend_tangents(&mut self) {
+    fn mend_tangents(&mut self) {
         for (tangent, normal) in self.tangents.iter_mut().zip(&self.normals) {
             let along = tangent.truncate().reject_from_normalized(*normal).try_normalize();
             let sign = if tangent.w < 0.0 { -1.0 } else { 1.0 };

@@ -1,5 +1,8 @@
 //! Decoded sound.
 
+use super::Asset;
+use crate::reflect::AssetKind;
+
 /// A whole sound in memory, however long. One that is loaded ahead is played from here; otherwise
 /// the engine streams a long sound from its file.
 #[derive(Debug)]
@@ -26,12 +29,22 @@ impl SoundData {
 
     fn new(sample_rate: u32, channels: u16, mut samples: Vec<f32>) -> Self {
         samples.truncate(samples.len() - samples.len() % usize::from(channels));
-        samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
+        for sample in samples.iter_mut().filter(|sample| !sample.is_finite()) {
+            *sample = 0.0;
+        }
         Self { sample_rate: sample_rate.max(1), channels, samples }
     }
 
     /// The samples in each channel.
     pub fn frames(&self) -> usize {
         self.samples.len() / usize::from(self.channels.max(1))
+    }
+}
+
+impl Asset for SoundData {
+    const KIND: AssetKind = AssetKind::Sound;
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        count(self.samples.as_ptr().addr(), size_of_val(self.samples.as_slice()));
     }
 }

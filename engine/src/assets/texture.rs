@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::DataId;
+use super::{Asset, DataId};
+use crate::reflect::AssetKind;
 
 /// What a texture's numbers mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -124,6 +125,14 @@ pub struct HdrImage {
     pub height: u32,
     /// Linear, finite RGB, row by row from the top.
     pub pixels: Vec<[f32; 3]>,
+}
+
+impl Asset for HdrImage {
+    const KIND: AssetKind = AssetKind::Environment;
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        count(self.pixels.as_ptr().addr(), size_of_val(self.pixels.as_slice()));
+    }
 }
 
 #[cfg(test)]

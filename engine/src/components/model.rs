@@ -3,7 +3,7 @@
 use crate::data::Component;
 use crate::reflect::AssetPath;
 
-/// Draws a glTF model, in place of any Mesh.
+/// Draws a model, in place of any Mesh.
 #[derive(Clone, Debug, Default, PartialEq, Component)]
 #[component(domain = Render)]
 pub struct Model {

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::systems::{FlexibleSystem, Systems};
 use super::world::GameWorld;
+use crate::assets::{Importer, importers};
 use crate::components::builtin_registry;
 use crate::core::{Agent, AgentId, Lane, Lifetime, Resources};
 use crate::lanes::render::{Pass, PassList};
@@ -80,6 +81,12 @@ impl Setup {
     /// Gives an agent, built in or not, one more strategy to offer.
     pub fn lane(&mut self, agent: AgentId, lane: impl Lane) -> &mut Self {
         self.lanes.push((agent, Box::new(lane)));
+        self
+    }
+
+    /// Lets the whole program read one more format of file, wherever it reads that kind of asset.
+    pub fn importer(&mut self, importer: impl Importer) -> &mut Self {
+        importers::register(importer);
         self
     }
 

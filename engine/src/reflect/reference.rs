@@ -7,7 +7,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AssetKind {
-    /// A glTF model.
+    /// A model.
     Model,
     /// An image for a surface.
     Texture,
@@ -22,12 +22,6 @@ pub enum AssetKind {
 }
 
 impl AssetKind {
-    /// The sort of file that `path` names, going by its ending.
-    pub fn of(path: &std::path::Path) -> Option<Self> {
-        let ending = path.extension()?.to_str()?.to_ascii_lowercase();
-        let kinds = [Self::Model, Self::Texture, Self::Environment, Self::Sound, Self::Scene];
-        kinds.into_iter().find(|kind| kind.extensions().contains(&ending.as_str()))
-    }
     /// The usual endings of such files, in lower case; none for [`AssetKind::Any`].
     pub const fn extensions(self) -> &'static [&'static str] {
         match self {

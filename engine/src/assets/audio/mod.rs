@@ -9,10 +9,12 @@ use std::sync::Arc;
 pub(crate) use long::{LongSound, Tape};
 use reader::Reader;
 
-use super::import::Import;
+use super::import::{Asset, Import, Importer};
+
+use super::SoundData;
 use super::source::{Opened, unreadable};
-use super::{Assets, Handle, LoadState, SoundData};
 use crate::core::Diagnostic;
+use crate::reflect::AssetKind;
 
 /// 1 GiB of samples: 46 minutes of stereo at 48 kHz.
 const MAX_SAMPLES: usize = 1 << 28;
@@ -56,46 +58,44 @@ impl Sound {
     }
 }
 
-/// A reference to a [`Sound`].
-#[derive(Clone)]
-pub(crate) enum SoundHandle {
-    /// The game has loaded all of it ahead.
-    Ahead(Handle<SoundData>),
-    Own(Handle<Sound>),
+impl Asset for Sound {
+    const KIND: AssetKind = AssetKind::Sound;
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        self.held().weigh(count);
+    }
 }
 
-impl SoundHandle {
-    pub fn load(assets: &mut Assets, path: &str) -> Self {
-        match assets.cached(path.as_ref()) {
-            Some(handle) => Self::Ahead(handle),
-            None => Self::Own(assets.load(path)),
-        }
+pub(super) struct WholeSounds;
+
+impl Importer for WholeSounds {
+    type Asset = SoundData;
+
+    fn extensions(&self) -> &'static [&'static str] {
+        AssetKind::Sound.extensions()
     }
 
-    pub fn get(&self) -> Option<Sound> {
-        match self {
-            Self::Ahead(handle) => handle.get().map(Sound::Whole),
-            Self::Own(handle) => handle.get().as_deref().cloned(),
-        }
+    fn import(&self, import: &Import) -> Result<SoundData, Diagnostic> {
+        decode_whole(&import.bytes()?, import).map_err(Diagnostic::error)
+    }
+}
+
+pub(super) struct StreamedSounds;
+
+impl Importer for StreamedSounds {
+    type Asset = Sound;
+
+    fn extensions(&self) -> &'static [&'static str] {
+        AssetKind::Sound.extensions()
     }
 
-    pub fn state(&self) -> LoadState {
-        match self {
-            Self::Ahead(handle) => handle.state(),
-            Self::Own(handle) => handle.state(),
-        }
-    }
-
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        match self {
-            Self::Ahead(handle) => handle.diagnostics(),
-            Self::Own(handle) => handle.diagnostics(),
-        }
+    fn import(&self, import: &Import) -> Result<Sound, Diagnostic> {
+        load(&import.open()?, import).map_err(Diagnostic::error)
     }
 }
 
 /// All of a sound, however long.
-pub(super) fn decode_whole(bytes: &[u8], import: &Import) -> Result<SoundData, String> {
+fn decode_whole(bytes: &[u8], import: &Import) -> Result<SoundData, String> {
     let mut reader = Reader::open(Box::new(Cursor::new(bytes)))?;
     let mut samples = Vec::new();
     if !reader.read_at_most(MAX_SAMPLES, &mut samples)? {
@@ -106,7 +106,7 @@ pub(super) fn decode_whole(bytes: &[u8], import: &Import) -> Result<SoundData, S
 }
 
 /// All of a short sound, or what it takes to stream a long one.
-pub(super) fn load(file: &Opened, import: &Import) -> Result<Sound, String> {
+fn load(file: &Opened, import: &Import) -> Result<Sound, String> {
     let stamp = file.stamp().map_err(unreadable)?;
     let mut reader = Reader::over(file)?;
     let mut samples = Vec::new();

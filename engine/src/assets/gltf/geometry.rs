@@ -1,13 +1,10 @@
 //! One glTF primitive to one mesh.
 
-use std::ops::RangeInclusive;
-
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked;
 
-use super::accessor::Accessor;
 use super::skin::Pose;
+use super::vertices::{Vertices, open};
 use super::{File, Result, known};
 use crate::assets::{MaterialData, MeshData, Topology};
 
@@ -65,58 +62,8 @@ pub(super) fn read(
         colors: vertices.read(Semantic::Colors(0), 3..=4, color)?,
         ..MeshData::new(topology, positions, indices)
     };
-    complete(&mut mesh, material);
+    mesh.complete(material.normal_texture.as_ref().map(|slot| slot.uv_set.into()));
     Ok(Some(mesh))
-}
-
-fn complete(mesh: &mut MeshData, material: &MaterialData) {
-    let is_surface = mesh.topology == Topology::Triangles;
-    if mesh.normals.is_empty() && is_surface {
-        mesh.shade_flat();
-    }
-    mesh.mend_normals();
-    if let Some(slot) =
-        material.normal_texture.as_ref().filter(|_| is_surface && mesh.tangents.is_empty())
-    {
-        mesh.generate_tangents(slot.uv_set.into());
-    }
-    mesh.mend_tangents();
-    mesh.generate_lods();
-}
-
-fn open<'a>(
-    file: &'a File<'_>,
-    primitive: &Primitive,
-    semantic: Semantic,
-    widths: RangeInclusive<usize>,
-) -> Result<Option<Accessor<'a>>> {
-    let is_fraction = matches!(semantic, Semantic::Colors(_) | Semantic::Weights(_));
-    let Some(index) = primitive.attributes.get(&Checked::Valid(semantic)) else { return Ok(None) };
-    let accessor = file.accessor(*index, widths)?;
-    Ok(Some(if is_fraction { accessor.normalized() } else { accessor }))
-}
-
-/// The vertices of a primitive that its indices use.
-pub(super) struct Vertices<'a, 'file> {
-    file: &'a File<'file>,
-    primitive: &'a Primitive,
-    used: Vec<u32>,
-}
-
-impl Vertices<'_, '_> {
-    /// An attribute of each, or nothing if the primitive lacks it.
-    pub(super) fn read<T>(
-        &self,
-        semantic: Semantic,
-        widths: RangeInclusive<usize>,
-        make: impl Fn(Vec4) -> T,
-    ) -> Result<Vec<T>> {
-        let name = semantic.to_string();
-        let accessor = open(self.file, self.primitive, semantic, widths);
-        accessor
-            .and_then(|found| found.map_or(Ok(Vec::new()), |found| found.gather(&self.used, make)))
-            .map_err(|cause| format!("{name}: {cause}"))
-    }
 }
 
 fn to_list(mode: Mode, mut listed: Vec<u32>) -> (Topology, Vec<u32>) {

@@ -11,6 +11,7 @@ mod geometry;
 mod materials;
 mod nodes;
 mod skin;
+mod vertices;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -18,8 +19,9 @@ use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Index, Root};
 
 use super::ModelData;
-use super::import::Import;
+use super::import::{Import, Importer};
 use crate::core::Diagnostic;
+use crate::reflect::AssetKind;
 
 /// The memory that one model may take once decoded.
 const MAX_DECODED_BYTES: usize = 4 << 30;
@@ -36,7 +38,21 @@ const EXTENSIONS: [&str; 6] = [
 /// The error is the cause, with its place in the file.
 type Result<T> = std::result::Result<T, String>;
 
-pub(super) fn decode(bytes: &[u8], import: &Import) -> std::result::Result<ModelData, Diagnostic> {
+pub(super) struct Gltf;
+
+impl Importer for Gltf {
+    type Asset = ModelData;
+
+    fn extensions(&self) -> &'static [&'static str] {
+        AssetKind::Model.extensions()
+    }
+
+    fn import(&self, import: &Import) -> std::result::Result<ModelData, Diagnostic> {
+        decode(&import.bytes()?, import)
+    }
+}
+
+fn decode(bytes: &[u8], import: &Import) -> std::result::Result<ModelData, Diagnostic> {
     let (root, binary) = container::open(bytes)?;
     for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
         import.warn(format!(

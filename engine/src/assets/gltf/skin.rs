@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 use gltf::json::mesh::Semantic;
 use gltf::json::{Index, Skin};
 
-use super::geometry::Vertices;
+use super::vertices::Vertices;
 use super::{File, Result, follow};
 
 /// For each joint, the matrix from the mesh to the model.
