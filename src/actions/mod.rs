@@ -82,6 +82,8 @@ pub(crate) enum AppAction {
     AddAssetFolder(std::path::PathBuf),
     RemoveAssetFolder(std::path::PathBuf),
     SetSnap(SnapSteps),
+    /// Tells the user why something was not done.
+    Warn(String),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

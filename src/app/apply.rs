@@ -115,6 +115,7 @@ impl App {
                 state.asset_folders.retain(|known| *known != folder)
             }
             AppAction::SetSnap(steps) => state.snap = steps,
+            AppAction::Warn(cause) => return Err(Diagnostic::warning(cause)),
         }
         Ok(())
     }

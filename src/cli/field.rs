@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use khora_engine::core::{Diagnostic, likely_word};
 use khora_engine::infra::files::FileLock;
-use khora_engine::reflect::{AssetKind, ComponentSchema, FieldKind, FieldPath, Value};
+use khora_engine::reflect::{AssetKind, ComponentSchema, FieldKind, FieldPath, Step, Value};
 use khora_engine::scene::{Document, EditError, EntityId, value_from_ron, value_to_ron};
 use khora_engine::sdk::EngineBuilder;
 
@@ -106,9 +106,14 @@ pub(super) fn get(address: &Address, engine: &EngineBuilder) -> Outcome {
                     address
                         .refusal(format!("\"{}\" has no {}; it has {own}", address.id, schema.name))
                 })?;
-            schema
-                .get(&whole, &path)
-                .ok_or_else(|| address.refusal(format!("the list has no item at {path}")))?
+            schema.get(&whole, &path).ok_or_else(|| {
+                let is_item = path
+                    .steps()
+                    .iter()
+                    .all(|step| matches!(step, Step::Field(_) | Step::Index(_) | Step::Axis(_)));
+                let what = if is_item { "the list has no item" } else { "there is no value" };
+                address.refusal(format!("{what} at {path}"))
+            })?
         }
     };
     Ok(writeln!(std::io::stdout(), "{}", value_to_ron(&value))?)
@@ -119,7 +124,8 @@ pub(super) fn set(Assignment { address, value }: &Assignment, engine: &EngineBui
     let (mut document, id, target) = address.find(engine)?;
     let read = |kind: &FieldKind| {
         // A shell takes the quotes off text, so text may come without them.
-        let is_bare = matches!(kind, FieldKind::Text | FieldKind::Asset(_) | FieldKind::Entity)
+        let held = if let FieldKind::Optional(held) = kind { held } else { kind };
+        let is_bare = matches!(held, FieldKind::Text | FieldKind::Asset(_) | FieldKind::Entity)
             && !value.starts_with('"');
         let quoted =
             || value_from_ron(&value_to_ron(&Value::Text(value.clone())), kind, &address.field);

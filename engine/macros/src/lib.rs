@@ -3,6 +3,7 @@
 mod attributes;
 mod component;
 mod reflect;
+mod variants;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
@@ -18,7 +19,7 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
     component::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Lets an enum of plain names, or a struct with named fields, be a component's field.
+/// Lets an enum, or a struct with named fields, be a component's field.
 #[proc_macro_derive(Reflect, attributes(field))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields};
 
-use crate::attributes;
+use crate::{attributes, variants};
 
 pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     let name = &input.ident;
@@ -14,7 +14,10 @@ pub(crate) fn expand(input: &DeriveInput) -> syn::Result<TokenStream> {
     }
     let methods = match &input.data {
         Data::Struct(data) => struct_methods(&data.fields)?,
-        Data::Enum(data) => enum_methods(data)?,
+        Data::Enum(data) if data.variants.iter().all(|it| it.fields.is_empty()) => {
+            name_methods(data)
+        }
+        Data::Enum(data) => variants::methods(data)?,
         Data::Union(_) => return Err(Error::new_spanned(name, "a union cannot be reflected")),
     };
     Ok(quote! {
@@ -73,14 +76,12 @@ fn struct_methods(fields: &Fields) -> syn::Result<TokenStream> {
     })
 }
 
-fn enum_methods(data: &DataEnum) -> syn::Result<TokenStream> {
-    if let Some(variant) = data.variants.iter().find(|variant| !variant.fields.is_empty()) {
-        return Err(Error::new_spanned(variant, "a reflected variant cannot hold data"));
-    }
+/// For an enum of plain names.
+fn name_methods(data: &DataEnum) -> TokenStream {
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let names: Vec<_> = variants.iter().map(|variant| variant.unraw().to_string()).collect();
     let docs = data.variants.iter().map(|variant| attributes::summary(&variant.attrs));
-    Ok(quote! {
+    quote! {
         fn kind() -> reflect::FieldKind {
             reflect::FieldKind::Enum(&[#(reflect::Variant { name: #names, doc: #docs }),*])
         }
@@ -99,5 +100,5 @@ fn enum_methods(data: &DataEnum) -> syn::Result<TokenStream> {
             };
             Ok(())
         }
-    })
+    }
 }

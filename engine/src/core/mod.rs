@@ -26,6 +26,7 @@ pub use diagnostic::{Diagnostic, Position, Severity, likely_word};
 pub use dispatcher::Dispatcher;
 pub use gorna::*;
 pub use lane::{Lane, LaneError, LaneKind, Progress};
+pub(crate) use names::intern;
 pub use names::{AgentId, StrategyId};
 pub(crate) use panics::contain;
 pub use registry::LaneRegistry;

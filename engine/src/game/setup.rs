@@ -8,7 +8,7 @@ use crate::assets::{Importer, importers};
 use crate::components::builtin_registry;
 use crate::core::{Agent, AgentId, Lane, Lifetime, Resources};
 use crate::lanes::render::{Pass, PassList};
-use crate::reflect::{ComponentRegistry, Reflected};
+use crate::reflect::{ComponentRegistry, ComponentType, Reflected};
 
 /// A bundle of components, systems, lanes and agents. A function that takes a [`Setup`] is one.
 pub trait Plugin {
@@ -46,6 +46,12 @@ impl Setup {
     /// Lets scenes hold a component, and the inspector show it.
     pub fn component<T: Reflected>(&mut self) -> &mut Self {
         self.registry.register::<T>();
+        self
+    }
+
+    /// The same for a component that is [described](ComponentType::described) at run time.
+    pub fn component_type(&mut self, kind: ComponentType) -> &mut Self {
+        self.registry.add(kind);
         self
     }
 

@@ -1,13 +1,16 @@
 //! Between Rust types and [`Value`]s.
 
-use glam::Vec3;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::BuildHasher;
+
+use glam::{Quat, Vec2, Vec3};
 
 use super::{
     AssetKind, AssetPath, Color, ComponentSchema, EntityRef, FieldKind, ReflectError, Value,
 };
 use crate::data::Component;
 
-/// A type that can be a component's field. Derive it for enums of plain names and for structs.
+/// A type that can be a component's field. Derive it for enums and structs.
 pub trait Reflect: Default {
     /// The type's shape.
     fn kind() -> FieldKind;
@@ -58,6 +61,7 @@ reflect_leaves! {
     bool => Bool, FieldKind::Bool;
     f32 => Float, FieldKind::Float;
     String => Text, FieldKind::Text;
+    Vec2 => Vec2, FieldKind::Vec2;
     Vec3 => Vec3, FieldKind::Vec3;
     Color => Color, FieldKind::Color;
     AssetPath => Asset, FieldKind::Asset(AssetKind::Any);
@@ -88,6 +92,81 @@ macro_rules! reflect_integers {
 }
 
 reflect_integers!(u8, u16, u32, i32, i64);
+
+impl Reflect for Quat {
+    fn kind() -> FieldKind {
+        FieldKind::Quat
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Quat(*self)
+    }
+
+    /// People round the numbers that they type, and glam needs a quaternion of length 1.
+    fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
+        let Value::Quat(new) = *value else { return Err(ReflectError::wrong_shape(&Self::kind())) };
+        let unit = || glam::Vec4::from(new).try_normalize().map_or(Self::IDENTITY, Self::from_vec4);
+        *self = if new.is_normalized() { new } else { unit() };
+        Ok(())
+    }
+}
+
+impl<T: Reflect> Reflect for Option<T> {
+    fn kind() -> FieldKind {
+        FieldKind::Optional(Box::new(T::kind()))
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Optional(self.as_ref().map(|held| Box::new(held.to_value())))
+    }
+
+    fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
+        match value {
+            Value::Optional(Some(new)) => return self.get_or_insert_default().apply(new),
+            Value::Optional(None) => *self = None,
+            _ => return Err(ReflectError::wrong_shape(&Self::kind())),
+        }
+        Ok(())
+    }
+}
+
+macro_rules! reflect_maps {
+    ($(<$($hasher:ident)?> $type:ty;)*) => {$(
+        impl<T: Reflect $(, $hasher: BuildHasher + Default)?> Reflect for $type {
+            fn kind() -> FieldKind {
+                FieldKind::Map(Box::new(T::kind()))
+            }
+
+            /// Sorted, so that a hash map is written alike in every run.
+            fn to_value(&self) -> Value {
+                let mut entries: Vec<_> =
+                    self.iter().map(|(key, held)| (key.clone(), held.to_value())).collect();
+                entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                Value::Map(entries)
+            }
+
+            fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
+                let entries = match value {
+                    Value::Map(entries) if Self::kind().accepts(value) => entries,
+                    _ => return Err(ReflectError::wrong_shape(&Self::kind())),
+                };
+                // Entries that stay are not made anew, since that would reset their `skip` fields.
+                let mut old = std::mem::take(self);
+                for (key, new) in entries {
+                    let mut held = old.remove(key).unwrap_or_default();
+                    held.apply(&T::from_value(new)?.to_value())?;
+                    self.insert(key.clone(), held);
+                }
+                Ok(())
+            }
+        }
+    )*};
+}
+
+reflect_maps! {
+    <> BTreeMap<String, T>;
+    <S> HashMap<String, T, S>;
+}
 
 impl<T: Reflect> Reflect for Vec<T> {
     fn kind() -> FieldKind {

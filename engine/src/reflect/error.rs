@@ -32,6 +32,11 @@ pub enum ReflectError {
     /// The entity was despawned.
     #[error("the entity no longer exists")]
     NoSuchEntity,
+    /// A schema that was made at run time has a name that a scene could not hold.
+    #[error(
+        "`{0}` is taken, or is not a name of letters, digits and `_` that starts with no digit"
+    )]
+    BadName(String),
 }
 
 impl ReflectError {

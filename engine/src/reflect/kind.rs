@@ -1,6 +1,7 @@
 //! The shapes that a field can have.
 
-use glam::Vec3;
+use glam::{Quat, Vec2, Vec3};
+use rustc_hash::FxHashSet;
 
 use super::path::AXES;
 use super::{AssetKind, AssetPath, Color, EntityRef, FieldSchema, ReflectError, Step, Value};
@@ -14,6 +15,30 @@ pub struct Variant {
     pub name: &'static str,
     /// The tooltip.
     pub doc: &'static str,
+}
+
+/// One choice of an enum that holds data.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VariantSchema {
+    /// As written in a scene.
+    pub name: &'static str,
+    /// The tooltip.
+    pub doc: &'static str,
+    /// Its fields, as a [`FieldKind::Struct`]. Those of a tuple are named `0`, `1` and so on.
+    pub kind: FieldKind,
+}
+
+impl VariantSchema {
+    /// Its fields.
+    pub fn fields(&self) -> &'static [FieldSchema] {
+        if let FieldKind::Struct(fields) = self.kind { fields } else { &[] }
+    }
+
+    /// The variant with every field at its default.
+    pub fn default_value(&self) -> Value {
+        Value::Variant(self.name, Box::new(self.kind.default_value()))
+    }
 }
 
 /// A field's shape, which decides its widget and how it is written.
@@ -47,6 +72,16 @@ pub enum FieldKind {
     List(Box<FieldKind>),
     /// Named fields.
     Struct(&'static [FieldSchema]),
+    /// Two real numbers.
+    Vec2,
+    /// A rotation, as a quaternion.
+    Quat,
+    /// A value of one kind, or none.
+    Optional(Box<FieldKind>),
+    /// Values of one kind, each under a text of its own.
+    Map(Box<FieldKind>),
+    /// One of several names, each with fields of its own.
+    Variants(&'static [VariantSchema]),
 }
 
 impl FieldKind {
@@ -63,6 +98,13 @@ impl FieldKind {
             Self::Asset(_) => Value::Asset(AssetPath::default()),
             Self::Entity => Value::Entity(EntityRef::default()),
             Self::List(_) => Value::List(Vec::new()),
+            Self::Vec2 => Value::Vec2(Vec2::ZERO),
+            Self::Quat => Value::Quat(Quat::IDENTITY),
+            Self::Optional(_) => Value::Optional(None),
+            Self::Map(_) => Value::Map(Vec::new()),
+            Self::Variants(variants) => {
+                variants.first().map_or(Value::Enum(""), VariantSchema::default_value)
+            }
             Self::Struct(fields) => Value::Struct(
                 fields.iter().map(|field| (field.name, field.default.clone())).collect(),
             ),
@@ -78,8 +120,22 @@ impl FieldKind {
             | (Self::Entity, Value::Entity(_)) => true,
             (Self::Int { min, max }, Value::Int(number)) => (min..=max).contains(&number),
             (Self::Float, Value::Float(number)) => number.is_finite(),
-            (Self::Vec3, Value::Vec3(vector)) => vector.is_finite(),
-            (Self::Color, Value::Color(color)) => Vec3::from(color.to_array()).is_finite(),
+            (Self::Vec2, Value::Vec2(_))
+            | (Self::Vec3, Value::Vec3(_))
+            | (Self::Quat, Value::Quat(_))
+            | (Self::Color, Value::Color(_)) => {
+                value.numbers().iter().all(|number| number.is_finite())
+            }
+            (Self::Optional(kind), Value::Optional(held)) => {
+                held.as_ref().is_none_or(|it| kind.accepts(it))
+            }
+            (Self::Map(kind), Value::Map(entries)) => {
+                let keys: FxHashSet<_> = entries.iter().map(|(key, _)| key).collect();
+                keys.len() == entries.len() && entries.iter().all(|(_, value)| kind.accepts(value))
+            }
+            (Self::Variants(_), Value::Variant(name, fields)) => {
+                self.part(Step::Variant(name)).is_some_and(|kind| kind.accepts(fields))
+            }
             (Self::Enum(variants), Value::Enum(name)) => {
                 variants.iter().any(|variant| variant.name == *name)
             }
@@ -97,6 +153,12 @@ impl FieldKind {
         variants.iter().find(|variant| variant.name.eq_ignore_ascii_case(name))
     }
 
+    /// The variant with data that has this name in any letter case.
+    pub(crate) fn variant_schema(&self, name: &str) -> Option<&'static VariantSchema> {
+        let Self::Variants(variants) = self else { return None };
+        variants.iter().find(|variant| variant.name.eq_ignore_ascii_case(name))
+    }
+
     /// The shape in plain words, to follow "expected".
     pub fn describe(&self) -> String {
         match self {
@@ -110,6 +172,13 @@ impl FieldKind {
                 let names: Vec<_> = variants.iter().map(|variant| variant.name).collect();
                 format!("one of {}", names.join(", "))
             }
+            Self::Vec2 => "two finite numbers, as (x, y)".into(),
+            Self::Quat => "a rotation, as the four finite numbers (x, y, z, w)".into(),
+            Self::Optional(kind) => format!("None, or {}", kind.describe()),
+            Self::Map(kind) => {
+                format!("a map in braces, from names in quotes to {}", kind.describe())
+            }
+            Self::Variants(_) => format!("one of {}", self.part_names().join(", ")),
             Self::Asset(_) => "a path in quotes".into(),
             Self::Entity => "an entity's id in quotes".into(),
             Self::List(kind) => format!("a list in square brackets, each item {}", kind.describe()),
@@ -117,12 +186,12 @@ impl FieldKind {
         }
     }
 
-    /// Says what sort of file a path, or each of a list of paths, takes.
+    /// Says what sort of file a path takes, or each path that it holds.
     #[doc(hidden)]
     pub fn set_asset_kind(&mut self, asset: AssetKind) {
         match self {
             Self::Asset(kind) => *kind = asset,
-            Self::List(item) => item.set_asset_kind(asset),
+            Self::List(item) | Self::Optional(item) | Self::Map(item) => item.set_asset_kind(asset),
             _ => {}
         }
     }
@@ -133,34 +202,52 @@ impl FieldKind {
             (Self::Struct(fields), Step::Field(name)) => {
                 fields.iter().find(|field| field.name == name).map(|field| &field.kind)
             }
-            (Self::List(item), Step::Index(_)) => Some(item),
-            (Self::Vec3 | Self::Color, Step::Axis(0..3)) => Some(&Self::Float),
+            (Self::List(item), Step::Index(_))
+            | (Self::Map(item), Step::Key(_))
+            | (Self::Optional(item), Step::Held) => Some(item),
+            (Self::Variants(variants), Step::Variant(name)) => {
+                variants.iter().find(|it| it.name == name).map(|variant| &variant.kind)
+            }
+            (_, Step::Axis(axis)) if axis < self.axis_names().len() => Some(&Self::Float),
             _ => None,
         }
     }
 
     /// The step that a person means by `word`.
     pub(super) fn step_named(&self, word: &str) -> Result<Step, ReflectError> {
-        let among = |names: [&str; 3]| names.iter().position(|it| it.eq_ignore_ascii_case(word));
+        let among = |names: &[&str]| names.iter().position(|it| it.eq_ignore_ascii_case(word));
         let step = match self {
             Self::Struct(fields) => FieldSchema::find(fields, word).map(|it| Step::Field(it.name)),
             Self::List(_) => {
                 let wanted = || ReflectError::WrongShape("an item's number, counted from 0".into());
                 Some(Step::Index(word.parse().map_err(|_| wanted())?))
             }
-            Self::Vec3 => among(AXES).map(Step::Axis),
-            Self::Color => among(CHANNELS).or(among(AXES)).map(Step::Axis),
-            _ => None,
+            Self::Map(_) => Some(Step::key(word.trim_matches('"'))),
+            Self::Variants(_) => {
+                self.variant_schema(word).map(|variant| Step::Variant(variant.name))
+            }
+            Self::Color => among(&CHANNELS).or(among(&AXES[..3])).map(Step::Axis),
+            _ => among(self.axis_names()).map(Step::Axis),
         };
         step.ok_or_else(|| ReflectError::no_such_field(word, &self.part_names()))
     }
 
-    fn part_names(&self) -> Vec<&'static str> {
+    pub(crate) fn part_names(&self) -> Vec<&'static str> {
         match self {
             Self::Struct(fields) => fields.iter().map(|field| field.name).collect(),
-            Self::Vec3 => AXES.into(),
-            Self::Color => CHANNELS.into(),
-            _ => Vec::new(),
+            Self::Variants(variants) => variants.iter().map(|variant| variant.name).collect(),
+            _ => self.axis_names().into(),
+        }
+    }
+
+    /// Those of the numbers of a vector, a rotation or a colour; none for another kind.
+    pub(crate) fn axis_names(&self) -> &'static [&'static str] {
+        match self {
+            Self::Vec2 => &AXES[..2],
+            Self::Vec3 => &AXES[..3],
+            Self::Quat => &AXES,
+            Self::Color => &CHANNELS,
+            _ => &[],
         }
     }
 }

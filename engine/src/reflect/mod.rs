@@ -2,6 +2,7 @@
 
 mod color;
 mod convert;
+mod described;
 mod error;
 mod kind;
 mod path;
@@ -14,7 +15,7 @@ pub use color::Color;
 pub use convert::{Reflect, Reflected};
 pub use error::ReflectError;
 pub use khora_macros::Reflect;
-pub use kind::{FieldKind, Variant};
+pub use kind::{FieldKind, Variant, VariantSchema};
 pub use path::{FieldPath, Step};
 pub use reference::{AssetKind, AssetPath, EntityRef};
 pub use registry::{ComponentRegistry, ComponentType};

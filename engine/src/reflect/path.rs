@@ -4,7 +4,7 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
+pub(super) const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 /// One move inward from a value to a part of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,8 +14,21 @@ pub enum Step {
     Field(&'static str),
     /// A list's item, counted from 0.
     Index(usize),
-    /// One of the three numbers of a vector or a colour, counted from 0.
+    /// One of the numbers of a vector, a rotation or a colour, counted from 0.
     Axis(usize),
+    /// A map's entry. [`Step::key`] makes one from any text.
+    Key(&'static str),
+    /// The fields of an enum's variant, spelt as in its schema.
+    Variant(&'static str),
+    /// What an option holds. A path's text leaves it out.
+    Held,
+}
+
+impl Step {
+    /// The step to a map's entry.
+    pub fn key(key: &str) -> Self {
+        Self::Key(crate::core::intern(key))
+    }
 }
 
 /// Leads from a component to a part of it. The default, with no steps, is the whole component.
@@ -50,7 +63,8 @@ impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(depth, step)| match step {
             Step::Field(name) if depth == 0 => f.write_str(name),
-            Step::Field(name) => write!(f, ".{name}"),
+            Step::Field(name) | Step::Key(name) | Step::Variant(name) => write!(f, ".{name}"),
+            Step::Held => Ok(()),
             Step::Index(index) => write!(f, "[{index}]"),
             Step::Axis(axis) => write!(f, ".{}", AXES.get(*axis).unwrap_or(&"?")),
         })

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{ComponentSchema, ReflectError, Reflected, Value};
+use super::{ComponentSchema, FieldSchema, ReflectError, Reflected, Value, described};
 use crate::core::released;
 use crate::data::{Entity, World};
 
@@ -11,11 +11,11 @@ use crate::data::{Entity, World};
 #[derive(Clone, Copy)]
 pub struct ComponentType {
     schema: &'static ComponentSchema,
-    insert: fn(&mut World, Entity, &Value) -> Result<(), ReflectError>,
-    apply: fn(&mut World, Entity, &Value) -> Result<(), ReflectError>,
-    read: fn(&World, Entity) -> Option<Value>,
-    remove: fn(&mut World, Entity) -> bool,
-    is_on: fn(&World, Entity) -> bool,
+    insert: fn(&ComponentSchema, &mut World, Entity, &Value) -> Result<(), ReflectError>,
+    apply: fn(&ComponentSchema, &mut World, Entity, &Value) -> Result<(), ReflectError>,
+    read: fn(&ComponentSchema, &World, Entity) -> Option<Value>,
+    remove: fn(&ComponentSchema, &mut World, Entity) -> bool,
+    is_on: fn(&ComponentSchema, &World, Entity) -> bool,
     is_late_built_in: bool,
 }
 
@@ -24,19 +24,37 @@ impl ComponentType {
     pub fn of<T: Reflected>() -> Self {
         Self {
             schema: T::schema(),
-            insert: |world, entity, value| {
+            insert: |_, world, entity, value| {
                 let inserted = world.insert(entity, T::from_value(value)?);
                 inserted.then_some(()).ok_or(ReflectError::NoSuchEntity)
             },
-            apply: |world, entity, value| {
+            apply: |_, world, entity, value| {
                 world.get_mut::<T>(entity).ok_or(ReflectError::NoSuchEntity)?.apply(value)
             },
-            read: |world, entity| world.get::<T>(entity).map(T::to_value),
-            remove: |world, entity| world.remove::<T>(entity).is_some(),
-            is_on: World::has::<T>,
+            read: |_, world, entity| world.get::<T>(entity).map(T::to_value),
+            remove: |_, world, entity| world.remove::<T>(entity).is_some(),
+            is_on: |_, world, entity| world.has::<T>(entity),
             is_late_built_in: T::PATH.starts_with("khora_engine::")
                 && !released::COMPONENTS.contains(&T::schema().name),
         }
+    }
+
+    /// A component that has no Rust type, such as one that a file describes. Add it with
+    /// `Setup::component_type`, and read and change it through this.
+    pub fn described(
+        name: &str,
+        doc: &str,
+        fields: Vec<FieldSchema>,
+    ) -> Result<Self, ReflectError> {
+        Ok(Self {
+            schema: described::schema(name, doc, fields)?,
+            insert: described::insert,
+            apply: described::apply,
+            read: |schema, world, entity| described::value(schema, world, entity).cloned(),
+            remove: described::remove,
+            is_on: |schema, world, entity| described::value(schema, world, entity).is_some(),
+            is_late_built_in: false,
+        })
     }
 
     /// Its name, fields and defaults.
@@ -57,7 +75,7 @@ impl ComponentType {
         entity: Entity,
         value: &Value,
     ) -> Result<(), ReflectError> {
-        (self.insert)(world, entity, value)
+        (self.insert)(self.schema, world, entity, value)
     }
 
     /// Changes the component that `entity` has. Omitted fields and `skip` fields stay as they are.
@@ -67,22 +85,22 @@ impl ComponentType {
         entity: Entity,
         value: &Value,
     ) -> Result<(), ReflectError> {
-        (self.apply)(world, entity, value)
+        (self.apply)(self.schema, world, entity, value)
     }
 
     /// The component's value on `entity`.
     pub fn read(&self, world: &World, entity: Entity) -> Option<Value> {
-        (self.read)(world, entity)
+        (self.read)(self.schema, world, entity)
     }
 
     /// Takes the component off `entity`, and says whether it was there.
     pub fn remove(&self, world: &mut World, entity: Entity) -> bool {
-        (self.remove)(world, entity)
+        (self.remove)(self.schema, world, entity)
     }
 
     /// Whether `entity` has the component.
     pub fn is_on(&self, world: &World, entity: Entity) -> bool {
-        (self.is_on)(world, entity)
+        (self.is_on)(self.schema, world, entity)
     }
 }
 
@@ -106,7 +124,11 @@ impl ComponentRegistry {
 
     /// Adds `T`, in place of any component with the same name.
     pub fn register<T: Reflected>(&mut self) -> &mut Self {
-        let added = ComponentType::of::<T>();
+        self.add(ComponentType::of::<T>())
+    }
+
+    /// Adds a component, in place of any with the same name.
+    pub fn add(&mut self, added: ComponentType) -> &mut Self {
         match self.search(added.schema.name) {
             Ok(place) => self.by_name[place] = added,
             Err(place) => self.by_name.insert(place, added),

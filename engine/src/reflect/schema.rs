@@ -1,5 +1,7 @@
 //! What tools know about a component and its fields.
 
+use std::borrow::Cow;
+
 use super::{FieldKind, FieldPath, Reflect, ReflectError, Step, Value};
 use crate::data::{Component, Domain};
 
@@ -67,7 +69,16 @@ impl ComponentSchema {
             FieldKind::Struct(fields) => fields,
             _ => &[],
         };
-        Self { name, doc, domain: T::DOMAIN, fields, kind: FieldKind::Struct(fields) }
+        Self::over(name, doc, T::DOMAIN, fields)
+    }
+
+    pub(super) fn over(
+        name: &'static str,
+        doc: &'static str,
+        domain: Domain,
+        fields: &'static [FieldSchema],
+    ) -> Self {
+        Self { name, doc, domain, fields, kind: FieldKind::Struct(fields) }
     }
 
     /// The field with this name in any letter case.
@@ -85,20 +96,25 @@ impl ComponentSchema {
         complete(&self.kind, value, None)
     }
 
-    /// Reads a path such as `translation.x` or `rules[0].agent`, in any letter case.
+    /// Reads a path such as `translation.x`, `rules[0].agent` or `action.Move.speed`, in any letter
+    /// case but for a map's keys.
     pub fn parse_path(&self, text: &str) -> Result<FieldPath, ReflectError> {
         let bad_path = || ReflectError::BadPath(text.to_owned());
-        let mut kind = &self.kind;
-        let steps = text.split(['.', '[']).map(|word| {
+        let (mut kind, mut steps) = (&self.kind, Vec::new());
+        for word in text.split(['.', '[']) {
             let word = word.strip_suffix(']').unwrap_or(word).trim();
             if word.is_empty() {
                 return Err(bad_path());
             }
+            while let FieldKind::Optional(inner) = kind {
+                steps.push(Step::Held);
+                kind = inner;
+            }
             let step = kind.step_named(word)?;
             kind = kind.part(step).ok_or_else(bad_path)?;
-            Ok(step)
-        });
-        steps.collect()
+            steps.push(step);
+        }
+        Ok(steps.into_iter().collect())
     }
 
     /// The shape of the part at `path`.
@@ -111,7 +127,8 @@ impl ComponentSchema {
         self.complete(value).get(path)
     }
 
-    /// Changes the part of `value` at `path`. After an error `value` is as it was.
+    /// Changes the part of `value` at `path`. An option, an entry or a variant on the way that it lacks
+    /// starts at its defaults. After an error `value` is as it was.
     pub fn set(&self, value: &mut Value, path: &FieldPath, new: Value) -> Result<(), ReflectError> {
         let bad_path = || ReflectError::BadPath(path.to_string());
         let kind = self.kind_at(path).ok_or_else(bad_path)?;
@@ -119,7 +136,8 @@ impl ComponentSchema {
             return Err(ReflectError::wrong_shape(kind));
         }
         let mut edited = value.clone();
-        set(&mut edited, &self.complete(value), path.steps(), new)?.ok_or_else(bad_path)?;
+        set(&mut edited, &self.kind, &self.complete(value), path.steps(), new)?
+            .ok_or_else(bad_path)?;
         *value = edited;
         Ok(())
     }
@@ -139,6 +157,18 @@ fn complete(kind: &FieldKind, value: &Value, outer: Option<&Value>) -> Value {
         (FieldKind::List(kind), Value::List(items)) => {
             Value::List(items.iter().map(|item| complete(kind, item, None)).collect())
         }
+        (FieldKind::Optional(kind), Value::Optional(Some(held))) => {
+            Value::Optional(Some(Box::new(complete(kind, held, None))))
+        }
+        (FieldKind::Map(kind), Value::Map(entries)) => Value::Map(
+            entries.iter().map(|(key, it)| (key.clone(), complete(kind, it, None))).collect(),
+        ),
+        (FieldKind::Variants(_), Value::Variant(name, fields)) => {
+            match kind.part(Step::Variant(name)) {
+                Some(kind) => Value::Variant(name, Box::new(complete(kind, fields, None))),
+                None => value.clone(),
+            }
+        }
         _ => value.clone(),
     }
 }
@@ -146,34 +176,60 @@ fn complete(kind: &FieldKind, value: &Value, outer: Option<&Value>) -> Value {
 /// Walks `part` beside `full`, its completed twin. Gives `None` where the steps do not fit.
 fn set(
     part: &mut Value,
+    kind: &FieldKind,
     full: &Value,
     steps: &[Step],
     new: Value,
 ) -> Result<Option<()>, ReflectError> {
-    match (steps, part, full) {
-        ([], part, _) => {
-            *part = new;
-            Ok(Some(()))
-        }
-        ([Step::Field(name), rest @ ..], Value::Struct(fields), _) => {
-            let Some(full) = full.field(name) else { return Ok(None) };
-            let place = fields.iter().position(|(held, _)| held == name).unwrap_or_else(|| {
-                let is_struct = matches!(full, Value::Struct(_));
-                fields.push((name, if is_struct { Value::Struct(vec![]) } else { full.clone() }));
-                fields.len() - 1
-            });
-            set(&mut fields[place].1, full, rest, new)
-        }
-        ([Step::Index(index), rest @ ..], Value::List(items), Value::List(full)) => {
-            match items.get_mut(*index).zip(full.get(*index)) {
-                Some((item, full)) => set(item, full, rest, new),
-                None => Err(ReflectError::NoSuchItem { index: *index, len: full.len() }),
-            }
-        }
-        ([Step::Axis(axis)], part, _) => Ok(match new {
-            Value::Float(number) => part.axis_mut(*axis).map(|held| *held = number),
-            _ => None,
-        }),
-        _ => Ok(None),
+    let Some((&step, rest)) = steps.split_first() else {
+        *part = new;
+        return Ok(Some(()));
+    };
+    if let (Step::Axis(axis), Value::Float(number)) = (step, &new) {
+        let Some(held) = part.axis_mut(axis) else { return Ok(None) };
+        *held = *number;
+        return Ok(Some(()));
     }
+    let Some(kind) = kind.part(step) else { return Ok(None) };
+    let full = full.part(step).map_or_else(|| Cow::Owned(kind.default_value()), Cow::Borrowed);
+    let inner = match (step, part) {
+        (Step::Field(name), Value::Struct(fields)) => {
+            // A struct that was left out gains only the field that is set.
+            let is_struct = matches!(*full, Value::Struct(_));
+            entry(fields, name, || {
+                if is_struct { Value::Struct(Vec::new()) } else { Value::clone(&full) }
+            })
+        }
+        (Step::Index(index), Value::List(items)) => {
+            let len = items.len();
+            items.get_mut(index).ok_or(ReflectError::NoSuchItem { index, len })?
+        }
+        (Step::Key(key), Value::Map(entries)) => {
+            entry(entries, key.to_owned(), || Value::clone(&full))
+        }
+        (Step::Held, Value::Optional(held)) => {
+            held.get_or_insert_with(|| Box::new(Value::clone(&full)))
+        }
+        (Step::Variant(name), Value::Variant(held, fields)) => {
+            if *held != name {
+                (*held, **fields) = (name, Value::clone(&full));
+            }
+            fields
+        }
+        _ => return Ok(None),
+    };
+    set(inner, kind, &full, rest, new)
+}
+
+/// The value under `key`, which is added if there is none.
+fn entry<K: PartialEq>(
+    entries: &mut Vec<(K, Value)>,
+    key: K,
+    make: impl FnOnce() -> Value,
+) -> &mut Value {
+    let place = entries.iter().position(|(held, _)| *held == key).unwrap_or(entries.len());
+    if place == entries.len() {
+        entries.push((key, make()));
+    }
+    &mut entries[place].1
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folder::Folder;
 use super::format::patch::{self, Link};
-use super::format::value::sparse;
+use super::format::write::sparse;
 use super::format::{COMPONENTS, NAME, PARENT, PREFAB};
 use super::text::Node;
 use super::text::literal::quote;

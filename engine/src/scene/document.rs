@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::Fingerprint;
 use super::folder::Folder;
-use super::format::value::overlay;
 use super::format::{COMPONENTS, Entry, Sheet};
 use super::history::History;
 use super::index::ChangeLog;
@@ -209,7 +208,7 @@ impl Document {
         let mut all = member.components(only);
         for (kind, value) in own.into_iter().flatten() {
             match all.iter_mut().find(|(held, _)| held.schema().name == kind.schema().name) {
-                Some((_, inherited)) => overlay(inherited, value),
+                Some((_, inherited)) => inherited.overlay(value),
                 None => all.push((kind, value)),
             }
         }

@@ -40,6 +40,8 @@ impl Document {
                 let inner = match *step {
                     Step::Field(name) => node.plain().member(name),
                     Step::Index(at) | Step::Axis(at) => node.plain().members().nth(at),
+                    Step::Key(key) => node.plain().members().find(|member| member.key() == key),
+                    Step::Variant(_) | Step::Held => Some(node),
                 };
                 let Some(inner) = inner else { break };
                 node = inner;

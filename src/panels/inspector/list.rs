@@ -1,10 +1,13 @@
-//! A list's items, a page at a time, so that a long one costs no more than a short one.
+//! A list's items or a map's entries, a page at a time, so that a long one costs no more than a short one.
+
+use std::ops::Range;
 
 use egui::{Id, Ui};
 use khora_engine::reflect::{FieldKind, FieldSchema, Step, Value};
 
 use super::field::Field;
-use crate::widgets::{Icon, NumberField, icon_button};
+use crate::actions::AppAction;
+use crate::widgets::{Icon, NumberField, icon_button, text_field};
 
 const PAGE: usize = 20;
 /// Items that one point of dragging passes.
@@ -35,21 +38,74 @@ impl Field<'_> {
         kind: &FieldKind,
         items: &[Value],
     ) {
-        let wanted: usize = ui.data(|data| data.get_temp(self.place_id())).unwrap_or(0);
-        let first = wanted.min(items.len().saturating_sub(1)) / PAGE * PAGE;
-        let page = first..items.len().min(first + PAGE);
-        if items.len() > PAGE {
-            ui.horizontal(|ui| self.pager(ui, wanted.min(page.end - 1), items.len()));
-        }
-        for index in page {
+        for index in self.page(ui, items.len()) {
             let remove = |ui: &mut Ui| {
                 if icon_button(ui, Icon::X, &format!("Remove item {}", index + 1)).clicked() {
                     self.set(Value::List([&items[..index], &items[index + 1..]].concat()));
                 }
             };
-            let label = format!("Item {}", index + 1);
-            self.part(Step::Index(index)).row(ui, schema, kind, &label, remove);
+            let (item, label) = (self.part(Step::Index(index)), format!("Item {}", index + 1));
+            item.row(ui, schema, kind, |ui| item.caption(ui, schema, &label), remove);
         }
+    }
+
+    pub(super) fn add_entry_button(
+        &self,
+        ui: &mut Ui,
+        kind: &FieldKind,
+        entries: &[(String, Value)],
+    ) {
+        if ui.button("Add entry").clicked() {
+            let mut names = (entries.len() + 1..).map(|number| format!("entry {number}"));
+            let key =
+                names.find(|name| entries.iter().all(|(key, _)| key != name)).unwrap_or_default();
+            self.set(Value::Map([entries, &[(key, kind.default_value())]].concat()));
+            self.show_item(ui, entries.len());
+        }
+    }
+
+    pub(super) fn entries(
+        &self,
+        ui: &mut Ui,
+        schema: &FieldSchema,
+        kind: &FieldKind,
+        entries: &[(String, Value)],
+    ) {
+        for index in self.page(ui, entries.len()) {
+            let key = &entries[index].0;
+            let rename = |ui: &mut Ui| {
+                let name = format!("Name of {}.{key}", self.name());
+                let Some(new) = text_field(ui, &name, Some(key), ui.available_width()) else {
+                    return;
+                };
+                if entries.iter().any(|(taken, _)| *taken == new) {
+                    return self.cx.push(AppAction::Warn(format!(
+                        "{} already has an entry {new:?}",
+                        self.name()
+                    )));
+                }
+                let mut renamed = entries.to_vec();
+                renamed[index].0 = new;
+                self.set(Value::Map(renamed));
+            };
+            let remove = |ui: &mut Ui| {
+                if icon_button(ui, Icon::X, &format!("Remove {key}")).clicked() {
+                    self.set(Value::Map([&entries[..index], &entries[index + 1..]].concat()));
+                }
+            };
+            self.part(Step::key(key)).row(ui, schema, kind, rename, remove);
+        }
+    }
+
+    /// Those of `count` things that are shown, under a pager if there are others.
+    fn page(&self, ui: &mut Ui, count: usize) -> Range<usize> {
+        let wanted: usize = ui.data(|data| data.get_temp(self.place_id())).unwrap_or(0);
+        let first = wanted.min(count.saturating_sub(1)) / PAGE * PAGE;
+        let page = first..count.min(first + PAGE);
+        if count > PAGE {
+            ui.horizontal(|ui| self.pager(ui, wanted.min(page.end - 1), count));
+        }
+        page
     }
 
     fn pager(&self, ui: &mut Ui, index: usize, count: usize) {

@@ -6,7 +6,9 @@ pub(super) mod patch;
 mod sheet;
 mod split;
 mod style;
+mod update;
 pub(super) mod value;
+pub(super) mod write;
 
 pub(super) use entry::{Entry, Place, Snippet};
 pub(super) use findings::Findings;

@@ -4,7 +4,7 @@
 //! A path leads from the entity inward by keys: `["components", "Light", "color"]`.
 
 use super::style::Style;
-use super::value::{axes, read_quietly, real, sparse, value_to_ron};
+use super::update::update;
 use super::{COMPONENTS, ENTITY_FIELDS, PARENT};
 use crate::reflect::{ComponentRegistry, FieldKind, FieldSchema, Value};
 use crate::scene::text::{Kind, Node, Splices, Tree, indent_before, literal};
@@ -91,7 +91,9 @@ pub(in crate::scene) fn remove(text: &str, path: &[&str]) -> String {
     edit(text, |entity, splices| {
         let Some((key, outer)) = path.split_last() else { return };
         let Some(group) = find(entity, outer) else { return };
-        group.member(key).inspect(|member| splices.remove(group, *member));
+        if let Some(member) = group.member(key) {
+            splices.remove(group, member);
+        }
     })
 }
 
@@ -109,88 +111,14 @@ pub(in crate::scene) fn assign(
     loop {
         let mut again = false;
         text = edit(&text, |entity, splices| {
-            again = find(entity, path).is_some_and(|it| update(it, kind, value, baseline, splices));
+            if let Some(node) = find(entity, path) {
+                again = update(node, kind, value, baseline, splices);
+            }
         });
         if !again {
             return text;
         }
     }
-}
-
-/// Returns whether it changed a group's members, and so may have more to do.
-fn update(node: Node<'_>, kind: &FieldKind, new: &Value, base: &Value, out: &mut Splices) -> bool {
-    let node = node.plain();
-    match (kind, new) {
-        (FieldKind::Struct(schemas), Value::Struct(fields)) if node.is_struct() => {
-            return update_fields(node, schemas, fields, base, out);
-        }
-        (FieldKind::List(item), Value::List(items))
-            if node.kind() == Kind::List && node.members().count().abs_diff(items.len()) <= 1 =>
-        {
-            return update_items(node, item, items, out);
-        }
-        _ => {}
-    }
-    if let Some((nodes, numbers)) = axes(node, kind).zip(new.axes()) {
-        let pairs = nodes.into_iter().zip(numbers);
-        for (node, new) in
-            pairs.filter(|(old, new)| real(*old).map(f32::to_bits) != Some(new.to_bits()))
-        {
-            out.replace(node.span(), value_to_ron(&Value::Float(new)));
-        }
-    } else if !read_quietly(node, kind).is_some_and(|old| old.same_bits(new)) {
-        out.replace(node.span(), value_to_ron(&sparse(new, base)));
-    }
-    false
-}
-
-fn update_fields(
-    node: Node<'_>,
-    schemas: &[FieldSchema],
-    fields: &[(&str, Value)],
-    baseline: &Value,
-    out: &mut Splices,
-) -> bool {
-    let (mut again, mut added) = (false, false);
-    for (name, new) in fields {
-        let Some(schema) = FieldSchema::find(schemas, name) else { continue };
-        let baseline = baseline.field(name).unwrap_or(&schema.default);
-        match node.member(name) {
-            Some(member) => again |= update(member, &schema.kind, new, baseline, out),
-            None if added || baseline.same_bits(new) => {}
-            None => {
-                out.append(node, &format!("{name}: {}", value_to_ron(&sparse(new, baseline))));
-                added = true;
-            }
-        }
-    }
-    again || added
-}
-
-/// For a list that gains or loses at most one item, so that the others keep their text.
-fn update_items(node: Node<'_>, kind: &FieldKind, items: &[Value], out: &mut Splices) -> bool {
-    let (default, written) = (kind.default_value(), node.members().count());
-    let differs = |(member, new): &(Node<'_>, &Value)| {
-        let mut changes = Splices::default();
-        update(*member, kind, new, &default, &mut changes);
-        !changes.is_empty()
-    };
-    let pairs = node.members().zip(items);
-    if written == items.len() {
-        return pairs
-            .fold(false, |again, (old, new)| update(old, kind, new, &default, out) | again);
-    }
-    let first_change = pairs.clone().find(differs);
-    let as_text = |item: &Value| value_to_ron(&sparse(item, &default));
-    match (first_change, node.members().last(), items.last()) {
-        (Some((old, _)), ..) | (None, Some(old), _) if written > items.len() => {
-            out.remove(node, old)
-        }
-        (Some((next, new)), ..) => out.insert(node, next, &as_text(new)),
-        (None, _, Some(last)) => out.append(node, &as_text(last)),
-        _ => return false,
-    }
-    true
 }
 
 /// A string in an entry that points elsewhere.
@@ -215,10 +143,13 @@ pub(in crate::scene) fn relink(
         };
         visit(Link::Entity, entity.key_span(), &entity.key());
         let mut visit = |link, node: Node<'_>| {
-            let target = node.string().filter(|target| !target.is_empty());
-            target.inspect(|target| visit(link, node.span(), target));
+            if let Some(target) = node.string().filter(|target| !target.is_empty()) {
+                visit(link, node.span(), &target);
+            }
         };
-        find(entity, &[PARENT]).inspect(|parent| visit(Link::Entity, *parent));
+        if let Some(parent) = find(entity, &[PARENT]) {
+            visit(Link::Entity, parent);
+        }
         for component in find(entity, &[COMPONENTS]).into_iter().flat_map(Node::members) {
             if let Some(schema) = registry.schema(&component.key()) {
                 each_link(component, &FieldKind::Struct(schema.fields), &mut visit);
@@ -232,7 +163,21 @@ fn each_link(node: Node<'_>, kind: &FieldKind, visit: &mut impl FnMut(Link, Node
     match kind {
         FieldKind::Asset(_) => visit(Link::Asset, node),
         FieldKind::Entity => visit(Link::Entity, node),
-        FieldKind::List(item) => node.members().for_each(|member| each_link(member, item, visit)),
+        FieldKind::Optional(held) => each_link(node, held, visit),
+        FieldKind::List(item) | FieldKind::Map(item) => {
+            for member in node.members() {
+                each_link(member, item, visit);
+            }
+        }
+        FieldKind::Variants(_) => match kind.variant_schema(node.name()) {
+            Some(variant) if node.kind() == Kind::Tuple => {
+                for (member, field) in node.members().zip(variant.fields()) {
+                    each_link(member, &field.kind, visit);
+                }
+            }
+            Some(variant) => each_link(node, &variant.kind, visit),
+            None => {}
+        },
         FieldKind::Struct(fields) => {
             for member in node.members() {
                 if let Some(field) = FieldSchema::find(fields, &member.key()) {

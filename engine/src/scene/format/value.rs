@@ -1,8 +1,12 @@
-//! Between RON and [`Value`]s, led by a schema.
+//! From RON to [`Value`]s, led by a schema.
 
 use std::fmt;
 
+use glam::{Quat, Vec2};
+use smallvec::SmallVec;
+
 use super::Findings;
+use super::write::{is_position, value_to_ron};
 use crate::core::likely_word;
 use crate::reflect::{AssetPath, ComponentSchema, EntityRef, FieldKind, FieldSchema, Value};
 use crate::scene::EditError;
@@ -25,25 +29,9 @@ impl fmt::Display for Subject<'_> {
     }
 }
 
-/// Writes a value as RON on one line, with each number in its shortest exact form.
-pub fn value_to_ron(value: &Value) -> String {
-    let join = |parts: Vec<String>| parts.join(", ");
-    match value {
-        Value::Bool(on) => on.to_string(),
-        Value::Int(number) => number.to_string(),
-        Value::Float(number) => format!("{number:?}"),
-        Value::Text(text) => literal::quote(text),
-        Value::Vec3(vector) => format!("{:?}", <(f32, f32, f32)>::from(*vector)),
-        Value::Color(color) => format!("{:?}", (color.r, color.g, color.b)),
-        Value::Enum(name) => (*name).to_owned(),
-        Value::Asset(path) => literal::quote(path.as_str()),
-        Value::Entity(entity) => literal::quote(entity.as_str()),
-        Value::List(items) => format!("[{}]", join(items.iter().map(value_to_ron).collect())),
-        Value::Struct(fields) => {
-            let field = |(name, value): &(_, _)| format!("{name}: {}", value_to_ron(value));
-            format!("({})", join(fields.iter().map(field).collect()))
-        }
-    }
+/// What an option holds, with or without `Some(..)` round it.
+pub(super) fn held_by(option: Node<'_>) -> Option<Node<'_>> {
+    (!option.is_none()).then(|| option.inside_some().unwrap_or(option))
 }
 
 /// Reads a value of `kind` as a scene would hold it. An error calls the value `name`.
@@ -113,8 +101,21 @@ fn read(
     subject: Subject<'_>,
     findings: &mut Findings,
 ) -> Option<Value> {
+    if let FieldKind::Optional(kind) = kind {
+        let Some(held) = held_by(node) else { return Some(Value::Optional(None)) };
+        return Some(Value::Optional(Some(Box::new(read(held, kind, subject, findings)?))));
+    }
     let node = node.plain();
     let value = match kind {
+        FieldKind::Map(item) if node.kind() == Kind::Map => {
+            return read_entries(node, item, subject, findings);
+        }
+        FieldKind::Variants(_)
+            if matches!(node.kind(), Kind::Word | Kind::Struct | Kind::Tuple)
+                && !node.name().is_empty() =>
+        {
+            return read_variant(node, kind, subject, findings);
+        }
         FieldKind::Struct(fields) if node.is_struct() => {
             return Some(read_fields(node, fields, subject, findings));
         }
@@ -125,12 +126,7 @@ fn read(
         FieldKind::Enum(variants) if node.kind() == Kind::Word && !node.is_none() => {
             let variant = kind.variant(node.name());
             if variant.is_none() {
-                findings.warn(node.span().start, || {
-                    let likely = likely_word(node.name(), variants.iter().map(|it| it.name));
-                    let advice = likely.map(|word| format!("; did you mean `{word}`?"));
-                    let (found, advice) = (excerpt(node.name()), advice.unwrap_or_default());
-                    format!("{subject} is `{found}`, not {}{advice}", kind.describe())
-                });
+                warn_of_variant(node, kind, variants.iter().map(|it| it.name), subject, findings);
             }
             return variant.map(|variant| Value::Enum(variant.name));
         }
@@ -147,12 +143,73 @@ fn read(
     value
 }
 
+fn read_entries(
+    map: Node<'_>,
+    kind: &FieldKind,
+    owner: Subject<'_>,
+    findings: &mut Findings,
+) -> Option<Value> {
+    let (mut entries, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    for member in map.members() {
+        let key = member.key();
+        if !seen.insert(key.clone()) {
+            findings.repeated(member);
+            return None;
+        }
+        let value = read(member, kind, Subject::Field(&owner, &key), findings)?;
+        entries.push((key.into_owned(), value));
+    }
+    Some(Value::Map(entries))
+}
+
+fn read_variant(
+    node: Node<'_>,
+    kind: &FieldKind,
+    owner: Subject<'_>,
+    findings: &mut Findings,
+) -> Option<Value> {
+    let Some(variant) = kind.variant_schema(node.name()) else {
+        warn_of_variant(node, kind, kind.part_names(), owner, findings);
+        return None;
+    };
+    let (fields, subject) = (variant.fields(), Subject::Field(&owner, variant.name));
+    let is_tuple = fields.first().is_some_and(|field| is_position(field.name));
+    let values = if node.is_empty() || node.kind() == Kind::Struct && !is_tuple {
+        read_fields(node, fields, subject, findings)
+    } else if is_tuple && node.kind() == Kind::Tuple && node.members().count() <= fields.len() {
+        let mut values = Vec::new();
+        for (member, field) in node.members().zip(fields) {
+            values.push((field.name, read(member, &field.kind, subject, findings)?));
+        }
+        Value::Struct(values)
+    } else {
+        let usual = value_to_ron(&variant.default_value());
+        findings.wrong_shape(node, &owner.to_string(), &format!("written like `{usual}`"));
+        return None;
+    };
+    Some(Value::Variant(variant.name, Box::new(values)))
+}
+
+/// A newer program may have written a variant that this one does not know, so it refuses no file.
+fn warn_of_variant<'a>(
+    node: Node<'_>,
+    kind: &FieldKind,
+    known: impl IntoIterator<Item = &'a str>,
+    subject: Subject<'_>,
+    findings: &mut Findings,
+) {
+    findings.warn(node.span().start, || {
+        let advice =
+            likely_word(node.name(), known).map(|word| format!("; did you mean `{word}`?"));
+        let (found, advice) = (excerpt(node.name()), advice.unwrap_or_default());
+        format!("{subject} is `{found}`, not {}{advice}", kind.describe())
+    });
+}
+
 fn read_leaf(node: Node<'_>, kind: &FieldKind) -> Option<Value> {
     let reference = || if node.is_none() { Some("".into()) } else { node.string() };
-    let triple = || {
-        let [x, y, z] = axes(node, kind)?;
-        Some([real(x)?, real(y)?, real(z)?])
-    };
+    let numbers = || axes(node, kind)?.into_iter().map(real).collect::<Option<SmallVec<[_; 4]>>>();
+    let triple = || <[f32; 3]>::try_from(&numbers()?[..]).ok();
     Some(match kind {
         FieldKind::Bool => Value::Bool(node.text().to_ascii_lowercase().parse().ok()?),
         FieldKind::Int { min, max } => {
@@ -165,22 +222,24 @@ fn read_leaf(node: Node<'_>, kind: &FieldKind) -> Option<Value> {
         FieldKind::Asset(_) => Value::Asset(AssetPath::new(reference()?)),
         FieldKind::Entity => Value::Entity(EntityRef::new(reference()?)),
         FieldKind::Enum(_) => Value::Enum(kind.variant(node.text())?.name),
-        FieldKind::List(_) | FieldKind::Struct(_) => return None,
+        FieldKind::Vec2 => Value::Vec2(Vec2::from_slice(&numbers()?)),
+        FieldKind::Quat => Value::Quat(Quat::from_slice(&numbers()?)),
+        FieldKind::List(_)
+        | FieldKind::Struct(_)
+        | FieldKind::Optional(_)
+        | FieldKind::Map(_)
+        | FieldKind::Variants(_) => return None,
     })
 }
 
-/// The three numbers of a vector or a colour, in round or square brackets or by name.
-pub(super) fn axes<'a>(node: Node<'a>, kind: &FieldKind) -> Option<[Node<'a>; 3]> {
-    let mut members = node.members();
-    let listed = [members.next()?, members.next()?, members.next()?];
+/// The numbers of a vector, a rotation or a colour, in round or square brackets or by name.
+pub(super) fn axes<'a>(node: Node<'a>, kind: &FieldKind) -> Option<SmallVec<[Node<'a>; 4]>> {
+    let names = kind.axis_names();
+    let listed: SmallVec<_> = node.members().take(names.len() + 1).collect();
     match node.kind() {
-        _ if members.next().is_some() => None,
+        _ if names.is_empty() || listed.len() != names.len() => None,
         Kind::Tuple | Kind::List => Some(listed),
-        Kind::Struct => {
-            let names = if *kind == FieldKind::Color { ["r", "g", "b"] } else { ["x", "y", "z"] };
-            let [x, y, z] = names.map(|name| node.member(name));
-            Some([x?, y?, z?])
-        }
+        Kind::Struct => names.iter().map(|name| node.member(name)).collect(),
         _ => None,
     }
 }
@@ -201,50 +260,27 @@ pub(super) fn whole(node: Node<'_>) -> Option<i64> {
 /// What most likely went wrong with a value of the wrong shape.
 fn advice(node: Node<'_>, kind: &FieldKind) -> &'static str {
     let mut numbers = node.members().chain([node]).filter(|node| node.kind() == Kind::Number);
+    let axes = kind.axis_names().len();
     let has_commas_for_points = || {
         let spans = || node.members().map(Node::span);
-        spans().count() > 3 && spans().zip(spans().skip(1)).any(|(a, b)| a.end + 1 == b.start)
+        spans().count() > axes && spans().zip(spans().skip(1)).any(|(a, b)| a.end + 1 == b.start)
     };
     match kind {
-        FieldKind::Vec3 | FieldKind::Color if has_commas_for_points() => {
-            "; write decimals with a point, not a comma"
-        }
-        FieldKind::Vec3 | FieldKind::Color | FieldKind::Float
-            if numbers.any(|number| real(number).is_none()) =>
+        _ if axes > 0 && has_commas_for_points() => "; write decimals with a point, not a comma",
+        _ if (axes > 0 || *kind == FieldKind::Float)
+            && numbers.any(|number| real(number).is_none()) =>
         {
             "; a number must be finite as a 32-bit float"
         }
-        FieldKind::Bool | FieldKind::Int { .. } | FieldKind::Float | FieldKind::Enum(_)
+        FieldKind::Bool
+        | FieldKind::Int { .. }
+        | FieldKind::Float
+        | FieldKind::Enum(_)
+        | FieldKind::Variants(_)
             if node.kind() == Kind::Text =>
         {
             "; write it without quotes"
         }
         _ => "",
-    }
-}
-
-/// `value` without the fields, at any depth, that are the same in `baseline`.
-pub(in crate::scene) fn sparse(value: &Value, baseline: &Value) -> Value {
-    let Value::Struct(fields) = value else { return value.clone() };
-    let differing = fields.iter().filter_map(|(name, value)| match baseline.field(name) {
-        Some(baseline) if baseline.same_bits(value) => None,
-        Some(baseline) => Some((*name, sparse(value, baseline))),
-        None => Some((*name, value.clone())),
-    });
-    Value::Struct(differing.collect())
-}
-
-/// Lays the fields that `top` gives over those of `value`, at any depth.
-pub(in crate::scene) fn overlay(value: &mut Value, top: Value) {
-    match (value, top) {
-        (Value::Struct(fields), Value::Struct(top)) => {
-            for (name, new) in top {
-                match fields.iter_mut().find(|(held, _)| *held == name) {
-                    Some((_, old)) => overlay(old, new),
-                    None => fields.push((name, new)),
-                }
-            }
-        }
-        (value, top) => *value = top,
     }
 }

@@ -161,14 +161,18 @@ impl<'a> Node<'a> {
         self.kind() == Kind::Word && self.text().eq_ignore_ascii_case("None")
     }
 
+    /// The value inside, if this is `Some(..)`.
+    pub(in crate::scene) fn inside_some(self) -> Option<Node<'a>> {
+        if self.kind() != Kind::Tuple || !self.name().eq_ignore_ascii_case("Some") {
+            return None;
+        }
+        self.members().next().filter(|_| self.members().nth(1).is_none())
+    }
+
     /// The value inside any `Some(..)`, or else this one.
     pub(in crate::scene) fn plain(mut self) -> Node<'a> {
-        while self.kind() == Kind::Tuple && self.name().eq_ignore_ascii_case("Some") {
-            let mut members = self.members();
-            match (members.next(), members.next()) {
-                (Some(only), None) => self = only,
-                _ => break,
-            }
+        while let Some(inside) = self.inside_some() {
+            self = inside;
         }
         self
     }
