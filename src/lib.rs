@@ -18,6 +18,9 @@
 //!     khora::main(vec![Box::new(my_game)])
 //! }
 //! ```
+//!
+//! [`Editor`] also takes a [`Panel`], a [`Tool`] or a [`Command`], drawn with the [`egui`] that is
+//! re-exported here.
 
 mod actions;
 mod app;
@@ -33,4 +36,8 @@ mod widgets;
 
 #[doc(hidden)]
 pub use app::testing;
+pub use app::{Command, Editor};
 pub use cli::main;
+pub use egui;
+pub use viewport::tools::{Claim, Tool, ToolContext};
+pub use widgets::{EditorContext, Icon, Panel, Place};

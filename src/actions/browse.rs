@@ -21,7 +21,7 @@ pub(crate) struct FileRequest {
     pub title: &'static str,
     pub choice: Choice,
     /// Without dots; the first is added to a new file's name that has none of them.
-    pub extensions: &'static [&'static str],
+    pub extensions: Vec<&'static str>,
     /// The folder to start in, where the request knows better than the dialog.
     pub start: Option<PathBuf>,
     then: Rc<dyn Fn(PathBuf) -> Action>,
@@ -30,15 +30,21 @@ pub(crate) struct FileRequest {
 impl FileRequest {
     pub(crate) fn open(
         title: &'static str,
-        extensions: &'static [&'static str],
+        extensions: &[&'static str],
         then: impl Fn(PathBuf) -> Action + 'static,
     ) -> Self {
-        Self { title, choice: Choice::ExistingFile, extensions, start: None, then: Rc::new(then) }
+        Self {
+            title,
+            choice: Choice::ExistingFile,
+            extensions: extensions.into(),
+            start: None,
+            then: Rc::new(then),
+        }
     }
 
     pub(crate) fn save(
         title: &'static str,
-        extensions: &'static [&'static str],
+        extensions: &[&'static str],
         suggested: impl Into<String>,
         then: impl Fn(PathBuf) -> Action + 'static,
     ) -> Self {

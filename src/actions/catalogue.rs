@@ -1,96 +1,17 @@
 //! Every command, with its label, icon, keys and condition.
 
 use khora_engine::components::{LightKind, Shape};
-use khora_engine::lanes::render::ViewMode;
+
 use khora_engine::sdk::PlayState;
 use lucide_icons::Icon;
 
 use super::{
-    Action, AppAction, Command, PlayAction, Side, Tab, Tool, ViewAction, ViewOption, Workspace,
+    Action, AppAction, Command, PlayAction, Side, VIEW_MODES, ViewAction, ViewOption, Workspace,
+    requests,
 };
 use crate::control_room::DebugAction;
 use crate::samples::SAMPLES;
 use crate::session::{Addition, EditAction, FileAction, SelectMode, Session};
-
-/// The file dialogs that commands open.
-pub(crate) mod requests {
-    use crate::actions::{AppAction, FileRequest};
-    use crate::control_room::DebugAction;
-    use crate::session::{Addition, EditAction, FileAction};
-    use crate::trace::Format;
-
-    pub(crate) fn open() -> FileRequest {
-        FileRequest::open("Open Scene", &["ron", "glb", "gltf"], |path| {
-            FileAction::Open(path).into()
-        })
-    }
-
-    pub(crate) fn save_as() -> FileRequest {
-        FileRequest::save("Save Scene As", &["ron"], "", |path| FileAction::SaveAs(path).into())
-    }
-
-    pub(crate) fn export() -> FileRequest {
-        FileRequest::save("Export glTF", &["glb"], "", |path| FileAction::Export(path).into())
-    }
-
-    pub(crate) fn screenshot() -> FileRequest {
-        FileRequest::save("Save Screenshot", &["png"], "", |path| {
-            FileAction::Screenshot(path).into()
-        })
-    }
-
-    pub(crate) fn add_file() -> FileRequest {
-        FileRequest::open(
-            "Add a File",
-            &["glb", "gltf", "ron", "wav", "ogg", "flac", "mp3", "hdr"],
-            |path| Addition::File(path).into(),
-        )
-    }
-
-    pub(crate) fn make_prefab() -> FileRequest {
-        FileRequest::save("Make Prefab", &["ron"], "prefab", |path| {
-            EditAction::MakePrefab(path).into()
-        })
-    }
-
-    pub(crate) fn asset_folder() -> FileRequest {
-        FileRequest::folder("Add Asset Folder", |path| AppAction::AddAssetFolder(path).into())
-    }
-
-    pub(crate) fn record() -> FileRequest {
-        FileRequest::save("Record Trace", &["jsonl"], "trace", |path| {
-            DebugAction::Record(path).into()
-        })
-    }
-
-    pub(crate) fn open_trace() -> FileRequest {
-        FileRequest::open("Open Trace", &["jsonl"], |path| DebugAction::OpenTrace(path).into())
-    }
-
-    pub(crate) fn open_profile() -> FileRequest {
-        FileRequest::open("Open Device Profile", &["ron"], |path| {
-            DebugAction::OpenProfile(path).into()
-        })
-    }
-
-    /// Each with its command's id and label.
-    pub(crate) fn trace_exports() -> [(&'static str, &'static str, FileRequest); 3] {
-        let request = |title, endings, format| {
-            FileRequest::save(title, endings, "trace", move |path| {
-                DebugAction::Export(format, path).into()
-            })
-        };
-        [
-            ("debug.save_trace", "Save Trace…", request("Save Trace", &["jsonl"], Format::Trace)),
-            (
-                "debug.export_chrome",
-                "Export for Perfetto or Chrome…",
-                request("Export Chrome Trace", &["json"], Format::Chrome),
-            ),
-            ("debug.export_csv", "Export as CSV…", request("Export CSV", &["csv"], Format::Csv)),
-        ]
-    }
-}
 
 fn editing(session: &Session) -> bool {
     !session.is_playing()
@@ -117,7 +38,8 @@ fn overridden(session: &Session) -> bool {
         && session.selection.primary().is_some_and(|id| session.document().has_overrides(id))
 }
 
-fn slug(label: &str) -> String {
+/// A label as part of a command's id.
+pub(crate) fn slug(label: &str) -> String {
     label.to_lowercase().replace(' ', "_")
 }
 
@@ -268,15 +190,6 @@ fn edit() -> Vec<Command> {
 fn view() -> Vec<Command> {
     use ViewAction::{Mode, Toggle};
     let mut all = vec![
-        Command::new("tool.move", "Move", ViewAction::Tool(Tool::Move))
-            .icon(Icon::Move)
-            .keys(&["W"]),
-        Command::new("tool.rotate", "Rotate", ViewAction::Tool(Tool::Rotate))
-            .icon(Icon::RotateCw)
-            .keys(&["E"]),
-        Command::new("tool.scale", "Scale", ViewAction::Tool(Tool::Scale))
-            .icon(Icon::Scaling)
-            .keys(&["R"]),
         Command::new("tool.local", "Local Axes", Toggle(ViewOption::LocalAxes))
             .icon(Icon::Axis3d)
             .keys(&["T"]),
@@ -316,13 +229,17 @@ fn view() -> Vec<Command> {
         Command::new("view.icons", "Light and Camera Icons", Toggle(ViewOption::Icons)),
         Command::new("view.colliders", "Colliders", Toggle(ViewOption::Colliders)),
     ];
-    let modes = [ViewMode::Lit, ViewMode::Unlit, ViewMode::Wireframe, ViewMode::Normals];
-    all.extend(modes.map(|mode| {
-        Command::new(slug(&format!("view.{mode:?}")), format!("{mode:?}"), Mode(mode))
-    }));
+    all.extend(
+        VIEW_MODES
+            .map(|(mode, label)| Command::new(format!("view.{}", slug(label)), label, Mode(mode))),
+    );
     let side = |(side, key): (Side, _)| {
-        Command::new(slug(&format!("view.{side:?}")), side.label(), ViewAction::ViewFrom(side))
-            .keys(&[key])
+        Command::new(
+            format!("view.{}", slug(side.label())),
+            side.label(),
+            ViewAction::ViewFrom(side),
+        )
+        .keys(&[key])
     };
     all.extend(Side::ALL.into_iter().zip(["7", "Alt+7", "1", "Alt+1", "3", "Alt+3"]).map(side));
     all
@@ -366,7 +283,7 @@ fn run() -> Vec<Command> {
 }
 
 fn window() -> Vec<Command> {
-    let mut all = vec![
+    vec![
         Command::new("window.palette", "Command Palette…", AppAction::Palette)
             .icon(Icon::Search)
             .keys(&["Ctrl+P", "Ctrl+Shift+P"]),
@@ -396,12 +313,7 @@ fn window() -> Vec<Command> {
         Command::new("help.settings", "Show Settings File", AppAction::CreateSettings)
             .icon(Icon::Settings),
         Command::new("help.about", "About Khora", AppAction::About).icon(Icon::Info),
-    ];
-    all.extend(
-        Tab::ALL
-            .map(|tab| Command::new(format!("window.{}", slug(&tab.title())), tab.title(), tab)),
-    );
-    all
+    ]
 }
 
 #[cfg(test)]

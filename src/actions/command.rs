@@ -12,6 +12,7 @@ use super::shortcut::parse_shortcut;
 use crate::session::Session;
 
 /// An action with its label, its shortcuts and the condition that enables it.
+#[derive(Clone)]
 pub(crate) struct Command {
     /// Names it in the settings file, as `group.name`.
     pub id: Cow<'static, str>,
@@ -65,6 +66,7 @@ impl Command {
 }
 
 /// Every command, with the user's shortcuts.
+#[derive(Clone)]
 pub(crate) struct Commands(Vec<Command>);
 
 impl Default for Commands {
@@ -82,20 +84,37 @@ impl Commands {
         self.iter().find(|command| command.action == *action)
     }
 
-    /// Gives commands other shortcuts, taking them from whoever had them. Returns what was wrong.
-    pub(crate) fn rebind(&mut self, bindings: &BTreeMap<String, Vec<String>>) -> Vec<String> {
-        let rebound = bindings.iter().map(|(id, keys)| self.rebind_one(id, keys));
-        rebound.filter_map(Result::err).collect()
+    /// Adds a command, and takes its id and `keys` from whoever had them.
+    /// If those cannot be read, it is added with none.
+    pub(crate) fn add(&mut self, command: Command, keys: &[&str]) -> Result<(), String> {
+        let id = command.id.clone();
+        // One that is replaced may still have a button.
+        for held in self.0.iter_mut().filter(|held| held.id == id) {
+            held.id = format!("khora.{id}").into();
+        }
+        self.0.push(command);
+        self.rebind_one(&id, keys)
     }
 
-    fn rebind_one(&mut self, id: &str, keys: &[String]) -> Result<(), String> {
+    /// Gives commands other shortcuts, taking them from whoever had them. Returns what was wrong.
+    pub(crate) fn rebind(&mut self, bindings: &BTreeMap<String, Vec<String>>) -> Vec<String> {
+        let mut problems = Vec::new();
+        for (id, keys) in bindings {
+            if let Err(problem) = self.rebind_one(id, keys) {
+                problems.push(problem);
+            }
+        }
+        problems
+    }
+
+    fn rebind_one(&mut self, id: &str, keys: &[impl AsRef<str>]) -> Result<(), String> {
         let Some(index) = self.0.iter().position(|command| command.id == id) else {
             let hint = likely_word(id, self.iter().map(|command| command.id.as_ref()))
                 .map(|word| format!("; did you mean {word:?}?"));
             return Err(format!("there is no command {id:?}{}", hint.unwrap_or_default()));
         };
         let shortcuts: Vec<_> =
-            keys.iter().map(|text| parse_shortcut(text)).collect::<Result<_, _>>()?;
+            keys.iter().map(|text| parse_shortcut(text.as_ref())).collect::<Result<_, _>>()?;
         for command in &mut self.0 {
             command.shortcuts.retain(|shortcut| !shortcuts.contains(shortcut));
         }

@@ -3,7 +3,9 @@
 mod browse;
 mod catalogue;
 mod command;
+pub(crate) mod requests;
 mod shortcut;
+mod tab;
 mod view;
 
 use khora_engine::scene::EntityId;
@@ -11,9 +13,11 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use browse::{Choice, FileRequest};
 use catalogue::all_commands;
-pub(crate) use catalogue::{additions, requests};
+pub(crate) use catalogue::{additions, slug};
+
 pub(crate) use command::{Command, Commands};
-pub(crate) use view::{Side, Tool, ViewAction, ViewOption};
+pub(crate) use tab::Tab;
+pub(crate) use view::{Side, VIEW_MODES, ViewAction, ViewOption};
 
 use crate::control_room::DebugAction;
 pub(crate) use crate::session::SnapSteps;
@@ -32,6 +36,8 @@ pub(crate) enum Action {
     App(AppAction),
     Show(Tab),
     Browse(FileRequest),
+    /// Runs the command at this place among those that a program has added.
+    RunAdded(usize),
 }
 
 impl Action {
@@ -91,49 +97,4 @@ pub(crate) enum Workspace {
     #[default]
     Build,
     Tune,
-}
-
-/// A panel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Tab {
-    Hierarchy,
-    Viewport,
-    Inspector,
-    History,
-    Assets,
-    Timeline,
-    Negotiations,
-    Quality,
-    Agents,
-    Lanes,
-    World,
-    Console,
-}
-
-impl Tab {
-    pub const ALL: [Self; 12] = {
-        use Tab::*;
-        [
-            Hierarchy,
-            Viewport,
-            Inspector,
-            History,
-            Assets,
-            Timeline,
-            Negotiations,
-            Quality,
-            Agents,
-            Lanes,
-            World,
-            Console,
-        ]
-    };
-
-    pub fn title(self) -> String {
-        match self {
-            Self::Timeline => "Budget Timeline".into(),
-            Self::Quality => "Quality Curve".into(),
-            _ => format!("{self:?}"),
-        }
-    }
 }

@@ -2,13 +2,13 @@
 
 use khora_engine::lanes::render::ViewMode;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Tool {
-    #[default]
-    Move,
-    Rotate,
-    Scale,
-}
+/// Each with its label.
+pub(crate) const VIEW_MODES: [(ViewMode, &str); 4] = [
+    (ViewMode::Lit, "Lit"),
+    (ViewMode::Unlit, "Unlit"),
+    (ViewMode::Wireframe, "Wireframe"),
+    (ViewMode::Normals, "Normals"),
+];
 
 /// Where an orthographic view looks from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +45,8 @@ pub(crate) enum ViewOption {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ViewAction {
-    Tool(Tool),
+    /// Takes up the tool with this name.
+    Tool(&'static str),
     Toggle(ViewOption),
     Mode(ViewMode),
     ViewFrom(Side),

@@ -1,5 +1,7 @@
 //! Where every action takes effect.
 
+use std::cell::RefCell;
+
 use egui::{Context, ViewportCommand};
 use glam::Affine3A;
 use khora_engine::core::Diagnostic;
@@ -8,12 +10,14 @@ use khora_engine::sdk::PlayState;
 use super::App;
 use super::dialogs::Dialog;
 use crate::actions::{Action, AppAction, PlayAction, Tab};
+use crate::panels::hierarchy::Hierarchy;
 use crate::session::{Addition, EditAction, FileAction};
 use crate::theme::BUILTIN_THEMES;
+use crate::widgets::EditorContext;
 
 impl App {
     pub(super) fn apply(&mut self, action: Action, ctx: &Context) {
-        let (session, viewport) = (&mut self.session, &mut self.dock.panels.viewport);
+        let (session, viewport) = (&mut self.session, &mut self.dock.viewport);
         match action {
             Action::Select(ids, mode) => session.selection.select(&ids, mode),
             Action::Add(addition) => {
@@ -32,10 +36,25 @@ impl App {
             Action::View(action) => viewport.apply(action, session),
             Action::Debug(action) => self.room.apply(action, &mut session.engine),
             Action::App(action) => {
-                self.manage(action, ctx).unwrap_or_else(|problem| self.session.report(problem))
+                if let Err(problem) = self.manage(action, ctx) {
+                    self.session.report(problem);
+                }
             }
+            Action::RunAdded(place) => self.run_added(place, ctx),
             Action::Show(tab) => self.dock.reveal(tab),
             Action::Browse(request) => self.file_dialog.open(request, session, ctx),
+        }
+    }
+
+    fn run_added(&mut self, place: usize, ctx: &Context) {
+        let (Self { session, room, theme, commands, added_commands, .. }, queue) =
+            (&mut *self, &RefCell::default());
+        let editor = EditorContext { session, room, theme, commands, queue };
+        if let Some(command) = added_commands.get_mut(place) {
+            (command.run)(&editor);
+        }
+        for action in queue.take() {
+            self.apply(action, ctx);
         }
     }
 
@@ -49,7 +68,9 @@ impl App {
             (PlayAction::Pause, _) => engine.pause(),
             (PlayAction::Step, _) => engine.step(),
             (PlayAction::KeepPoses, _) => {
-                engine.keep_simulated_poses().unwrap_or_else(|error| self.session.report(error));
+                if let Err(error) = engine.keep_simulated_poses() {
+                    self.session.report(error);
+                }
                 self.session.report_notices();
             }
         }
@@ -63,17 +84,16 @@ impl App {
             AppAction::Shortcuts => self.dialogs.open(Dialog::Shortcuts),
             AppAction::About => self.dialogs.open(Dialog::About),
             AppAction::Rename => {
-                primary.inspect(|id| {
-                    self.dock.panels.hierarchy.rename(*id, session.document().label(*id))
-                });
-                self.dock.reveal(Tab::Hierarchy);
+                if let (Some(id), Some(hierarchy)) = (primary, self.dock.panel::<Hierarchy>()) {
+                    hierarchy.rename(id, session.document().label(id));
+                }
+                self.dock.reveal(Tab::HIERARCHY);
             }
             AppAction::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             AppAction::OpenPrefab => {
-                primary
-                    .and_then(|id| session.document().prefab_file(id))
-                    .into_iter()
-                    .for_each(|file| session.apply_file(FileAction::Open(file)));
+                if let Some(file) = primary.and_then(|id| session.document().prefab_file(id)) {
+                    session.apply_file(FileAction::Open(file));
+                }
             }
             AppAction::Workspace(workspace) => self.dock.switch_to(workspace),
             AppAction::ResetLayout => self.dock.reset(),
@@ -109,7 +129,7 @@ impl App {
             AppAction::AddAssetFolder(folder) => {
                 state.asset_folders.retain(|known| *known != folder);
                 state.asset_folders.extend(Some(folder).filter(|folder| folder.to_str().is_some()));
-                self.dock.reveal(Tab::Assets);
+                self.dock.reveal(Tab::ASSETS);
             }
             AppAction::RemoveAssetFolder(folder) => {
                 state.asset_folders.retain(|known| *known != folder)

@@ -5,7 +5,7 @@ use egui::{Button, Context, Grid, Key, Modifiers, RichText, ScrollArea, Ui};
 use crate::actions::Command;
 use crate::session::{FileAction, Question};
 use crate::widgets::{
-    Icon, PanelContext, dialog, dialog_buttons, icon_text, matches_search, primary_button,
+    EditorContext, Icon, dialog, dialog_buttons, icon_text, matches_search, primary_button,
     search_field,
 };
 
@@ -45,7 +45,7 @@ impl Dialogs {
         *self = Self { open: Some(dialog), wants_focus: true, ..Self::default() };
     }
 
-    pub fn show(&mut self, ctx: &Context, cx: &PanelContext<'_>) {
+    pub fn show(&mut self, ctx: &Context, cx: &EditorContext<'_>) {
         let shown = match self.open {
             _ if cx.session.question().is_some() => {
                 return cx.session.question().into_iter().for_each(|it| ask(ctx, cx, it));
@@ -64,7 +64,7 @@ impl Dialogs {
         }
     }
 
-    fn matching<'a>(&self, cx: &PanelContext<'a>) -> Vec<&'a Command> {
+    fn matching<'a>(&self, cx: &EditorContext<'a>) -> Vec<&'a Command> {
         let mut found: Vec<_> = cx
             .commands
             .iter()
@@ -74,7 +74,7 @@ impl Dialogs {
         found
     }
 
-    fn palette(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    fn palette(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
             .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
         let search = search_field(ui, &mut self.query, "Type a command");
@@ -114,7 +114,7 @@ impl Dialogs {
             });
     }
 
-    fn shortcuts(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    fn shortcuts(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         ui.set_width(620.0);
         let search = search_field(ui, &mut self.query, "Search commands");
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
@@ -155,14 +155,14 @@ impl Dialogs {
     }
 }
 
-fn about(ui: &mut Ui, cx: &PanelContext<'_>) {
+fn about(ui: &mut Ui, cx: &EditorContext<'_>) {
     ui.label(concat!(env!("CARGO_PKG_DESCRIPTION"), "."));
     cx.session.engine.gpu().inspect(|gpu| _ = ui.weak(format!("Drawing on {gpu:?}")));
     ui.weak(concat!("Licence: ", env!("CARGO_PKG_LICENSE")));
     dialog_buttons(ui, |ui| primary_button(ui, cx.theme, "Close").clicked().then(|| ui.close()));
 }
 
-fn ask(ctx: &Context, cx: &PanelContext<'_>, question: &Question) {
+fn ask(ctx: &Context, cx: &EditorContext<'_>, question: &Question) {
     let answer = |number| cx.push(FileAction::Answer(number));
     let shown = dialog(ctx, question.title, |ui| {
         ui.label(&question.text);

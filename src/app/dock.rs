@@ -1,5 +1,6 @@
 //! The panels, and the dock that shows them.
 
+use std::any::Any;
 use std::path::PathBuf;
 
 use egui::{Ui, WidgetText};
@@ -7,25 +8,13 @@ use egui_dock::{DockArea, DockState, NodeIndex, TabStyle, TabViewer};
 
 use super::layout::{Area, Layout};
 use crate::actions::{Tab, Workspace};
-use crate::panels::*;
 use crate::session::write_creating_folder;
 use crate::viewport::Viewport;
-use crate::widgets::PanelContext;
-
-pub(super) struct Panels {
-    pub viewport: Viewport,
-    pub hierarchy: hierarchy::Hierarchy,
-    inspector: inspector::Inspector,
-    assets: assets::Assets,
-    timeline: timeline::Timeline,
-    negotiations: negotiations::Negotiations,
-    quality: quality::Quality,
-    lanes: lanes::Lanes,
-    console: console::Console,
-}
+use crate::widgets::{EditorContext, Icon, Panel, Place, empty_note};
 
 pub(super) struct Dock {
-    pub panels: Panels,
+    pub viewport: Viewport,
+    panels: Vec<Box<dyn Panel>>,
     state: DockState<Tab>,
     layout: Layout,
     /// Part of the dock's id, under which egui_dock keeps a drag that is under way.
@@ -36,27 +25,15 @@ pub(super) struct Dock {
 }
 
 impl Dock {
-    pub fn new(viewport: Viewport, mut file: Option<PathBuf>) -> Self {
+    pub fn new(viewport: Viewport, panels: Vec<Box<dyn Panel>>, mut file: Option<PathBuf>) -> Self {
         let read = file.as_deref().filter(|file| file.exists()).map(Layout::read).transpose();
         if let Err(problem) = &read {
             tracing::warn!("{problem}; the usual layout is used");
             file = None;
         }
         let layout = read.ok().flatten().filter(Layout::is_sound).unwrap_or_default();
-        let (hierarchy, inspector, assets, timeline, negotiations, quality, lanes, console) =
-            Default::default();
-        let panels = Panels {
-            viewport,
-            hierarchy,
-            inspector,
-            assets,
-            timeline,
-            negotiations,
-            quality,
-            lanes,
-            console,
-        };
         let mut dock = Self {
+            viewport,
             panels,
             state: DockState::new(Vec::new()),
             layout,
@@ -80,8 +57,19 @@ impl Dock {
         self.layout.workspace
     }
 
-    pub fn has(&self, tab: Tab) -> bool {
-        self.state.find_tab(&tab).is_some()
+    pub fn has(&self, tab: &Tab) -> bool {
+        self.state.find_tab(tab).is_some()
+    }
+
+    /// Of every panel, open or not.
+    pub fn tabs(&self) -> impl Iterator<Item = Tab> {
+        [Tab::VIEWPORT]
+            .into_iter()
+            .chain(self.panels.iter().map(|panel| Tab::titled(panel.title())))
+    }
+
+    pub fn panel<T: Panel>(&mut self) -> Option<&mut T> {
+        self.panels.iter_mut().find_map(|panel| (&mut **panel as &mut dyn Any).downcast_mut())
     }
 
     pub fn switch_to(&mut self, workspace: Workspace) {
@@ -100,34 +88,41 @@ impl Dock {
         self.save();
     }
 
-    /// Brings a panel to the front. One that is closed opens beside one of its kind.
+    /// Brings a panel to the front. One that is closed opens in its usual place.
     pub fn reveal(&mut self, tab: Tab) {
-        if !self.has(tab) {
-            let kin: &[Tab] = match tab {
-                Tab::Hierarchy | Tab::History => &[Tab::Hierarchy, Tab::History, Tab::Inspector],
-                Tab::Inspector | Tab::Negotiations | Tab::Quality => {
-                    &[Tab::Inspector, Tab::Negotiations, Tab::Quality]
+        if !self.has(&tab) {
+            let panel = self.panels.iter().find(|panel| panel.title() == tab.title());
+            let neighbours = match panel.map(|panel| panel.place()) {
+                Some(Place::Left) => vec![Tab::HIERARCHY, Tab::HISTORY, Tab::INSPECTOR],
+                Some(Place::Right) => vec![Tab::INSPECTOR, Tab::NEGOTIATIONS, Tab::QUALITY],
+                Some(Place::Below) | None => {
+                    vec![Tab::CONSOLE, Tab::TIMELINE, Tab::ASSETS, Tab::AGENTS]
                 }
-                _ => &[Tab::Console, Tab::Timeline, Tab::Assets, Tab::Agents],
             };
-            kin.iter()
-                .find_map(|kin| self.state.find_tab(kin))
-                .inspect(|path| self.state.set_focused_node_and_surface(path.node_path()));
-            self.state.push_to_focused_leaf(tab);
+            if let Some(path) =
+                neighbours.iter().find_map(|neighbour| self.state.find_tab(neighbour))
+            {
+                self.state.set_focused_node_and_surface(path.node_path());
+            }
+            self.state.push_to_focused_leaf(tab.clone());
         }
-        self.state.find_tab(&tab).map(|path| self.state.set_active_tab(path));
+        if let Some(path) = self.state.find_tab(&tab) {
+            // It fails only for a path that is not there.
+            self.state.set_active_tab(path).ok();
+        }
     }
 
     pub fn save(&mut self) {
         *self.area() = Area::of(self.state.main_surface(), NodeIndex::root());
-        if let (Some(file), Ok(text)) = (&self.file, ron::to_string(&self.layout)) {
-            write_creating_folder(file, &text)
-                .unwrap_or_else(|problem| tracing::debug!("{problem}"));
+        if let (Some(file), Ok(text)) = (&self.file, ron::to_string(&self.layout))
+            && let Err(problem) = write_creating_folder(file, &text)
+        {
+            tracing::debug!("{problem}");
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
-        self.panels.viewport.begin_pass();
+    pub fn show(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
+        self.viewport.begin_pass();
         // egui_dock panics if a tab that is being dragged is no longer where it was.
         let is_dragging = ui.input(|it| it.pointer.any_down() || it.pointer.any_released());
         if std::mem::take(&mut self.is_rearranged) && is_dragging {
@@ -138,9 +133,10 @@ impl Dock {
             .id(egui::Id::unique(("dock", self.generation)))
             .style(cx.theme.dock_style(ui.style()))
             .show_close_buttons(false);
-        area.show_leaf_close_all_buttons(false)
-            .show_leaf_collapse_buttons(false)
-            .show_inside(ui, &mut Viewer { panels: &mut self.panels, cx });
+        area.show_leaf_close_all_buttons(false).show_leaf_collapse_buttons(false).show_inside(
+            ui,
+            &mut Viewer { viewport: &mut self.viewport, panels: &mut self.panels, cx },
+        );
         if ui.input(|input| input.pointer.any_released())
             && Area::of(self.state.main_surface(), NodeIndex::root()) != *self.area()
         {
@@ -150,46 +146,39 @@ impl Dock {
 }
 
 struct Viewer<'a> {
-    panels: &'a mut Panels,
-    cx: &'a PanelContext<'a>,
+    viewport: &'a mut Viewport,
+    panels: &'a mut [Box<dyn Panel>],
+    cx: &'a EditorContext<'a>,
 }
 
 impl TabViewer for Viewer<'_> {
     type Tab = Tab;
 
     fn id(&mut self, tab: &mut Tab) -> egui::Id {
-        egui::Id::unique(*tab)
+        egui::Id::unique(&*tab)
     }
 
     fn title(&mut self, tab: &mut Tab) -> WidgetText {
-        match (*tab, self.cx.session.document().warnings().len()) {
-            (Tab::Console, count @ 1..) => egui::RichText::new(format!("Console ({count})"))
-                .color(self.cx.theme.status.warning)
-                .into(),
-            _ => tab.title().into(),
-        }
+        let panel = self.panels.iter().find(|panel| panel.title() == tab.title());
+        panel.map_or_else(|| tab.title().into(), |panel| panel.heading(self.cx))
     }
 
     fn ui(&mut self, ui: &mut Ui, tab: &mut Tab) {
-        let Self { panels, cx } = self;
-        match tab {
-            Tab::Viewport => panels.viewport.ui(ui, cx),
-            Tab::Hierarchy => panels.hierarchy.ui(ui, cx),
-            Tab::Inspector => panels.inspector.ui(ui, cx),
-            Tab::History => history::ui(ui, cx),
-            Tab::Assets => panels.assets.ui(ui, cx),
-            Tab::Timeline => panels.timeline.ui(ui, cx),
-            Tab::Negotiations => panels.negotiations.ui(ui, cx),
-            Tab::Quality => panels.quality.ui(ui, cx),
-            Tab::Agents => agents::ui(ui, cx),
-            Tab::Lanes => panels.lanes.ui(ui, cx),
-            Tab::World => world::ui(ui, cx),
-            Tab::Console => panels.console.ui(ui, cx),
+        match self.panels.iter_mut().find(|panel| panel.title() == tab.title()) {
+            _ if *tab == Tab::VIEWPORT => self.viewport.ui(ui, self.cx),
+            Some(panel) => panel.ui(ui, self.cx),
+            // Programs that extend the editor share the layout with it.
+            None => empty_note(
+                ui,
+                Icon::Puzzle,
+                "This panel is another program's",
+                "Right-click its tab to close it.",
+            ),
         }
     }
 
     fn is_closeable(&self, tab: &Tab) -> bool {
-        *tab != Tab::Viewport
+        *tab != Tab::VIEWPORT
     }
 
     fn allowed_in_windows(&self, _: &mut Tab) -> bool {
@@ -205,7 +194,7 @@ impl TabViewer for Viewer<'_> {
     }
 
     fn tab_style_override(&self, tab: &Tab, usual: &TabStyle) -> Option<TabStyle> {
-        let mut style = (*tab == Tab::Viewport).then(|| usual.clone())?;
+        let mut style = (*tab == Tab::VIEWPORT).then(|| usual.clone())?;
         style.tab_body.inner_margin = egui::Margin::ZERO;
         Some(style)
     }

@@ -9,7 +9,7 @@ use egui::{Button, Context, Key, ScrollArea, TextEdit, Ui};
 use crate::actions::{Choice, FileRequest};
 use crate::session::Session;
 use crate::widgets::{
-    Icon, PanelContext, dialog, dialog_buttons, icon_button, icon_text, primary_button, select_all,
+    EditorContext, Icon, dialog, dialog_buttons, icon_button, icon_text, primary_button, select_all,
 };
 
 /// With no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
@@ -101,7 +101,7 @@ impl FileDialog {
         self.open.insert(browser).enter(folder);
     }
 
-    pub fn show(&mut self, ctx: &Context, cx: &PanelContext<'_>) -> Outcome {
+    pub fn show(&mut self, ctx: &Context, cx: &EditorContext<'_>) -> Outcome {
         let Some(browser) = &mut self.open else { return Outcome::Nothing };
         let chosen = match browser
             .system
@@ -157,7 +157,7 @@ fn ask_system(
 ) -> Option<JoinHandle<(Option<PathBuf>, Duration)>> {
     let mut dialog = rfd::AsyncFileDialog::new().set_title(request.title).set_directory(folder);
     if !request.extensions.is_empty() {
-        dialog = dialog.add_filter(request.extensions.join(", "), request.extensions);
+        dialog = dialog.add_filter(request.extensions.join(", "), &request.extensions);
     }
     // macOS wants the dialog made on this thread; only the waiting is done on another.
     let answer: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match request.choice {
@@ -176,7 +176,7 @@ fn ask_system(
 
 impl Browser {
     fn has_ending(&self, path: &Path) -> bool {
-        let endings = self.request.extensions;
+        let endings = &self.request.extensions;
         endings.is_empty()
             || path
                 .extension()
@@ -241,7 +241,7 @@ impl Browser {
         None
     }
 
-    fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) -> Option<PathBuf> {
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) -> Option<PathBuf> {
         ui.set_width(540.0);
         let mut accepts = false;
         ui.horizontal(|ui| {

@@ -4,10 +4,10 @@ use egui::{Context, Event, Key, Modifiers};
 
 use crate::actions::Action;
 use crate::session::EditAction;
-use crate::widgets::PanelContext;
+use crate::widgets::EditorContext;
 
 /// While `is_captured`, keys without Ctrl, other than function keys, belong to the viewport.
-pub(super) fn read_shortcuts(ctx: &Context, cx: &PanelContext<'_>, is_captured: bool) {
+pub(super) fn read_shortcuts(ctx: &Context, cx: &EditorContext<'_>, is_captured: bool) {
     if ctx.text_edit_focused() {
         return;
     }

@@ -10,9 +10,8 @@ use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup};
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::gpu::{Gpu, GpuError};
 use khora_engine::scene::Document;
-use khora_engine::sdk::EngineBuilder;
 
-use super::{App, Start};
+use super::{App, Editor, Start};
 use crate::control_room::{DebugAction, Log};
 use crate::session::{Folders, Session};
 
@@ -29,7 +28,7 @@ pub(super) fn with_our_device(mut setup: WgpuSetup) -> WgpuSetup {
 }
 
 pub(crate) fn run(
-    engine: EngineBuilder,
+    editor: Editor,
     file: Option<PathBuf>,
     trace: Option<PathBuf>,
     log: Log,
@@ -39,7 +38,9 @@ pub(crate) fn run(
     if let Some((opened, recorded)) = replay.first().zip(trace.as_ref()) {
         crate::trace::check_apart(opened, recorded).map_err(|problem| vec![problem])?;
     }
-    let document = file.first().map(|file| Document::open(file, &engine.registry())).transpose()?;
+
+    let document =
+        file.first().map(|file| Document::open(file, &editor.engine.registry())).transpose()?;
     let folders = Folders::of_user();
     let mut viewport = egui::ViewportBuilder::default()
         .with_title("Khora")
@@ -63,8 +64,10 @@ pub(crate) fn run(
     let gpu = OnceCell::new();
     let create = |creation: &eframe::CreationContext<'_>| {
         let mut app =
-            App::new(creation, Start { engine, document, folders, log, is_on_desktop: true })?;
-        app.session.engine.gpu().inspect(|own| _ = gpu.set(Gpu::clone(own)));
+            App::new(creation, Start { editor, document, folders, log, is_on_desktop: true })?;
+        if let Some(own) = app.session.engine.gpu() {
+            gpu.get_or_init(|| own.clone());
+        }
         if let Some(path) = &trace {
             app.room.record_to(path, &mut app.session.engine)?;
         }

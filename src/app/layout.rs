@@ -43,29 +43,33 @@ impl Layout {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        [&self.build, &self.tune].iter().all(|area| area.is_sound(&mut Vec::new()))
+        [&self.build, &self.tune].iter().all(|area| area.is_in_range() && area.has_each_tab_once())
     }
 }
 
 impl Default for Layout {
     fn default() -> Self {
-        use Tab::*;
         let tabs = |tabs: &[Tab]| Area::Tabs(tabs.into(), 0);
         let (beside, above) = (
             |share, a, b| Area::Beside(share, [a, b].into()),
             |share, a, b| Area::Above(share, [a, b].into()),
         );
-        let middle = above(0.66, tabs(&[Viewport]), tabs(&[Timeline, Assets, Console]));
+        let middle =
+            above(0.66, tabs(&[Tab::VIEWPORT]), tabs(&[Tab::TIMELINE, Tab::ASSETS, Tab::CONSOLE]));
         let build = beside(
             0.745,
-            beside(0.22, tabs(&[Hierarchy, History]), middle),
-            above(0.62, tabs(&[Inspector]), tabs(&[Agents, Negotiations])),
+            beside(0.22, tabs(&[Tab::HIERARCHY, Tab::HISTORY]), middle),
+            above(0.62, tabs(&[Tab::INSPECTOR]), tabs(&[Tab::AGENTS, Tab::NEGOTIATIONS])),
         );
-        let top = beside(0.42, tabs(&[Viewport]), tabs(&[Agents, Lanes, World, Console]));
+        let top = beside(
+            0.42,
+            tabs(&[Tab::VIEWPORT]),
+            tabs(&[Tab::AGENTS, Tab::LANES, Tab::WORLD, Tab::CONSOLE]),
+        );
         let tune = beside(
             0.72,
-            above(0.45, top, tabs(&[Timeline])),
-            tabs(&[Negotiations, Quality, Inspector]),
+            above(0.45, top, tabs(&[Tab::TIMELINE])),
+            tabs(&[Tab::NEGOTIATIONS, Tab::QUALITY, Tab::INSPECTOR]),
         );
         Self { version: VERSION, workspace: Workspace::Build, build, tune }
     }
@@ -83,7 +87,7 @@ impl Area {
     }
 
     pub fn dock(&self) -> DockState<Tab> {
-        let mut dock = DockState::new(vec![Tab::Viewport]);
+        let mut dock = DockState::new(vec![Tab::VIEWPORT]);
         self.fill(dock.main_surface_mut(), NodeIndex::root());
         dock
     }
@@ -91,31 +95,44 @@ impl Area {
     fn fill(&self, tree: &mut egui_dock::Tree<Tab>, node: NodeIndex) {
         let (children, areas) = match self {
             Self::Beside(share, areas) => {
-                (tree.split_right(node, *share, vec![Tab::Viewport]), areas)
+                (tree.split_right(node, *share, vec![Tab::VIEWPORT]), areas)
             }
             Self::Above(share, areas) => {
-                (tree.split_below(node, *share, vec![Tab::Viewport]), areas)
+                (tree.split_below(node, *share, vec![Tab::VIEWPORT]), areas)
             }
             Self::Tabs(tabs, active) => {
                 tree[node] = egui_dock::Node::leaf_with(tabs.clone());
-                return drop(tree.set_active_tab(node, *active));
+                // A sound layout has that tab.
+                tree.set_active_tab(node, *active).ok();
+                return;
             }
         };
-        areas.iter().zip(children).for_each(|(area, child)| area.fill(tree, child));
+        for (area, child) in areas.iter().zip(children) {
+            area.fill(tree, child);
+        }
     }
 
-    /// Whether each share is sound, and each tab there once at most.
-    fn is_sound(&self, seen: &mut Vec<Tab>) -> bool {
+    /// Whether each share and each open tab is in range.
+    fn is_in_range(&self) -> bool {
         match self {
-            Self::Tabs(tabs, active) => {
-                *active < tabs.len()
-                    && tabs
-                        .iter()
-                        .all(|tab| (!seen.contains(tab)).then(|| seen.push(*tab)).is_some())
-            }
+            Self::Tabs(tabs, active) => *active < tabs.len(),
             Self::Beside(share, areas) | Self::Above(share, areas) => {
-                (0.0..=1.0).contains(share) && areas.iter().all(|area| area.is_sound(seen))
+                (0.0..=1.0).contains(share) && areas.iter().all(Self::is_in_range)
             }
         }
+    }
+
+    fn tabs(&self) -> Vec<&Tab> {
+        match self {
+            Self::Tabs(tabs, _) => tabs.iter().collect(),
+            Self::Beside(_, areas) | Self::Above(_, areas) => {
+                areas.iter().flat_map(Self::tabs).collect()
+            }
+        }
+    }
+
+    fn has_each_tab_once(&self) -> bool {
+        let tabs = self.tabs();
+        tabs.iter().collect::<rustc_hash::FxHashSet<_>>().len() == tabs.len()
     }
 }

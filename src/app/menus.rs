@@ -4,14 +4,14 @@ use egui::{Align, Layout, MenuBar, Ui};
 use khora_engine::sdk::PlayState;
 
 use super::dock::Dock;
-use crate::actions::{AppAction, PlayAction, Tab, Workspace, requests};
+use crate::actions::{Action, AppAction, PlayAction, Workspace, requests};
 use crate::panels::debug_menu;
 use crate::samples::SAMPLES;
 use crate::session::{EditAction, FileAction};
 use crate::theme::{BUILTIN_THEMES, user_themes};
-use crate::widgets::{Icon, PanelContext, add_menu, icon_text, selection_menu};
+use crate::widgets::{EditorContext, Icon, add_menu, icon_text, selection_menu};
 
-pub(super) fn bar(ui: &mut Ui, cx: &PanelContext<'_>, dock: &Dock) {
+pub(super) fn bar(ui: &mut Ui, cx: &EditorContext<'_>, dock: &Dock) {
     ui.add_space(5.0);
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
@@ -26,7 +26,11 @@ pub(super) fn bar(ui: &mut Ui, cx: &PanelContext<'_>, dock: &Dock) {
             selection_menu(ui, cx);
         });
         ui.menu_button("Add", |ui| add_menu(ui, cx));
-        ui.menu_button("View", |ui| dock.panels.viewport.menu(ui, cx));
+        ui.menu_button("View", |ui| dock.viewport.menu(ui, cx));
+        let added = || cx.commands.iter().filter(|it| matches!(it.action, Action::RunAdded(_)));
+        if added().next().is_some() {
+            ui.menu_button("Tools", |ui| cx.menu_items(ui, added().map(|it| it.action.clone())));
+        }
         ui.menu_button("Debug", |ui| debug_menu::ui(ui, cx));
         ui.menu_button("Window", |ui| window(ui, cx, dock));
         ui.menu_button("Help", |ui| {
@@ -52,16 +56,15 @@ pub(super) fn bar(ui: &mut Ui, cx: &PanelContext<'_>, dock: &Dock) {
             ] {
                 let button =
                     ui.selectable_label(dock.workspace() == workspace, format!("{workspace:?}"));
-                button
-                    .on_hover_text(hint)
-                    .clicked()
-                    .then(|| cx.push(AppAction::Workspace(workspace)));
+                if button.on_hover_text(hint).clicked() {
+                    cx.push(AppAction::Workspace(workspace));
+                }
             }
         });
     });
 }
 
-fn play_buttons(ui: &mut Ui, cx: &PanelContext<'_>) {
+fn play_buttons(ui: &mut Ui, cx: &EditorContext<'_>) {
     let state = cx.session.engine.play_state();
     let (icon, label, fill) = if state == PlayState::Stopped {
         (Icon::Play, "Play", cx.theme.accent)
@@ -76,18 +79,16 @@ fn play_buttons(ui: &mut Ui, cx: &PanelContext<'_>) {
         .commands
         .for_action(&PlayAction::PlayOrStop.into())
         .map(|command| command.shortcut_text(ui.ctx()));
-    ui.add(button)
-        .accessible_name(label)
-        .on_hover_text(keys.unwrap_or_default())
-        .clicked()
-        .then(|| cx.push(PlayAction::PlayOrStop));
+    if ui.add(button).accessible_name(label).on_hover_text(keys.unwrap_or_default()).clicked() {
+        cx.push(PlayAction::PlayOrStop);
+    }
     ui.add_space(4.0);
     cx.tool_button(ui, PlayAction::Pause, state == PlayState::Paused);
     cx.tool_button(ui, PlayAction::Step, false);
     cx.tool_button(ui, PlayAction::KeepPoses, false);
 }
 
-fn file(ui: &mut Ui, cx: &PanelContext<'_>) {
+fn file(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_items(ui, [FileAction::New.into(), requests::open().into()]);
     let recent = &cx.session.preferences.state.recent;
     ui.add_enabled_ui(!recent.is_empty(), |ui| {
@@ -116,13 +117,15 @@ fn file(ui: &mut Ui, cx: &PanelContext<'_>) {
     cx.menu_item(ui, FileAction::Quit);
 }
 
-fn window(ui: &mut Ui, cx: &PanelContext<'_>, dock: &Dock) {
+fn window(ui: &mut Ui, cx: &EditorContext<'_>, dock: &Dock) {
     for workspace in [Workspace::Build, Workspace::Tune] {
         cx.menu_toggle(ui, AppAction::Workspace(workspace), dock.workspace() == workspace);
     }
     cx.menu_item(ui, AppAction::ResetLayout);
     cx.submenu(ui, Icon::PanelsTopLeft, "Panels", |ui| {
-        Tab::ALL.into_iter().for_each(|tab| _ = cx.menu_toggle(ui, tab, dock.has(tab)))
+        for tab in dock.tabs() {
+            cx.menu_toggle(ui, tab.clone(), dock.has(&tab));
+        }
     });
     ui.separator();
     cx.submenu(ui, Icon::Palette, "Theme", |ui| {

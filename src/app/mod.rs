@@ -4,6 +4,7 @@ mod apply;
 mod closing;
 mod dialogs;
 mod dock;
+mod editor;
 mod file_dialog;
 mod input;
 mod keyboard;
@@ -12,6 +13,7 @@ mod layout;
 mod lean_paint;
 mod menus;
 mod pacing;
+mod parts;
 pub mod testing;
 mod toasts;
 
@@ -24,10 +26,11 @@ use khora_engine::infra::gpu::Gpu;
 use khora_engine::infra::watch::Watcher;
 use khora_engine::reflect::AssetKind;
 use khora_engine::scene::Document;
-use khora_engine::sdk::EngineBuilder;
 
+pub use editor::Editor;
 pub(crate) use launch::run;
 pub(crate) use layout::Layout;
+pub use parts::Command;
 
 use crate::actions::{Action, Commands, requests};
 use crate::control_room::{ControlRoom, DebugAction, Log};
@@ -35,11 +38,11 @@ use crate::panels::status_bar;
 use crate::samples::SAMPLES;
 use crate::session::{Addition, Event, FileAction, Folders, Session};
 use crate::theme::{Theme, install_fonts, load_theme, theme_file};
-use crate::widgets::PanelContext;
+use crate::widgets::EditorContext;
 
 /// What an editor starts with.
 struct Start {
-    engine: EngineBuilder,
+    editor: Editor,
     document: Option<Document>,
     folders: Folders,
     log: Log,
@@ -53,6 +56,9 @@ pub struct App {
     room: ControlRoom,
     theme: Theme,
     commands: Commands,
+    /// The same, without the user's own keys.
+    usual_commands: Commands,
+    added_commands: Vec<Command>,
     dock: dock::Dock,
     dialogs: dialogs::Dialogs,
     file_dialog: file_dialog::FileDialog,
@@ -90,16 +96,21 @@ impl App {
         let wake = move || ctx.request_repaint();
         let mut config_watcher = Watcher::new();
         config_watcher.set_waker(wake.clone());
+        let Editor { engine, parts } = start.editor;
+        let commands = parts.all_commands();
         let mut app = Self {
             room: ControlRoom::new(start.log, start.folders.in_config("profiles")),
             dock: dock::Dock::new(
-                crate::viewport::Viewport::new(&gpu, state.target_format),
+                crate::viewport::Viewport::new(&gpu, state.target_format, parts.toolbox),
+                parts.panels,
                 start.folders.in_config("layout.ron"),
             ),
             pacer: pacing::Pacer::new(start.is_on_desktop),
-            session: Session::new(start.engine.gpu(gpu).build(), start.folders, wake),
+            session: Session::new(engine.gpu(gpu).build(), start.folders, wake),
             theme: Theme::default(),
-            commands: Commands::default(),
+            commands: commands.clone(),
+            usual_commands: commands,
+            added_commands: parts.commands,
             dialogs: Default::default(),
             file_dialog: file_dialog::FileDialog::new(start.is_on_desktop),
             toasts: Default::default(),
@@ -110,7 +121,9 @@ impl App {
             closing: Default::default(),
             is_quitting: false,
         };
-        app.session.preferences.settings_file().inspect(|file| app.config_watcher.watch_file(file));
+        if let Some(file) = app.session.preferences.settings_file() {
+            app.config_watcher.watch_file(&file);
+        }
         app.session.start(start.document.ok_or(&SAMPLES[0]));
         app.rebind();
         app.restyle(&creation.egui_ctx);
@@ -118,7 +131,7 @@ impl App {
     }
 
     fn rebind(&mut self) {
-        self.commands = Commands::default();
+        self.commands = self.usual_commands.clone();
         for cause in self.commands.rebind(&self.session.preferences.settings.shortcuts) {
             let file = self.session.preferences.settings_file().unwrap_or_default();
             self.session.report(Diagnostic::warning(cause).in_file(file));
@@ -147,10 +160,9 @@ impl App {
         self.session.follow_disk();
         let changed = self.config_watcher.changed();
         if self.session.preferences.settings_file().is_some_and(|file| changed.contains(&file)) {
-            self.session
-                .preferences
-                .reload_settings()
-                .unwrap_or_else(|problem| self.session.report(problem));
+            if let Err(problem) = self.session.preferences.reload_settings() {
+                self.session.report(problem);
+            }
             self.rebind();
         }
         if !changed.is_empty() {
@@ -177,11 +189,11 @@ impl App {
 
     fn draw(&mut self, ui: &mut Ui) {
         let Self { session, room, theme, commands, queue, .. } = self;
-        let cx = &PanelContext { session, room, theme, commands, queue };
+        let cx = &EditorContext { session, room, theme, commands, queue };
         let is_asking =
             session.question().is_some() || self.dialogs.is_open() || self.file_dialog.is_open();
         if !is_asking {
-            keyboard::read_shortcuts(ui.ctx(), cx, self.dock.panels.viewport.captures_keyboard());
+            keyboard::read_shortcuts(ui.ctx(), cx, self.dock.viewport.captures_keyboard());
         }
         let bar = Frame::new().fill(theme.surface.window).inner_margin(Margin::symmetric(8, 0));
         Panel::top("menus")
@@ -208,22 +220,23 @@ impl App {
             self.session.report(problem);
         }
         for news in self.room.take_news() {
-            news.map(|text| self.session.inform(text))
-                .unwrap_or_else(|problem| self.session.report(problem));
+            match news {
+                Ok(text) => self.session.inform(text),
+                Err(problem) => self.session.report(problem),
+            }
         }
         if !ctx.input(|input| input.pointer.any_down()) {
             let (state, controls) =
                 (&mut self.session.preferences.state, self.session.engine.governor().controls());
             (state.target, state.live) = (controls.target, controls.live);
-            self.session
-                .preferences
-                .save_state()
-                .unwrap_or_else(|problem| self.session.report(problem));
+            if let Err(problem) = self.session.preferences.save_state() {
+                self.session.report(problem);
+            }
         }
         for event in self.session.take_events() {
             match event {
                 Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
-                Event::Opened => self.dock.panels.viewport.scene_opened(),
+                Event::Opened => self.dock.viewport.scene_opened(),
                 Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
                 Event::Copied(text) => ctx.copy_text(text),
                 Event::Quit => {
@@ -252,7 +265,9 @@ impl App {
             input::wait_for_next_frame(ctx);
             self.pacer.hurry();
         }
-        actions.into_iter().for_each(|action| self.apply(action, ctx));
+        for action in actions {
+            self.apply(action, ctx);
+        }
         if !ctx.input(|input| input.pointer.any_down()) {
             self.session.end_gesture();
         }
@@ -293,7 +308,7 @@ impl eframe::App for App {
             .or(self.menu_at.filter(|_| egui::Popup::is_any_open(ctx)));
         self.draw(ui);
         let has_acted = self.apply_queued(ctx);
-        input::end_pass(ctx, self.dock.panels.viewport.captures_keyboard());
+        input::end_pass(ctx, self.dock.viewport.captures_keyboard());
         if has_acted && input::is_behind(ctx) {
             // The next stroke must find the world as this one left the scene.
             self.session.engine.sync();
@@ -302,7 +317,7 @@ impl eframe::App for App {
         if ctx.will_discard() {
             self.pacer.skip_engine(has_acted);
         } else {
-            let (viewport, engine) = (&mut self.dock.panels.viewport, &mut self.session.engine);
+            let (viewport, engine) = (&mut self.dock.viewport, &mut self.session.engine);
             viewport.feed(engine);
             self.pacer.run_engine(ctx, engine, viewport.view(), has_acted || self.room.is_busy());
             viewport.present(engine);

@@ -10,7 +10,7 @@ use khora_engine::scene::{Document, EntityId};
 use khora_engine::sdk::{Engine, EngineBuilder};
 
 pub use super::App;
-use super::Start;
+use super::{Editor, Start};
 use crate::actions::Action;
 use crate::session::{EditAction, Folders, SelectMode};
 
@@ -21,8 +21,7 @@ pub fn device(setup: eframe::egui_wgpu::WgpuSetup) -> eframe::egui_wgpu::WgpuSet
 
 /// The engine that the program starts with.
 pub fn engine() -> EngineBuilder {
-    crate::samples::install();
-    Engine::builder().plugin(khora_engine::plugins::behaviours)
+    Editor::new().engine
 }
 
 /// The real editor, which keeps its own files in `home`.
@@ -32,11 +31,26 @@ pub fn app(
     document: Option<Document>,
     home: &Path,
 ) -> Result<App, Diagnostic> {
+    extended_app(creation, Editor { engine, ..Editor::new() }, document, home)
+}
+
+/// `editor`, with its engine changed.
+pub fn with_engine(editor: Editor, change: impl FnOnce(EngineBuilder) -> EngineBuilder) -> Editor {
+    Editor { engine: change(editor.engine), ..editor }
+}
+
+/// The same as [`app`], with what a program has added.
+pub fn extended_app(
+    creation: &eframe::CreationContext<'_>,
+    editor: Editor,
+    document: Option<Document>,
+    home: &Path,
+) -> Result<App, Diagnostic> {
     let folders =
         Folders { config: Some(home.join("config")), recovery: Some(home.join("recovery")) };
     App::new(
         creation,
-        Start { engine, document, folders, log: Default::default(), is_on_desktop: false },
+        Start { editor, document, folders, log: Default::default(), is_on_desktop: false },
     )
 }
 
@@ -68,12 +82,12 @@ impl App {
 
     /// Where a point of the world appears.
     pub fn point_of(&self, point: Vec3) -> Option<Pos2> {
-        self.dock.panels.viewport.point_of(point)
+        self.dock.viewport.point_of(point)
     }
 
     /// Where the gizmo's handle for an axis can be held.
     pub fn grip(&self, axis: usize) -> Option<Pos2> {
-        self.dock.panels.viewport.grip(axis)
+        self.dock.viewport.grip(axis)
     }
 
     /// The id of each command that is enabled now.

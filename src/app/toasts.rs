@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Context, Frame, Id, Order, Sense};
 use khora_engine::core::Severity;
 
-use crate::widgets::{Icon, PanelContext};
+use crate::widgets::{EditorContext, Icon};
 
 const MOST_SHOWN: usize = 4;
 
@@ -25,7 +25,7 @@ impl Toasts {
         self.0.drain(..self.0.len().saturating_sub(MOST_SHOWN));
     }
 
-    pub fn show(&mut self, ctx: &Context, cx: &PanelContext<'_>) {
+    pub fn show(&mut self, ctx: &Context, cx: &EditorContext<'_>) {
         let now = ctx.input(|input| input.time);
         self.0.retain(|toast| toast.until > now);
         let Some(soonest) = self.0.iter().map(|toast| toast.until).reduce(f64::min) else { return };

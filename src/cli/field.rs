@@ -45,10 +45,12 @@ impl Address {
     }
 
     fn find(&self, engine: &EngineBuilder) -> Result<(Document, EntityId, Target), Failure> {
+        // This also runs the plugins, whose importers say what is a model.
+        let registry = engine.registry();
         if AssetKind::of(&self.scene) == Some(AssetKind::Model) {
             return Err(self.refusal("this is a model; fields belong to scenes (.ron)"));
         }
-        let document = Document::open(&self.scene, &engine.registry())?;
+        let document = Document::open(&self.scene, &registry)?;
         let id = entity(&document, &self.id).map_err(|cause| self.refusal(cause))?;
         if self.field.eq_ignore_ascii_case("name") {
             return Ok((document, id, Target::Name));

@@ -14,10 +14,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use khora_engine::sdk::{Engine, EngineBuilder, Plugin};
+use khora_engine::sdk::Plugin;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::prelude::*;
 
+use crate::app::Editor;
 use crate::control_room::Log;
 use failure::{Failure, print_diagnostics};
 use flags::{Pin, Size};
@@ -57,21 +58,27 @@ enum Command {
 
 /// Does what the process's arguments ask, with a game's `plugins` added to the engine.
 pub fn main(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {
-    let cli = Cli::parse();
-    crate::samples::install();
-    let engine = Engine::builder().plugin(khora_engine::plugins::behaviours).plugins(plugins);
-    let log = start_logging();
-    let outcome = match cli.command {
-        Some(command) => command.run(engine),
-        None => crate::app::run(engine, cli.file, cli.trace, log).map_err(Failure::from),
-    };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let editor = Editor::new();
+    Editor { engine: editor.engine.plugins(plugins), ..editor }.main()
+}
+
+impl Editor {
+    /// Does what the process's arguments ask: opens the window, or runs a subcommand.
+    pub fn main(self) -> ExitCode {
+        let cli = Cli::parse();
+        let log = start_logging();
+        let outcome = match cli.command {
+            Some(command) => command.run(self),
+            None => crate::app::run(self, cli.file, cli.trace, log).map_err(Failure::from),
+        };
+        outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    }
 }
 
 impl Command {
-    fn run(self, engine: EngineBuilder) -> Outcome {
+    fn run(self, Editor { engine, parts }: Editor) -> Outcome {
         match self {
-            Self::Check(arguments) => check::run(&arguments, engine),
+            Self::Check(arguments) => check::run(&arguments, engine, &parts.all_commands()),
             Self::Get(address) => field::get(&address, &engine),
             Self::Set(assignment) => field::set(&assignment, &engine),
             Self::Render(arguments) => render::run(&arguments, engine),
@@ -100,6 +107,7 @@ fn start_logging() -> Log {
         .without_time();
     let log = Log::new();
     let console = log.layer().with_filter(filter("info,khora=debug,wgpu=off,naga=off,egui=off,eframe=off,winit=off,symphonia=off,zbus=off,rfd=off,arboard=off,calloop=off,sctk=off,tracing=off"));
+    // A program that has its own subscriber keeps it.
     tracing_subscriber::registry()
         .with(stderr.with_filter(filter("off,khora=warn")))
         .with(console)

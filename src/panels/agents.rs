@@ -8,67 +8,77 @@ use crate::actions::Tab;
 use crate::control_room::{DebugAction, Look};
 use crate::trace::figures::{digits, percent};
 use crate::widgets::{
-    Icon, NumberField, PanelContext, agent_label, empty_note, figure, headings, icon_button, meter,
-    moment_banner,
+    EditorContext, Icon, NumberField, Panel, agent_label, empty_note, figure, headings,
+    icon_button, meter, moment_banner,
 };
 
 const HISTORY: usize = 60;
 
-pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
-    let Some(frame) = cx.room.moment().map(|moment| &*moment.frame) else {
-        return empty_note(
-            ui,
-            Icon::Users,
-            "No frame yet",
-            "Each agent's strategy, contract and health appear here.",
-        );
-    };
-    moment_banner(ui, cx);
-    let is_wide = ui.available_width() > 570.0;
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        Grid::new("agents").spacing([8.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
-            headings(
+pub(crate) struct Agents;
+
+impl Panel for Agents {
+    fn title(&self) -> &'static str {
+        "Agents"
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
+        let Some(frame) = cx.room.moment().map(|moment| &*moment.frame) else {
+            return empty_note(
                 ui,
-                [
-                    "Agent",
-                    "Strategy",
-                    if is_wide { "Use of contract" } else { "Use" },
-                    "Health",
-                    "",
-                ]
-                .into_iter()
-                .chain(is_wide.then_some("Weight")),
+                Icon::Users,
+                "No frame yet",
+                "Each agent's strategy, contract and health appear here.",
             );
-            for (agent, part) in crate::widgets::by_importance(&frame.agents) {
-                agent_label(ui, cx.theme, agent);
-                strategy(ui, cx, agent, part, is_wide);
-                ui.horizontal(|ui| contract(ui, cx, (agent, part), frame, is_wide));
-                ui.horizontal(|ui| health(ui, cx, (agent, part), frame, is_wide));
-                if icon_button(
+        };
+        moment_banner(ui, cx);
+        let is_wide = ui.available_width() > 570.0;
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            Grid::new("agents").spacing([8.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
+                headings(
                     ui,
-                    Icon::CircleQuestionMark,
-                    &format!("Why is {agent} at {}?", part.strategy),
-                )
-                .clicked()
-                {
-                    cx.push(DebugAction::Look(Look::Why(agent, frame.time_s)));
-                    cx.push(Tab::Negotiations);
+                    [
+                        "Agent",
+                        "Strategy",
+                        if is_wide { "Use of contract" } else { "Use" },
+                        "Health",
+                        "",
+                    ]
+                    .into_iter()
+                    .chain(is_wide.then_some("Weight")),
+                );
+                for (agent, part) in crate::widgets::by_importance(&frame.agents) {
+                    agent_label(ui, cx.theme, agent);
+                    strategy(ui, cx, agent, part, is_wide);
+                    ui.horizontal(|ui| contract(ui, cx, (agent, part), frame, is_wide));
+                    ui.horizontal(|ui| health(ui, cx, (agent, part), frame, is_wide));
+                    if icon_button(
+                        ui,
+                        Icon::CircleQuestionMark,
+                        &format!("Why is {agent} at {}?", part.strategy),
+                    )
+                    .clicked()
+                    {
+                        cx.push(DebugAction::Look(Look::Why(agent, frame.time_s)));
+                        cx.push(Tab::NEGOTIATIONS);
+                    }
+                    if is_wide {
+                        weight(ui, cx, agent);
+                    }
+                    ui.end_row();
                 }
-                if is_wide {
-                    weight(ui, cx, agent);
-                }
-                ui.end_row();
+            });
+            for (agent, message) in frame
+                .agents
+                .iter()
+                .filter_map(|(agent, part)| Some((agent, part.message.as_ref()?)))
+            {
+                ui.colored_label(cx.theme.status.error, format!("{agent}: {message}"));
             }
         });
-        for (agent, message) in
-            frame.agents.iter().filter_map(|(agent, part)| Some((agent, part.message.as_ref()?)))
-        {
-            ui.colored_label(cx.theme.status.error, format!("{agent}: {message}"));
-        }
-    });
+    }
 }
 
-fn weight(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId) {
+fn weight(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId) {
     let (name, weight) =
         (format!("Weight of {agent}"), cx.session.engine.governor().controls().rule(agent).weight);
     let field = NumberField {
@@ -84,7 +94,7 @@ fn weight(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId) {
         .for_each(|new| cx.push(DebugAction::Weigh(agent, Some(new).filter(|it| *it != 1.0))));
 }
 
-fn strategy(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId, part: &AgentFrame, is_wide: bool) {
+fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFrame, is_wide: bool) {
     let governor = cx.session.engine.governor();
     let text = if part.pinned {
         format!("{} {}", Icon::Pin.unicode(), part.strategy)
@@ -117,7 +127,7 @@ fn strategy(ui: &mut Ui, cx: &PanelContext<'_>, agent: AgentId, part: &AgentFram
 /// Shows whichever resource is nearer its limit.
 fn contract(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     (agent, part): (AgentId, &AgentFrame),
     frame: &FrameRecord,
     is_wide: bool,
@@ -154,7 +164,7 @@ fn contract(
 
 fn health(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     (agent, part): (AgentId, &AgentFrame),
     frame: &FrameRecord,
     is_wide: bool,

@@ -9,8 +9,8 @@ use crate::control_room::{DebugAction, LogLine};
 use crate::session::SelectMode;
 use crate::trace::figures::clock;
 use crate::widgets::{
-    Icon, PanelContext, badge, empty_note, figure, icon_button, icon_toggle, matches_search,
-    search_field,
+    EditorContext, Icon, Panel, badge, empty_note, figure, icon_button, icon_toggle,
+    matches_search, search_field,
 };
 
 const LEVELS: [(Level, Icon, &str); 4] = [
@@ -43,8 +43,21 @@ fn rank(level: Level) -> usize {
     LEVELS.iter().position(|(known, ..)| *known == level).unwrap_or(LEVELS.len() - 1)
 }
 
-impl Console {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Console {
+    fn title(&self) -> &'static str {
+        "Console"
+    }
+
+    fn heading(&self, cx: &EditorContext<'_>) -> egui::WidgetText {
+        match cx.session.document().warnings().len() {
+            0 => self.title().into(),
+            count => egui::RichText::new(format!("Console ({count})"))
+                .color(cx.theme.status.warning)
+                .into(),
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let mut copies = false;
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
@@ -101,7 +114,7 @@ impl Console {
     }
 }
 
-fn row(ui: &mut Ui, cx: &PanelContext<'_>, line: &LogLine) {
+fn row(ui: &mut Ui, cx: &EditorContext<'_>, line: &LogLine) {
     let (status, rank) = (&cx.theme.status, rank(line.level));
     ui.colored_label(
         [status.error, status.warning, status.info, cx.theme.text.weak][rank],
@@ -119,7 +132,7 @@ fn row(ui: &mut Ui, cx: &PanelContext<'_>, line: &LogLine) {
 }
 
 /// What was odd about the file when it was read. A click selects the entity.
-fn problems(ui: &mut Ui, cx: &PanelContext<'_>) {
+fn problems(ui: &mut Ui, cx: &EditorContext<'_>) {
     let warnings = cx.session.document().warnings();
     if warnings.is_empty() {
         return;

@@ -6,12 +6,12 @@ use khora_engine::core::{BatteryState, ExecutionPhase, ThermalState};
 
 use crate::actions::requests;
 use crate::control_room::DebugAction;
-use crate::widgets::{Icon, PanelContext, device_chooser, target_chooser};
+use crate::widgets::{EditorContext, Icon, device_chooser, target_chooser};
 
 /// One choice for lifting the setting, then one for each value.
 fn choices<T: Copy + PartialEq>(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     (lifted, current): (&str, Option<T>),
     values: impl IntoIterator<Item = (T, String)>,
     action: impl Fn(Option<T>) -> DebugAction,
@@ -26,7 +26,7 @@ fn named<T: Copy + ToString>(values: &[T]) -> impl Iterator<Item = (T, String)> 
     values.iter().map(|value| (*value, value.to_string()))
 }
 
-pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
+pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
     let governor = cx.session.engine.governor();
     let forced = &governor.controls().forced;
     cx.menu_toggle(

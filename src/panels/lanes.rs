@@ -4,7 +4,7 @@ use egui::{Button, Grid, RichText, ScrollArea, Ui};
 
 use crate::control_room::{LANE_WINDOW, LaneStats, lane_stats};
 use crate::trace::figures::{UNKNOWN, digits, percent};
-use crate::widgets::{Icon, PanelContext, agent_label, empty_note, figure, moment_banner};
+use crate::widgets::{EditorContext, Icon, Panel, agent_label, empty_note, figure, moment_banner};
 
 type Figure = fn(&LaneStats) -> Option<f32>;
 
@@ -37,8 +37,12 @@ fn names(lane: &LaneStats) -> [String; 3] {
     ]
 }
 
-impl Lanes {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Lanes {
+    fn title(&self) -> &'static str {
+        "Lanes"
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let Some(frame) = cx.room.moment().map(|moment| &moment.frame) else {
             return empty_note(
                 ui,
@@ -106,7 +110,7 @@ impl Lanes {
     }
 }
 
-fn row(ui: &mut Ui, cx: &PanelContext<'_>, lane: &LaneStats) {
+fn row(ui: &mut Ui, cx: &EditorContext<'_>, lane: &LaneStats) {
     let [_, strategy, kind] = names(lane);
     agent_label(ui, cx.theme, lane.agent);
     ui.label(if lane.in_force {

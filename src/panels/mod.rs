@@ -1,15 +1,34 @@
 //! One file or folder a panel. Each reads the editor's state and asks for actions.
 
-pub(crate) mod agents;
-pub(crate) mod assets;
-pub(crate) mod console;
+mod agents;
+mod assets;
+mod console;
 pub(crate) mod debug_menu;
 pub(crate) mod hierarchy;
-pub(crate) mod history;
-pub(crate) mod inspector;
-pub(crate) mod lanes;
-pub(crate) mod negotiations;
-pub(crate) mod quality;
+mod history;
+mod inspector;
+mod lanes;
+mod negotiations;
+mod quality;
 pub(crate) mod status_bar;
-pub(crate) mod timeline;
-pub(crate) mod world;
+mod timeline;
+mod world;
+
+use crate::widgets::Panel;
+
+/// In the order of Window > Panels.
+pub(crate) fn built_in() -> Vec<Box<dyn Panel>> {
+    vec![
+        Box::new(hierarchy::Hierarchy::default()),
+        Box::new(inspector::Inspector::default()),
+        Box::new(history::History),
+        Box::new(assets::Assets::default()),
+        Box::new(timeline::Timeline::default()),
+        Box::new(negotiations::Negotiations::default()),
+        Box::new(quality::Quality::default()),
+        Box::new(agents::Agents),
+        Box::new(lanes::Lanes::default()),
+        Box::new(world::World),
+        Box::new(console::Console::default()),
+    ]
+}

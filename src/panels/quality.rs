@@ -6,7 +6,9 @@ use khora_engine::control::CurvePoint;
 
 use crate::control_room::DebugAction;
 use crate::trace::figures::{digits, percent};
-use crate::widgets::{Icon, PanelContext, by_importance, device_chooser, empty_note};
+use crate::widgets::{
+    EditorContext, Icon, Panel, Place, by_importance, device_chooser, empty_note,
+};
 
 #[derive(Default)]
 pub(crate) struct Quality {
@@ -16,8 +18,16 @@ pub(crate) struct Quality {
     hovered: Option<usize>,
 }
 
-impl Quality {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Quality {
+    fn title(&self) -> &'static str {
+        "Quality Curve"
+    }
+
+    fn place(&self) -> Place {
+        Place::Right
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let Some(round) = cx.room.moment().and_then(|moment| moment.round.as_ref()) else {
             return empty_note(
                 ui,
@@ -115,7 +125,9 @@ impl Quality {
         }
         shown.response.accessible_name("Quality against budget");
     }
+}
 
+impl Quality {
     /// Who gives way just below the point with this number.
     fn losses(&self, at: usize) -> Vec<(khora_engine::core::AgentId, String)> {
         let Some(below) = at.checked_sub(1).map(|below| &self.curve[below].plan) else {

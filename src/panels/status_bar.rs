@@ -7,9 +7,9 @@ use khora_engine::core::ThermalState;
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, imposed};
 use crate::trace::figures::{UNKNOWN, digits, percent};
-use crate::widgets::{Icon, PanelContext, badge, icon_text, target_chooser};
+use crate::widgets::{EditorContext, Icon, badge, icon_text, target_chooser};
 
-pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
+pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
     let (engine, governor) = (&cx.session.engine, cx.session.engine.governor());
     let (outlook, controls) = (governor.outlook(), governor.controls());
     ui.horizontal_centered(|ui| {
@@ -45,7 +45,7 @@ pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
                 .interact(egui::Sense::CLICK)
                 .on_hover_text("Click to see why")
                 .clicked()
-                .then(|| cx.push(Tab::Negotiations));
+                .then(|| cx.push(Tab::NEGOTIATIONS));
         }
         for it in imposed(controls) {
             let text = RichText::new(format!("{} {}", it.label, Icon::X.unicode()))
@@ -85,7 +85,7 @@ pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
     });
 }
 
-fn frame_time(ui: &mut Ui, cx: &PanelContext<'_>) {
+fn frame_time(ui: &mut Ui, cx: &EditorContext<'_>) {
     let Some(frame) = cx.room.latest().map(|latest| &latest.frame) else {
         return drop(ui.monospace(format!("{UNKNOWN:>6} ms")));
     };
@@ -102,7 +102,7 @@ fn frame_time(ui: &mut Ui, cx: &PanelContext<'_>) {
     ));
 }
 
-fn states(ui: &mut Ui, cx: &PanelContext<'_>, outlook: &Outlook) {
+fn states(ui: &mut Ui, cx: &EditorContext<'_>, outlook: &Outlook) {
     let (sensors, status) = (cx.session.engine.governor().sensors(), &cx.theme.status);
     let color = match outlook.thermal {
         None => cx.theme.text.weak,

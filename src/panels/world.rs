@@ -4,46 +4,58 @@ use egui::{Grid, Rect, ScrollArea, Sense, Ui, vec2};
 use khora_engine::data::ComponentStats;
 
 use crate::trace::figures::{bytes, clock, counted, percent};
-use crate::widgets::{Icon, PanelContext, empty_note, figure, headings, moment_banner};
+use crate::widgets::{EditorContext, Icon, Panel, empty_note, figure, headings, moment_banner};
 
 /// The pages are shown in at most this many bars.
 const BARS: usize = 40;
 
-pub(crate) fn ui(ui: &mut Ui, cx: &PanelContext<'_>) {
-    let Some((time_s, stats)) = cx.room.world_stats() else {
-        return empty_note(
-            ui,
-            Icon::Database,
-            "No sample yet",
-            "The live world's domains and pages appear here. A trace holds none.",
-        );
-    };
-    moment_banner(ui, cx);
-    let work = stats
-        .regrouping_by
-        .map_or("AGDF has settled".to_owned(), |name| format!("AGDF is regrouping by {name}"));
-    let (moves, freed) = (counted(stats.rows_moved, "move"), counted(stats.pages_freed, "page"));
-    ui.label(format!(
-        "{} entities at {}. {work}: {moves} and {freed} freed so far.",
-        stats.entities,
-        clock(*time_s)
-    ));
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        Grid::new("pages").striped(true).spacing([14.0, 0.0]).show(ui, |ui| {
-            headings(ui, ["Domain and component", "Rows", "Pages", "Full", "Memory", "Each page"]);
-            for domain in stats.components.chunk_by(|a, b| a.domain == b.domain) {
-                ui.strong(domain[0].domain.name());
-                totals(ui, domain, stats.page_rows);
-                ui.end_row();
-                for component in domain {
-                    ui.label(format!("    {}", component.name));
-                    totals(ui, std::slice::from_ref(component), stats.page_rows);
-                    occupancy(ui, cx, &component.occupancy, stats.page_rows);
+pub(crate) struct World;
+
+impl Panel for World {
+    fn title(&self) -> &'static str {
+        "World"
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
+        let Some((time_s, stats)) = cx.room.world_stats() else {
+            return empty_note(
+                ui,
+                Icon::Database,
+                "No sample yet",
+                "The live world's domains and pages appear here. A trace holds none.",
+            );
+        };
+        moment_banner(ui, cx);
+        let work = stats
+            .regrouping_by
+            .map_or("AGDF has settled".to_owned(), |name| format!("AGDF is regrouping by {name}"));
+        let (moves, freed) =
+            (counted(stats.rows_moved, "move"), counted(stats.pages_freed, "page"));
+        ui.label(format!(
+            "{} entities at {}. {work}: {moves} and {freed} freed so far.",
+            stats.entities,
+            clock(*time_s)
+        ));
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            Grid::new("pages").striped(true).spacing([14.0, 0.0]).show(ui, |ui| {
+                headings(
+                    ui,
+                    ["Domain and component", "Rows", "Pages", "Full", "Memory", "Each page"],
+                );
+                for domain in stats.components.chunk_by(|a, b| a.domain == b.domain) {
+                    ui.strong(domain[0].domain.name());
+                    totals(ui, domain, stats.page_rows);
                     ui.end_row();
+                    for component in domain {
+                        ui.label(format!("    {}", component.name));
+                        totals(ui, std::slice::from_ref(component), stats.page_rows);
+                        occupancy(ui, cx, &component.occupancy, stats.page_rows);
+                        ui.end_row();
+                    }
                 }
-            }
+            });
         });
-    });
+    }
 }
 
 fn totals(ui: &mut Ui, components: &[ComponentStats], page_rows: usize) {
@@ -55,7 +67,7 @@ fn totals(ui: &mut Ui, components: &[ComponentStats], page_rows: usize) {
     figure(ui, format!("{:>8}", bytes(sum(|it| it.bytes) as u64)));
 }
 
-fn occupancy(ui: &mut Ui, cx: &PanelContext<'_>, pages: &[u32], page_rows: usize) {
+fn occupancy(ui: &mut Ui, cx: &EditorContext<'_>, pages: &[u32], page_rows: usize) {
     let (rect, _) = ui.allocate_exact_size(vec2(BARS as f32 * 3.0, 12.0), Sense::hover());
     let groups = pages.chunks(pages.len().div_ceil(BARS).max(1));
     let width = (rect.width() / groups.len() as f32).min(12.0);

@@ -1,29 +1,15 @@
 //! All that the user can do to the scene.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
-use khora_engine::components::{
-    Camera, Environment, Light, LightKind, Mesh, Shape, Transform, Visibility,
-};
+use khora_engine::components::Visibility;
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::{AssetPath, FieldPath, Value};
 use khora_engine::scene::{Document, Edit, EditError, EntityId};
 
-use super::{Event, Ids, SelectMode, Session};
-
-/// What the Add menu makes.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Addition {
-    Empty,
-    Shape(Shape),
-    Light(LightKind),
-    Camera,
-    Environment,
-    Walker,
-    /// A model, a prefab, a sound or a panorama.
-    File(PathBuf),
-}
+use super::{Addition, Event, Ids, SelectMode, Session};
 
 /// One part of one component, on several entities.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +17,36 @@ pub(crate) struct FieldAddress {
     pub ids: Ids,
     pub component: &'static str,
     pub path: FieldPath,
+}
+
+type Change = dyn Fn(&mut Edit<'_>) -> Result<(), EditError>;
+
+/// An edit that is given as code.
+#[derive(Clone)]
+pub(crate) struct CustomEdit {
+    label: String,
+    change: Rc<Change>,
+}
+
+impl CustomEdit {
+    pub fn new(
+        label: &str,
+        change: impl Fn(&mut Edit<'_>) -> Result<(), EditError> + 'static,
+    ) -> Self {
+        Self { label: label.into(), change: Rc::new(change) }
+    }
+}
+
+impl PartialEq for CustomEdit {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.change, &other.change)
+    }
+}
+
+impl std::fmt::Debug for CustomEdit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.label)
+    }
 }
 
 /// Those that name no entities act on the selection.
@@ -57,9 +73,10 @@ pub(crate) enum EditAction {
         parent: Option<EntityId>,
         before: Option<EntityId>,
     },
-    /// These two go on as one step for as long as a button is held.
+    /// These three go on as one step for as long as a button is held.
     Set(FieldAddress, Value),
     Pose(&'static str, Vec<(EntityId, Affine3A)>),
+    Custom(CustomEdit),
     AbortGesture,
     SetFile(FieldAddress, PathBuf),
     Reset(FieldAddress),
@@ -93,9 +110,8 @@ impl Session {
             action => self.change(action),
         };
         match outcome {
-            Ok(selected) => selected
-                .into_iter()
-                .for_each(|ids| self.selection.select(&ids, SelectMode::Replace)),
+            Ok(Some(ids)) => self.selection.select(&ids, SelectMode::Replace),
+            Ok(None) => {}
             Err(error) => self.report(Diagnostic::warning(error.to_string())),
         }
         self.report_notices();
@@ -125,7 +141,7 @@ impl Session {
     /// Returns what to select.
     fn change(&mut self, action: EditAction) -> Result<Option<Vec<EntityId>>, EditError> {
         use EditAction::*;
-        if !matches!(action, Set(..) | Pose(..) | Preview(..) | AbortGesture) {
+        if !matches!(action, Set(..) | Pose(..) | Custom(_) | Preview(..) | AbortGesture) {
             self.end_gesture();
         }
         if action == Cut {
@@ -138,8 +154,12 @@ impl Session {
         };
         let document = self.engine.document_mut();
         match action {
-            Undo => _ = document.undo(),
-            Redo => _ = document.redo(),
+            Undo => {
+                document.undo();
+            }
+            Redo => {
+                document.redo();
+            }
             GoTo(position) => document.go_to(position),
             AbortGesture => {
                 document.abort_gesture();
@@ -196,6 +216,7 @@ impl Session {
             Pose(verb, poses) => go_on(document, &format!("{verb} {what}"), |edit| {
                 poses.iter().try_for_each(|(id, pose)| edit.set_world_pose(*id, *pose))
             })?,
+            Custom(CustomEdit { label, change }) => go_on(document, &label, &*change)?,
             Reset(FieldAddress { ids, component, path }) => {
                 document.edit(&format!("Reset {component} {path}"), |edit| {
                     ids.iter().try_for_each(|id| edit.reset(*id, component, &path))
@@ -293,50 +314,4 @@ fn toggle(
             Ok(())
         })
     })
-}
-
-impl Addition {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Shape(shape) => format!("{shape:?}"),
-            Self::Light(LightKind::Directional) => "Sun".into(),
-            Self::Light(kind) => format!("{kind:?} Light"),
-            Self::File(file) => file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            plain => format!("{plain:?}"),
-        }
-    }
-
-    fn make(&self, edit: &mut Edit<'_>, pose: Affine3A) -> Result<EntityId, EditError> {
-        let id = match self {
-            Self::File(file) => edit.spawn_file(file, None)?,
-            _ => edit.spawn(&self.name(), None)?,
-        };
-        let mut transform = Transform::default().moved_to(&pose);
-        match self {
-            Self::Empty | Self::File(_) => {}
-            Self::Shape(shape) => {
-                transform.translation.y += (-shape.model().bounds.min.y).max(0.01);
-                edit.insert(id, &Mesh { shape: *shape })?;
-            }
-            Self::Light(kind) => {
-                transform.translation.y += if *kind == LightKind::Point { 1.5 } else { 3.0 };
-                transform.rotation = match kind {
-                    LightKind::Directional => Vec3::new(-50.0, 30.0, 0.0),
-                    LightKind::Spot => Vec3::NEG_X * 90.0,
-                    _ => Vec3::ZERO,
-                };
-                edit.insert(id, &Light { kind: *kind, ..Light::default() })?;
-            }
-            Self::Camera => edit.insert(id, &Camera::default())?,
-            Self::Environment => edit.insert(id, &Environment::default())?,
-            Self::Walker => {
-                transform.translation.y += 1.0;
-                edit.add_component(id, "Walker")?;
-                let eyes = edit.spawn("Eyes", Some(id))?;
-                edit.insert(eyes, &Transform::at(Vec3::Y * 0.7))?;
-                edit.insert(eyes, &Camera { fov: 65.0, ..Camera::default() })?;
-            }
-        }
-        edit.insert(id, &transform).map(|()| id)
-    }
 }

@@ -1,5 +1,6 @@
 //! The open scene, the selection and the user's preferences. It knows nothing of egui.
 
+mod addition;
 pub(crate) mod config;
 mod disk;
 mod edit;
@@ -14,7 +15,8 @@ use khora_engine::data::{Component, Entity};
 use khora_engine::scene::{Document, EntityId};
 use khora_engine::sdk::{Engine, PlayState};
 
-pub(crate) use edit::{Addition, EditAction, FieldAddress};
+pub(crate) use addition::Addition;
+pub(crate) use edit::{CustomEdit, EditAction, FieldAddress};
 pub(crate) use files::FileAction;
 pub(crate) use output::{export_glb, save_picture};
 pub(crate) use preferences::{

@@ -2,48 +2,34 @@
 
 use glam::{Affine3A, Vec3};
 use khora_engine::assets::Bounds;
-use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::components::GlobalTransform;
 use khora_engine::core::Diagnostic;
-use khora_engine::data::{Entity, World};
+use khora_engine::data::Entity;
 use khora_engine::lanes::physics::settle;
 use khora_engine::lanes::render::Ray;
 use khora_engine::scene::EntityId;
 
+use super::selected::bounds_of;
 use super::{OrbitCamera, Viewport, pick};
 use crate::actions::{ViewAction, ViewOption};
 use crate::session::{EditAction, Session};
 
-/// The box around what the entities draw, or around their origins if they draw nothing.
-pub(super) fn bounds_of(world: &World, entities: &[Entity]) -> Bounds {
-    let placed = || {
-        entities.iter().filter_map(|entity| Some((*entity, world.get::<GlobalTransform>(*entity)?)))
-    };
-    let drawn = placed().filter_map(|(entity, at)| {
-        let model = world.get::<Geometry>(entity)?.model()?;
-        Some(if entities.len() < 64 {
-            model.exact_bounds(&at.pose)
-        } else {
-            model.bounds.transformed(&at.pose)
-        })
-    });
-    drawn
-        .reduce(Bounds::union)
-        .unwrap_or_else(|| Bounds::around(placed().map(|(_, at)| at.position())))
-}
-
 impl Viewport {
     pub fn apply(&mut self, action: ViewAction, session: &mut Session) {
         session.engine.sync();
+        self.selected.follow(session);
         match action {
-            ViewAction::Tool(tool) => self.tool = tool,
+            ViewAction::Tool(name) => self.toolbox.choose(name),
             ViewAction::Mode(mode) => self.mode = mode,
             ViewAction::Toggle(option) => {
-                _ = self.options.remove(&option) || self.options.insert(option)
+                if !self.options.remove(&option) {
+                    self.options.insert(option);
+                }
             }
             ViewAction::ViewFrom(side) => self.free_camera().view_from(side),
             ViewAction::ToggleOrthographic => self.free_camera().toggle_orthographic(),
             ViewAction::FrameSelection if !session.selection.is_empty() => {
-                let bounds = bounds_of(session.engine.world(), self.manipulator.outlined(session));
+                let bounds = bounds_of(session.engine.world(), &self.selected.outlined);
                 self.frame(bounds);
             }
             ViewAction::FrameSelection | ViewAction::FrameAll => {
@@ -64,7 +50,7 @@ impl Viewport {
                 session.apply_edit(EditAction::Pose("Drop", poses));
             }
             ViewAction::Settle => {
-                let (roots, world) = (self.manipulator.roots(session), session.engine.world());
+                let (roots, world) = (&self.selected.roots, session.engine.world());
                 let rested =
                     settle(world, &roots.iter().map(|(_, entity)| *entity).collect::<Vec<_>>());
                 let poses: Vec<_> = rested
@@ -117,16 +103,16 @@ impl Viewport {
     }
 
     /// Each selected subtree, lowered or raised onto what lies below its middle, or onto the ground.
-    fn dropped(&mut self, session: &Session) -> Vec<(EntityId, Affine3A)> {
+    fn dropped(&self, session: &Session) -> Vec<(EntityId, Affine3A)> {
         let world = session.engine.world();
-        let roots = self.manipulator.roots(session).to_vec();
+
         let drop = |(id, root): (EntityId, Entity)| {
             let bounds = bounds_of(world, &world.subtree(root));
             let feet = [(0.0, 0.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
             let floors = feet.into_iter().filter_map(|(x, z)| {
                 let origin = bounds.center() + Vec3::new(x, 0.0, z) * bounds.size() * 0.35;
                 pick::surface(session, Ray { origin, direction: Vec3::NEG_Y }, |it| {
-                    !self.manipulator.is_outlined(it)
+                    !self.selected.is_outlined(it)
                 })
             });
             let floor = floors.map(|point| point.y).reduce(f32::max).unwrap_or(0.0);
@@ -136,6 +122,6 @@ impl Viewport {
                     * world.get::<GlobalTransform>(root)?.pose,
             ))
         };
-        roots.into_iter().filter_map(drop).collect()
+        self.selected.roots.iter().copied().filter_map(drop).collect()
     }
 }

@@ -7,7 +7,7 @@ use super::camera::OrbitCamera;
 use super::gizmo::Axis;
 use super::navigate::RADIANS_PER_POINT;
 use crate::actions::{Side, ViewAction};
-use crate::widgets::PanelContext;
+use crate::widgets::EditorContext;
 
 const ARM: f32 = 26.0;
 const BALL: f32 = 8.0;
@@ -25,7 +25,7 @@ struct Ball {
     direction: Vec3,
 }
 
-pub(super) fn show(ui: &Ui, cx: &PanelContext, viewport: Rect, camera: &mut OrbitCamera) {
+pub(super) fn show(ui: &Ui, cx: &EditorContext, viewport: Rect, camera: &mut OrbitCamera) {
     let radius = ARM + BALL + 2.0;
     let centre = viewport.right_top() + vec2(-1.0, 1.0) * (radius + MARGIN);
     let area = Rect::from_center_size(centre, Vec2::splat(2.0 * radius));

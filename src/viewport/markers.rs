@@ -12,7 +12,7 @@ use khora_engine::lanes::render::OverlayLine;
 use khora_engine::scene::EntityId;
 
 use super::Screen;
-use crate::widgets::{PanelContext, entity_icon};
+use crate::widgets::{EditorContext, entity_icon};
 
 pub(super) const MARKER_RADIUS: f32 = 10.0;
 /// More icons than this would hide the scene.
@@ -29,7 +29,7 @@ fn shapeless<T: Component>(world: &World) -> impl Iterator<Item = (Entity, &Glob
         .map(|(entity, at, ..)| (entity, at))
 }
 
-pub(super) fn show(painter: &Painter, cx: &PanelContext<'_>, screen: &mut Screen) -> Vec<Marker> {
+pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Screen) -> Vec<Marker> {
     let (world, colors) = (cx.session.engine.world(), &cx.theme.viewport);
     let all = shapeless::<Camera>(world)
         .chain(shapeless::<Light>(world))

@@ -6,12 +6,14 @@ mod compass;
 mod composite;
 mod game_input;
 mod gizmo;
-mod manipulate;
+mod landing;
 mod markers;
 mod navigate;
 mod pick;
 mod screen;
+mod selected;
 mod toolbar;
+pub(crate) mod tools;
 
 use egui::{Pos2, Rect, Response, Sense, Ui};
 use glam::{Affine3A, UVec2, Vec3};
@@ -23,53 +25,56 @@ use khora_engine::lanes::render::{Grid, OverlayLine, RenderView, ViewMode};
 use khora_engine::sdk::{Engine, PlayState};
 use rustc_hash::FxHashSet;
 
-use crate::actions::{Tool, ViewOption};
-use crate::session::{EditAction, Session};
-use crate::widgets::{DraggedAsset, PanelContext, context_menu};
+use crate::actions::ViewOption;
+use crate::session::Session;
+use crate::widgets::{EditorContext, context_menu};
 use camera::OrbitCamera;
 use composite::Composite;
 use game_input::GameInput;
-use manipulate::Manipulator;
+
 use navigate::{Gesture, Navigator, Pointer};
-use pick::Picker;
+
 use screen::Screen;
+use selected::Selected;
+use tools::{ToolContext, Toolbox};
 
 pub(crate) struct Viewport {
     composite: Composite,
     camera: OrbitCamera,
     navigator: Navigator,
-    manipulator: Manipulator,
-    picker: Picker,
+    selected: Selected,
+    toolbox: Toolbox,
     game: GameInput,
     colliders: ColliderOutlines,
-    tool: Tool,
+
     mode: ViewMode,
     options: FxHashSet<ViewOption>,
     /// As of the latest pass in which it was shown.
     screen: Option<Screen>,
     is_shown: bool,
-    is_previewing: bool,
+    /// Where the pointer last was.
+    pointer: Pos2,
     /// A scene has opened, and the camera is to be placed once its models are in.
     awaits_scene: bool,
     was_playing: bool,
 }
 
 impl Viewport {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, toolbox: Toolbox) -> Self {
         Self {
             composite: Composite::new(gpu, format),
             camera: OrbitCamera::default(),
             navigator: Navigator::default(),
-            manipulator: Manipulator::default(),
-            picker: Picker::default(),
+            selected: Selected::default(),
+            toolbox,
             game: GameInput::default(),
             colliders: ColliderOutlines::default(),
-            tool: Tool::default(),
+
             mode: ViewMode::default(),
             options: [ViewOption::Grid, ViewOption::Icons].into_iter().collect(),
             screen: None,
             is_shown: false,
-            is_previewing: false,
+            pointer: Pos2::ZERO,
             awaits_scene: false,
             was_playing: false,
         }
@@ -82,6 +87,7 @@ impl Viewport {
     pub fn begin_pass(&mut self) {
         if !std::mem::take(&mut self.is_shown) {
             self.game.stop_listening();
+            self.toolbox.drop_gesture();
         }
     }
 
@@ -93,7 +99,7 @@ impl Viewport {
     /// Whether plain keys belong to flying, dragging or the game, and so are no shortcuts.
     pub fn captures_keyboard(&self) -> bool {
         self.navigator.gesture() == Some(Gesture::Fly)
-            || self.manipulator.is_dragging()
+            || self.toolbox.is_in_gesture()
             || self.game.is_listening()
     }
 
@@ -102,7 +108,9 @@ impl Viewport {
     }
 
     pub fn present(&self, engine: &Engine) {
-        engine.gpu().inspect(|gpu| self.composite.set_picture(gpu, &engine.picture()));
+        if let Some(gpu) = engine.gpu() {
+            self.composite.set_picture(gpu, &engine.picture());
+        }
     }
 
     pub fn scene_opened(&mut self) {
@@ -117,7 +125,7 @@ impl Viewport {
 
     /// Where the gizmo's handle for an axis can be held.
     pub fn grip(&self, axis: usize) -> Option<Pos2> {
-        self.manipulator.grip(axis)
+        self.toolbox.grip(axis)
     }
 
     pub fn camera_pose(&self) -> Affine3A {
@@ -138,7 +146,7 @@ impl Viewport {
         session.is_playing().then(|| khora_engine::plugins::Walker::eyes(session.engine.world()))?
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let (session, pixels_per_point) = (cx.session, ui.ctx().pixels_per_point());
         self.toolbar(ui, cx);
         let rect = egui::emath::GuiRounding::round_to_pixels(
@@ -156,6 +164,7 @@ impl Viewport {
         }
         self.is_shown = true;
         self.follow_session(session, rect);
+        self.selected.follow(session);
         self.composite.queue(ui.painter(), rect);
 
         let through = Self::played_camera(session)
@@ -174,7 +183,7 @@ impl Viewport {
         if !is_game {
             screen = self.navigate(ui, &response, session, screen, through.is_some());
         }
-        self.dress(&mut screen.view, cx, pixels_per_point, is_game);
+        self.add_overlays(&mut screen.view, cx, pixels_per_point, is_game);
 
         let painter = ui.painter_at(rect);
         let markers = if !is_game && self.is_on(ViewOption::Icons) {
@@ -182,19 +191,25 @@ impl Viewport {
         } else {
             Vec::new()
         };
-        if !is_game {
-            let options = manipulate::Options::new(
-                self.tool,
-                &self.options,
-                session.preferences.state.snap,
-                ui,
-            );
-            if !self.manipulator.show(&painter, &response, cx, &screen, options)
-                && self.navigator.gesture().is_none()
-            {
-                self.picker.show(&painter, &response, cx, &screen, &markers);
-            }
-            self.take_dropped(ui, &response, cx, &screen);
+        if is_game {
+            self.toolbox.drop_gesture();
+        } else {
+            let (pointer, modifiers) =
+                ui.input(|input| (input.pointer.interact_pos(), input.modifiers));
+            self.pointer = pointer.unwrap_or(self.pointer);
+            let on = ToolContext {
+                editor: cx,
+                painter: &painter,
+                pointer: self.pointer,
+                is_hovered: response.hovered(),
+                modifiers,
+                screen: &screen,
+                camera: &self.camera,
+                options: &self.options,
+                selected: &self.selected,
+                markers: &markers,
+            };
+            self.toolbox.run(&response, &on, self.navigator.gesture().is_some());
             response.context_menu(|ui| context_menu(ui, cx));
             if through.is_none() {
                 compass::show(ui, cx, rect, &mut self.camera);
@@ -245,10 +260,10 @@ impl Viewport {
         Screen { view: camera.view(screen.view.size), ..screen }
     }
 
-    fn dress(
+    fn add_overlays(
         &mut self,
         view: &mut RenderView,
-        cx: &PanelContext<'_>,
+        cx: &EditorContext<'_>,
         pixels_per_point: f32,
         is_game: bool,
     ) {
@@ -258,7 +273,7 @@ impl Viewport {
         if !is_game {
             view.outlined = match cx.session.previewed() {
                 Some(preview) => cx.session.engine.world().subtree(preview),
-                None => self.manipulator.outlined(cx.session).to_vec(),
+                None => self.selected.outlined.clone(),
             };
             view.outlined.sort_unstable();
             view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
@@ -275,68 +290,11 @@ impl Viewport {
         }
     }
 
-    /// Shows a file that is dragged over the view on the surface under the pointer.
-    fn take_dropped(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        cx: &PanelContext<'_>,
-        screen: &Screen,
-    ) {
-        let dragged =
-            response.dnd_hover_payload::<DraggedAsset>().filter(|_| !cx.session.is_playing());
-        let (pointer, is_released) =
-            ui.input(|input| (input.pointer.latest_pos(), input.pointer.any_released()));
-        match dragged.zip(pointer) {
-            Some((asset, at)) => {
-                let (world, preview) = (cx.session.engine.world(), cx.session.previewed());
-                let is_preview = |entity| world.lineage(entity).any(|it| Some(it) == preview);
-                cx.push(EditAction::Preview(
-                    asset.0.clone(),
-                    self.landing(cx.session, screen, at, |it| !is_preview(it)),
-                ));
-                self.is_previewing = !is_released;
-            }
-            None if std::mem::take(&mut self.is_previewing) => cx.push(EditAction::AbortGesture),
-            None => {}
-        }
-    }
-
-    /// Where something new goes: on what is seen at `at`, or else on the ground.
-    fn landing(
-        &self,
-        session: &Session,
-        screen: &Screen,
-        at: Pos2,
-        counts: impl Fn(Entity) -> bool,
-    ) -> Vec3 {
-        let ground = || {
-            screen
-                .on_plane(at, Vec3::ZERO, Vec3::Y)
-                .filter(|point| screen.depth(*point) < 20.0 * self.camera.distance() + 200.0)
-        };
-        let point = pick::surface(session, screen.ray(at), counts).or_else(ground);
-        let point = point
-            .or_else(|| screen.on_plane(at, self.camera.pivot(), screen.forward()))
-            .unwrap_or_default();
-        let fine = point.map(|value| gizmo::round_to(value, 0.01));
-        if !self.is_on(ViewOption::Snap) {
-            return fine;
-        }
-        // A floor tile's thickness is no reason to leave the grid's level.
-        let snapped =
-            point.map(|value| gizmo::round_to(value, session.preferences.state.snap.metres));
-        if (snapped.y - fine.y).abs() < 0.11 { snapped } else { snapped.with_y(fine.y) }
-    }
-
     /// Where to add something: under `at` if that lies in the view, or else in its middle.
     pub fn insertion_point(&self, session: &Session, at: Option<Pos2>) -> Vec3 {
         let Some(screen) = &self.screen else { return Vec3::ZERO };
-        self.landing(
-            session,
-            screen,
-            at.filter(|at| screen.rect.contains(*at)).unwrap_or(screen.rect.center()),
-            |_| true,
-        )
+        let at = at.filter(|at| screen.rect.contains(*at)).unwrap_or(screen.rect.center());
+        let step = self.is_on(ViewOption::Snap).then_some(session.preferences.state.snap.metres);
+        landing::landing(session, (screen, &self.camera), at, step, |_| true)
     }
 }

@@ -1,35 +1,35 @@
 //! The tools above the view, its menu, and the captions over it.
 
 use egui::{Align, Align2, FontId, Layout, Painter, Pos2, Ui, vec2};
-use khora_engine::lanes::render::ViewMode;
 
 use super::markers::MOST_MARKERS;
 use super::{Gesture, Viewport};
-use crate::actions::{AppAction, Side, Tool, ViewAction, ViewOption};
-use crate::widgets::{Icon, NumberField, PanelContext, icon_text};
+use crate::actions::{Side, VIEW_MODES, ViewAction, ViewOption};
+use crate::widgets::{EditorContext, Icon, icon_text};
 
 /// With fewer points left than this, the view's menu shows its icon alone.
 const TITLE_ROOM: f32 = 190.0;
 
 impl Viewport {
-    pub(super) fn toolbar(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         egui::Frame::new().inner_margin(egui::Margin::symmetric(6, 3)).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 3.0;
-                for tool in [Tool::Move, Tool::Rotate, Tool::Scale] {
-                    cx.tool_button(ui, ViewAction::Tool(tool), self.tool == tool);
+                let in_hand = self.toolbox.in_hand().name();
+                for tool in self.toolbox.tools() {
+                    cx.tool_button(ui, ViewAction::Tool(tool.name()), tool.name() == in_hand);
                 }
                 for pair in [
                     [ViewOption::LocalAxes, ViewOption::AboutCentre],
                     [ViewOption::SnapToSurface, ViewOption::Snap],
                 ] {
                     ui.separator();
-                    pair.into_iter().for_each(|option| {
-                        _ = cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option))
-                    });
+                    for option in pair {
+                        cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option));
+                    }
                 }
-                self.snap_step(ui, cx);
+                self.toolbox.in_hand().options(ui, cx);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let through = self.is_on(ViewOption::ThroughCamera);
                     let title = format!(
@@ -47,30 +47,9 @@ impl Viewport {
         });
     }
 
-    /// The step of the tool in use.
-    fn snap_step(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
-        let mut steps = cx.session.preferences.state.snap;
-        let (value, unit, step) = match self.tool {
-            Tool::Move => (&mut steps.metres, "m", 0.01),
-            Tool::Rotate => (&mut steps.degrees, "°", 0.2),
-            Tool::Scale => (&mut steps.scale, "×", 0.002),
-        };
-        let field = NumberField {
-            unit,
-            step,
-            range: (0.001, 1000.0),
-            width: 58.0,
-            ..NumberField::new("Snap step", Some(*value))
-        };
-        if let Some(new) = field.show(ui) {
-            *value = new;
-            cx.push(AppAction::SetSnap(steps));
-        }
-    }
-
-    pub fn menu(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    pub fn menu(&self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let toggle = |ui: &mut Ui, option| {
-            _ = cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option))
+            cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option));
         };
         cx.menu_items(
             ui,
@@ -83,19 +62,19 @@ impl Viewport {
         toggle(ui, ViewOption::ThroughCamera);
         cx.menu_item(ui, ViewAction::AlignCamera);
         ui.separator();
-        for mode in [ViewMode::Lit, ViewMode::Unlit, ViewMode::Wireframe, ViewMode::Normals] {
+        for (mode, _) in VIEW_MODES {
             cx.menu_toggle(ui, ViewAction::Mode(mode), self.mode == mode);
         }
         ui.separator();
-        [ViewOption::Grid, ViewOption::Icons, ViewOption::Colliders]
-            .into_iter()
-            .for_each(|option| toggle(ui, option));
+        for option in [ViewOption::Grid, ViewOption::Icons, ViewOption::Colliders] {
+            toggle(ui, option);
+        }
     }
 
     pub(super) fn captions(
-        &self,
+        &mut self,
         painter: &Painter,
-        cx: &PanelContext<'_>,
+        cx: &EditorContext<'_>,
         is_game: bool,
         icons: usize,
     ) {
@@ -132,6 +111,11 @@ impl Viewport {
                 "WASD, Q and E fly at {:.1} m/s · the wheel changes the speed",
                 self.navigator.fly_speed()
             ),
+            _ if !cx.session.is_playing()
+                && let Some(hint) = self.toolbox.in_hand().hint() =>
+            {
+                hint.to_owned()
+            }
             _ if icons >= MOST_MARKERS => {
                 format!("At most {MOST_MARKERS} icons are shown; move closer for others")
             }

@@ -2,119 +2,62 @@
 
 use std::cell::RefCell;
 
-use egui::{Atom, AtomExt, Button, Response, RichText, Ui, vec2};
+use khora_engine::scene::{Edit, EditError, EntityId};
+use khora_engine::sdk::Engine;
 
-use super::Icon;
-use super::buttons::bare_icon_toggle;
-use crate::actions::{Action, Command, Commands};
+use crate::actions::{Action, AppAction, Commands};
 use crate::control_room::ControlRoom;
-use crate::session::Session;
+use crate::session::{CustomEdit, EditAction, SelectMode, Session};
 use crate::theme::Theme;
 
-/// The editor's state, lent to a panel for one pass.
-pub(crate) struct PanelContext<'a> {
-    pub session: &'a Session,
-    pub room: &'a ControlRoom,
-    pub theme: &'a Theme,
-    pub commands: &'a Commands,
-    pub queue: &'a RefCell<Vec<Action>>,
+/// The editor's state, lent to a panel, a tool or a command. They read it and ask for changes, which
+/// are made once every panel has drawn.
+pub struct EditorContext<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) room: &'a ControlRoom,
+    pub(crate) theme: &'a Theme,
+    pub(crate) commands: &'a Commands,
+    pub(crate) queue: &'a RefCell<Vec<Action>>,
 }
 
-impl PanelContext<'_> {
+impl EditorContext<'_> {
     /// Asks for an action, which is applied once every panel has drawn.
     pub(crate) fn push(&self, action: impl Into<Action>) {
         self.queue.borrow_mut().push(action.into());
     }
 
-    /// A menu entry with its command's icon, label and shortcut.
-    pub(crate) fn menu_item(&self, ui: &mut Ui, action: impl Into<Action>) -> Response {
-        self.command_widget(ui, action.into(), |ui, command| {
-            ui.add(self.menu_button(ui, command, command.icon))
-        })
+    /// The engine, with the world that is shown.
+    pub fn engine(&self) -> &Engine {
+        &self.session.engine
     }
 
-    pub(crate) fn menu_items(&self, ui: &mut Ui, actions: impl IntoIterator<Item = Action>) {
-        actions.into_iter().for_each(|action| _ = self.menu_item(ui, action));
+    /// The selected entities, the one chosen last at the end.
+    pub fn selection(&self) -> &[EntityId] {
+        self.session.selection.ids()
     }
 
-    /// An entry for one of several choices, ticked while it is the one in force.
-    pub(crate) fn menu_choice(
+    /// Asks for these to be the selection.
+    pub fn select(&self, ids: &[EntityId]) {
+        self.push(Action::Select(ids.into(), SelectMode::Replace));
+    }
+
+    /// Asks for an edit, as an undo step named `label`. Those of one label are one step for as long
+    /// as a mouse button is held. If `change` fails, it changes nothing and the user is told why.
+    pub fn edit(
         &self,
-        ui: &mut Ui,
         label: &str,
-        is_chosen: bool,
-        action: impl Into<Action>,
-    ) -> Response {
-        self.menu_entry(ui, is_chosen.then_some(Icon::Check), label, action)
+        change: impl Fn(&mut Edit<'_>) -> Result<(), EditError> + 'static,
+    ) {
+        self.push(EditAction::Custom(CustomEdit::new(label, change)));
     }
 
-    /// A [`Self::menu_item`] that is ticked while `on`.
-    pub(crate) fn menu_toggle(&self, ui: &mut Ui, action: impl Into<Action>, on: bool) -> Response {
-        self.command_widget(ui, action.into(), |ui, command| {
-            ui.add(self.menu_button(ui, command, on.then_some(Icon::Check)))
-        })
+    /// Tells the user why something was not done.
+    pub fn warn(&self, cause: impl Into<String>) {
+        self.push(AppAction::Warn(cause.into()));
     }
 
-    /// A command's icon as a button, lit while `on`, with its label and shortcut as the tooltip.
-    pub(crate) fn tool_button(&self, ui: &mut Ui, action: impl Into<Action>, on: bool) -> Response {
-        self.command_widget(ui, action.into(), |ui, command| {
-            let tooltip = |ui: &mut Ui| {
-                ui.horizontal(|ui| {
-                    ui.label(command.label.as_ref());
-                    ui.weak(command.shortcut_text(ui.ctx()));
-                });
-            };
-            bare_icon_toggle(ui, command.icon.unwrap_or(Icon::Dot), &command.label, on)
-                .on_hover_ui(tooltip)
-                .on_disabled_hover_ui(tooltip)
-        })
-    }
-
-    /// A menu entry for an action that is no command, such as opening one recent file.
-    pub(crate) fn menu_entry(
-        &self,
-        ui: &mut Ui,
-        icon: Option<Icon>,
-        label: &str,
-        action: impl Into<Action>,
-    ) -> Response {
-        let response = ui.add(Button::new((self.gutter(icon), label))).accessible_name(label);
-        if response.clicked() {
-            self.push(action);
-        }
-        response
-    }
-
-    /// A submenu whose label lines up with the entries around it.
-    pub(crate) fn submenu(&self, ui: &mut Ui, icon: Icon, label: &str, body: impl FnOnce(&mut Ui)) {
-        ui.menu_button((self.gutter(Some(icon)), label), body).response.accessible_name(label);
-    }
-
-    fn gutter(&self, icon: Option<Icon>) -> Atom<'static> {
-        let glyph = icon.map_or(' ', Icon::unicode);
-        RichText::new(glyph).color(self.theme.text.weak).atom_size(vec2(18.0, 16.0))
-    }
-
-    fn menu_button<'a>(&self, ui: &Ui, command: &'a Command, icon: Option<Icon>) -> Button<'a> {
-        Button::new((self.gutter(icon), command.label.as_ref()))
-            .shortcut_text(format!("    {}", command.shortcut_text(ui.ctx())))
-    }
-
-    fn command_widget(
-        &self,
-        ui: &mut Ui,
-        action: Action,
-        widget: impl FnOnce(&mut Ui, &Command) -> Response,
-    ) -> Response {
-        let Some(command) = self.commands.for_action(&action) else {
-            debug_assert!(false, "{action:?} is not among the commands");
-            return ui.response();
-        };
-        let enabled = command.is_enabled(self.session);
-        let response = ui.add_enabled_ui(enabled, |ui| widget(ui, command)).inner;
-        if response.clicked() {
-            self.push(action);
-        }
-        response.accessible_name(command.label.as_ref())
+    /// The theme's colour for what is chosen or active.
+    pub fn accent(&self) -> egui::Color32 {
+        self.theme.accent
     }
 }

@@ -4,7 +4,7 @@ use egui::Ui;
 use khora_engine::components::*;
 use khora_engine::data::{Entity, World};
 
-use super::{Icon, PanelContext};
+use super::{EditorContext, Icon};
 use crate::actions::{AppAction, ViewAction, additions, requests};
 use crate::session::EditAction;
 
@@ -24,7 +24,7 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
     }
 }
 
-pub(crate) fn add_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_item(ui, requests::add_file());
     for group in additions() {
         ui.separator();
@@ -33,7 +33,7 @@ pub(crate) fn add_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
 }
 
 /// What can be done to the selection.
-pub(crate) fn selection_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+pub(crate) fn selection_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_items(ui, [EditAction::Cut.into(), EditAction::Copy.into(), AppAction::Paste.into()]);
     cx.menu_items(ui, [EditAction::Duplicate, EditAction::Delete].map(Into::into));
     ui.separator();
@@ -54,7 +54,7 @@ pub(crate) fn selection_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
     });
 }
 
-pub(crate) fn context_menu(ui: &mut Ui, cx: &PanelContext<'_>) {
+pub(crate) fn context_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.submenu(ui, Icon::Plus, "Add", |ui| add_menu(ui, cx));
     cx.menu_item(ui, ViewAction::FrameSelection);
     ui.separator();

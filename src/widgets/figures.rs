@@ -58,7 +58,7 @@ pub(crate) fn by_importance<T>(agents: &khora_engine::control::ByAgent<T>) -> Ve
 }
 
 /// Says so when a panel shows the past, with the way back.
-pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use crate::control_room::{DebugAction, Look};
     let Some(moment) = cx.room.moment().filter(|_| !cx.room.is_following()) else { return };
     ui.horizontal(|ui| {
@@ -73,7 +73,7 @@ pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::PanelContext<'_>) {
 }
 
 /// A menu's entries for previewing a weaker machine.
-pub(crate) fn device_chooser(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+pub(crate) fn device_chooser(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use crate::control_room::DebugAction::PreviewDevice;
     let current = &cx.session.engine.governor().controls().forced.device;
     cx.menu_choice(ui, "This Machine", current.is_none(), PreviewDevice(None));
@@ -94,7 +94,7 @@ pub(crate) fn device_chooser(ui: &mut Ui, cx: &super::PanelContext<'_>) {
 }
 
 /// A menu's entries for the frame rate to aim for.
-pub(crate) fn target_chooser(ui: &mut Ui, cx: &super::PanelContext<'_>) {
+pub(crate) fn target_chooser(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use khora_engine::control::Target;
     let current = cx.session.engine.governor().controls().target;
     let rates = [5.0, 10.0, 15.0, 30.0, 60.0, 90.0, 120.0, 144.0, 240.0]

@@ -1,25 +1,28 @@
 //! The controls that panels share, and what a panel is given to draw itself.
 
 mod buttons;
+mod command_widgets;
 mod context;
 mod dialog;
 mod entity;
 mod figures;
 mod number;
+mod panel;
 mod text;
 
 use std::path::PathBuf;
 
 pub(crate) use buttons::{icon_button, icon_toggle, pointer_button, primary_button};
-pub(crate) use context::PanelContext;
+pub use context::EditorContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
 pub(crate) use entity::{add_menu, context_menu, entity_icon, selection_menu};
 pub(crate) use figures::{
     agent_label, by_importance, device_chooser, figure, headings, meter, moment_banner,
     target_chooser,
 };
-pub(crate) use lucide_icons::Icon;
+pub use lucide_icons::Icon;
 pub(crate) use number::{NumberField, Quantity};
+pub use panel::{Panel, Place};
 pub(crate) use text::{
     badge, empty_note, icon_text, matches_search, search_field, section_title, select_all,
     text_field,

@@ -26,6 +26,7 @@ pub(super) enum Kind {
     Trace,
     Sound,
     Panorama,
+    PluginAsset,
 }
 
 /// The RON files, each with its struct's name and the fields that no other has.
@@ -42,6 +43,7 @@ impl Kind {
         match AssetKind::of(file) {
             Some(AssetKind::Sound) => Some(Self::Sound),
             Some(AssetKind::Environment) => Some(Self::Panorama),
+            Some(AssetKind::Any) => Some(Self::PluginAsset),
             Some(AssetKind::Scene) if file.is_file() => Self::of_ron(&config::read(file).ok()?),
             None if trace::is_trace(file) => Some(Self::Trace),
             None if Recovery::is_journal(file) => Some(Self::Journal),
@@ -76,15 +78,21 @@ impl Kind {
             Self::Trace => "a trace",
             Self::Sound => "a sound",
             Self::Panorama => "a panorama",
+            Self::PluginAsset => "a plugin's asset",
         }
     }
 
     /// The file's warnings, or why it is refused.
-    pub fn check(self, file: &Path, engine: &Engine) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    pub fn check(
+        self,
+        file: &Path,
+        engine: &Engine,
+        commands: &Commands,
+    ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let checked = match self {
             Self::Theme => theme::read_theme(file).map(|_| Vec::new()),
             Self::Settings => read_settings(file).map(|settings| {
-                let mistakes = Commands::default().rebind(&settings.shortcuts).into_iter();
+                let mistakes = commands.clone().rebind(&settings.shortcuts).into_iter();
                 mistakes.map(|cause| Diagnostic::warning(cause).in_file(file)).collect()
             }),
             Self::Profile => control_room::read_profile(file).map(|_| Vec::new()),
@@ -94,7 +102,7 @@ impl Kind {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());
             }
             Self::Trace => trace::read(file, drop),
-            Self::Sound | Self::Panorama => check_file(file),
+            Self::Sound | Self::Panorama | Self::PluginAsset => check_file(file),
         };
         // The editor only warns of a file that it can do without.
         checked.map_err(|mut refusal| {

@@ -13,6 +13,7 @@ use khora_engine::sdk::{Engine, EngineBuilder};
 use serde::Serialize;
 
 use super::{Failure, Outcome, open, print_diagnostics};
+use crate::actions::Commands;
 use crate::trace::figures::counted;
 use kind::Kind;
 
@@ -54,13 +55,13 @@ struct Finding {
     message: String,
 }
 
-pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
+pub(super) fn run(arguments: &Arguments, engine: EngineBuilder, commands: &Commands) -> Outcome {
     let (mut engine, mut all_ok) = (open::without_gpu(engine), true);
     // Nothing is drawn, so a file's assets need not outlive it.
     engine.assets_mut().set_memory_limit(0);
     for file in &arguments.files {
         let kind = Kind::of(file);
-        let (report, diagnostics) = check(&mut engine, file, kind);
+        let (report, diagnostics) = check(&mut engine, commands, file, kind);
         all_ok &= report.ok && (diagnostics.is_empty() || !arguments.deny_warnings);
         print_diagnostics(&diagnostics);
         let line = match report.ok {
@@ -79,10 +80,15 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     all_ok.then_some(()).ok_or(Failure::Reported)
 }
 
-fn check(engine: &mut Engine, file: &Path, kind: Option<Kind>) -> (Report, Vec<Diagnostic>) {
+fn check(
+    engine: &mut Engine,
+    commands: &Commands,
+    file: &Path,
+    kind: Option<Kind>,
+) -> (Report, Vec<Diagnostic>) {
     let mut report = Report { file: file.to_string_lossy().into_owned(), ..Report::default() };
     let checked = match kind {
-        Some(kind) => kind.check(file, engine),
+        Some(kind) => kind.check(file, engine, commands),
         None => check_scene(engine, file, &mut report),
     };
     report.ok = checked.is_ok();

@@ -11,7 +11,7 @@ use khora_engine::reflect::AssetKind;
 use crate::actions::{AppAction, requests};
 use crate::session::{Addition, FileAction};
 use crate::widgets::{
-    DraggedAsset, Icon, PanelContext, empty_note, icon_button, matches_search, search_field,
+    DraggedAsset, EditorContext, Icon, Panel, empty_note, icon_button, matches_search, search_field,
 };
 
 const TILE: egui::Vec2 = vec2(92.0, 96.0);
@@ -29,8 +29,12 @@ fn short_name(file: &Path) -> String {
     name.split('.').next().unwrap_or_default().to_owned()
 }
 
-impl Assets {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Assets {
+    fn title(&self) -> &'static str {
+        "Assets"
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let (document, added) =
             (cx.session.document(), &cx.session.preferences.state.asset_folders);
         let folders =
@@ -95,7 +99,7 @@ impl Assets {
     }
 }
 
-fn tile(ui: &mut Ui, cx: &PanelContext<'_>, file: &Path, thumbnails: &mut thumbnails::Thumbnails) {
+fn tile(ui: &mut Ui, cx: &EditorContext<'_>, file: &Path, thumbnails: &mut thumbnails::Thumbnails) {
     let (_, rect) = ui.allocate_space(TILE);
     let (response, name, sort) = (
         ui.interact(rect, ui.scope_id().with(file), Sense::click_and_drag()),

@@ -9,8 +9,8 @@ use khora_engine::scene::EntityId;
 use crate::actions::Action;
 use crate::session::{EditAction, Ids, SelectMode};
 use crate::widgets::{
-    Icon, PanelContext, add_menu, context_menu, empty_note, icon_button, matches_search,
-    search_field,
+    EditorContext, Icon, Panel, Place, add_menu, context_menu, empty_note, icon_button,
+    matches_search, search_field,
 };
 use rows::Rows;
 
@@ -30,16 +30,16 @@ pub(crate) struct Hierarchy {
     in_view: std::ops::Range<usize>,
 }
 
-impl Hierarchy {
-    pub fn rename(&mut self, id: EntityId, name: &str) {
-        (self.renaming, self.revealed) = (Some((id, name.to_owned())), 0);
-        // Without its row, the new name would be taken for shortcuts.
-        if !matches_search(name, &self.query) {
-            self.query.clear();
-        }
+impl Panel for Hierarchy {
+    fn title(&self) -> &'static str {
+        "Hierarchy"
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    fn place(&self) -> Place {
+        Place::Left
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let document = cx.session.document();
         ui.horizontal(|ui| {
             egui::Popup::menu(&icon_button(ui, Icon::Plus, "Add an entity"))
@@ -98,6 +98,16 @@ impl Hierarchy {
         });
         self.in_view = shown.inner;
     }
+}
+
+impl Hierarchy {
+    pub fn rename(&mut self, id: EntityId, name: &str) {
+        (self.renaming, self.revealed) = (Some((id, name.to_owned())), 0);
+        // Without its row, the new name would be taken for shortcuts.
+        if !matches_search(name, &self.query) {
+            self.query.clear();
+        }
+    }
 
     fn scroll_while_dragging(&self, ui: &Ui) {
         let pointer = ui.pointer_latest_pos().filter(|at| ui.clip_rect().x_range().contains(at.x));
@@ -110,7 +120,7 @@ impl Hierarchy {
     }
 
     /// Opens the way to a new selection, and returns its row.
-    fn reveal(&mut self, cx: &PanelContext<'_>) -> Option<usize> {
+    fn reveal(&mut self, cx: &EditorContext<'_>) -> Option<usize> {
         let (selection, document) = (&cx.session.selection, cx.session.document());
         let is_new =
             std::mem::replace(&mut self.revealed, selection.revision()) != selection.revision();
@@ -120,7 +130,7 @@ impl Hierarchy {
         self.rows.position(id)
     }
 
-    fn walk(&mut self, ui: &Ui, cx: &PanelContext<'_>) {
+    fn walk(&mut self, ui: &Ui, cx: &EditorContext<'_>) {
         let (document, primary) = (cx.session.document(), cx.session.selection.primary());
         if ui.ctx().text_edit_focused()
             || cx.session.is_playing() && !ui.ui_contains_pointer()
@@ -155,7 +165,7 @@ impl Hierarchy {
         });
     }
 
-    fn choose(&mut self, cx: &PanelContext<'_>, id: EntityId, held: Modifiers) {
+    fn choose(&mut self, cx: &EditorContext<'_>, id: EntityId, held: Modifiers) {
         let anchor = self
             .anchor
             .filter(|it| cx.session.selection.contains(*it))

@@ -9,13 +9,13 @@ use khora_engine::scene::EntityId;
 use super::{DraggedRows, Hierarchy, ROW_HEIGHT};
 use crate::actions::ViewAction;
 use crate::session::EditAction;
-use crate::widgets::{Icon, PanelContext, context_menu, entity_icon, select_all};
+use crate::widgets::{EditorContext, Icon, context_menu, entity_icon, select_all};
 
 const INDENT: f32 = 13.0;
 const ICON: f32 = 18.0;
 
 impl Hierarchy {
-    pub(super) fn row(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, id: EntityId, depth: u16) {
+    pub(super) fn row(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, id: EntityId, depth: u16) {
         let (session, theme, document) = (cx.session, cx.theme, cx.session.document());
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let (label, is_selected) = (document.label(id), session.selection.contains(id));
@@ -128,7 +128,7 @@ impl Hierarchy {
     fn answer(
         &mut self,
         ui: &Ui,
-        cx: &PanelContext<'_>,
+        cx: &EditorContext<'_>,
         id: EntityId,
         response: &Response,
         left: f32,
@@ -172,7 +172,7 @@ impl Hierarchy {
         }
     }
 
-    fn name_field(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, rect: Rect) {
+    fn name_field(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, rect: Rect) {
         let Some((id, name)) = &mut self.renaming else { return };
         // The palette holds the keyboard for one more pass after it has asked for this.
         if ui.memory(|memory| memory.top_modal_layer().is_some()) {

@@ -4,12 +4,12 @@ use egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 use khora_engine::reflect::{FieldKind, FieldSchema, Step, Value};
 
 use crate::session::{EditAction, FieldAddress};
-use crate::widgets::{Icon, PanelContext, pointer_button};
+use crate::widgets::{EditorContext, Icon, pointer_button};
 
 const RESET_WIDTH: f32 = 24.0;
 
 pub(super) struct Field<'a> {
-    pub cx: &'a PanelContext<'a>,
+    pub cx: &'a EditorContext<'a>,
     pub address: FieldAddress,
     /// Each entity's, the primary one's first.
     pub values: Vec<&'a Value>,

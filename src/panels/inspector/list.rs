@@ -6,7 +6,7 @@ use egui::{Id, Ui};
 use khora_engine::reflect::{FieldKind, FieldSchema, Step, Value};
 
 use super::field::Field;
-use crate::actions::AppAction;
+
 use crate::widgets::{Icon, NumberField, icon_button, text_field};
 
 const PAGE: usize = 20;
@@ -79,10 +79,7 @@ impl Field<'_> {
                     return;
                 };
                 if entries.iter().any(|(taken, _)| *taken == new) {
-                    return self.cx.push(AppAction::Warn(format!(
-                        "{} already has an entry {new:?}",
-                        self.name()
-                    )));
+                    return self.cx.warn(format!("{} already has an entry {new:?}", self.name()));
                 }
                 let mut renamed = entries.to_vec();
                 renamed[index].0 = new;

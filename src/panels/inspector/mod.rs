@@ -14,8 +14,8 @@ use khora_engine::scene::{EntityId, Revision};
 use crate::actions::AppAction;
 use crate::session::{EditAction, FieldAddress, Session};
 use crate::widgets::{
-    Icon, PanelContext, empty_note, entity_icon, icon_button, icon_text, matches_search,
-    search_field, text_field,
+    EditorContext, Icon, Panel, Place, empty_note, entity_icon, icon_button, icon_text,
+    matches_search, search_field, text_field,
 };
 
 /// Values are compared across this many of the selected; edits reach all of them.
@@ -53,8 +53,16 @@ fn components_of(session: &Session, id: EntityId) -> Vec<(&'static ComponentSche
     all
 }
 
-impl Inspector {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Inspector {
+    fn title(&self) -> &'static str {
+        "Inspector"
+    }
+
+    fn place(&self) -> Place {
+        Place::Right
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let session = cx.session;
         let Some(primary) = session.selection.primary() else {
             return empty_note(
@@ -84,7 +92,9 @@ impl Inspector {
             ui.add_enabled_ui(!session.is_playing(), |ui| self.add_component(ui, cx));
         });
     }
+}
 
+impl Inspector {
     fn read(&mut self, session: &Session, primary: EntityId) {
         self.components = components_of(session, primary)
             .into_iter()
@@ -101,7 +111,7 @@ impl Inspector {
         }
     }
 
-    fn add_component(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+    fn add_component(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let button = ui
             .add_sized(
                 [ui.available_width(), 24.0],
@@ -141,7 +151,7 @@ impl Inspector {
     }
 }
 
-fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
+fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     let (session, document) = (cx.session, cx.session.document());
     ui.horizontal(|ui| match session.selection.ids().len() {
         1 => {
@@ -184,7 +194,7 @@ fn header(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
 /// A bar with a name, and buttons at its right. Says whether the section is open.
 fn section(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     (name, doc): (&str, &str),
     buttons: impl FnOnce(&mut Ui),
 ) -> bool {
@@ -218,7 +228,7 @@ fn section(
     is_open
 }
 
-fn remove_button(ui: &mut Ui, cx: &PanelContext<'_>, name: &str) {
+fn remove_button(ui: &mut Ui, cx: &EditorContext<'_>, name: &str) {
     if icon_button(ui, Icon::X, &format!("Remove {name}")).clicked() {
         cx.push(EditAction::RemoveComponent(cx.session.selection.ids().clone(), name.to_owned()));
     }
@@ -226,7 +236,7 @@ fn remove_button(ui: &mut Ui, cx: &PanelContext<'_>, name: &str) {
 
 fn component(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     schema: &'static ComponentSchema,
     values: &[Value],
 ) {
@@ -247,7 +257,7 @@ fn component(
     }
 }
 
-fn unknown_components(ui: &mut Ui, cx: &PanelContext<'_>, primary: EntityId) {
+fn unknown_components(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     let all = if cx.session.selection.ids().len() == 1 {
         cx.session.document().unknown_components(primary)
     } else {

@@ -60,9 +60,10 @@ impl Field<'_> {
         if let Some(dropped) = button.dnd_release_payload::<DraggedAsset>().filter(fits) {
             cx.push(assign(dropped.0.clone()));
         } else if button.clicked() {
-            let mut request = FileRequest::open("Choose a File", sort.extensions(), move |file| {
-                assign(file).into()
-            });
+            let mut request =
+                FileRequest::open("Choose a File", &sort.known_extensions(), move |file| {
+                    assign(file).into()
+                });
             let current = stored
                 .and_then(|path| locate(&document.resolve(path)))
                 .filter(|file| file.is_file());

@@ -7,13 +7,13 @@ use khora_engine::core::AgentId;
 use crate::control_room::Round;
 use crate::trace::Spread;
 use crate::trace::figures::{clock, digits, mb};
-use crate::widgets::{PanelContext, agent_label, badge, by_importance, figure, headings};
+use crate::widgets::{EditorContext, agent_label, badge, by_importance, figure, headings};
 
 /// A grant's result is the median of this many of the frames that ran on it.
 const MEASURED_FRAMES: usize = 30;
 
 /// `asked` is the agent that the user wanted to know about.
-pub(super) fn summary(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked: Option<AgentId>) {
+pub(super) fn summary(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked: Option<AgentId>) {
     let record = &round.record;
     ui.horizontal(|ui| {
         badge(
@@ -45,7 +45,7 @@ pub(super) fn summary(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked: 
     });
 }
 
-pub(super) fn workings(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked: Option<AgentId>) {
+pub(super) fn workings(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked: Option<AgentId>) {
     let Steps { awareness, analysis, negotiation, arbitration, application, .. } =
         &round.record.steps;
     CollapsingHeader::new("From measurement to grant").show(ui, |ui| {
@@ -93,7 +93,7 @@ pub(super) fn workings(ui: &mut Ui, cx: &PanelContext<'_>, round: &Round, asked:
 
 fn table(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     round: &Round,
     (agent, grant): (AgentId, &Grant),
     offers: &[OfferRecord],

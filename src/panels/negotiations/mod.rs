@@ -8,7 +8,7 @@ use khora_engine::core::AgentId;
 
 use crate::control_room::{DebugAction, Look, Round};
 use crate::trace::figures::clock;
-use crate::widgets::{Icon, PanelContext, by_importance, empty_note, moment_banner};
+use crate::widgets::{EditorContext, Icon, Panel, Place, by_importance, empty_note, moment_banner};
 
 const ROW_HEIGHT: f32 = 22.0;
 
@@ -38,8 +38,16 @@ fn filter<T: Copy + PartialEq + ToString>(
     list.response.accessible_name(all);
 }
 
-impl Negotiations {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Negotiations {
+    fn title(&self) -> &'static str {
+        "Negotiations"
+    }
+
+    fn place(&self) -> Place {
+        Place::Right
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let Some((moment, in_force)) =
             cx.room.moment().and_then(|moment| Some((moment, moment.round.as_ref()?)))
         else {
@@ -80,8 +88,10 @@ impl Negotiations {
             detail::workings(ui, cx, round, self.agent.or(moment.agent));
         });
     }
+}
 
-    fn list(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, shown: u64) {
+impl Negotiations {
+    fn list(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, shown: u64) {
         let recording = cx.room.recording();
         if self.listed_for.replace((cx.room.source(), self.agent, self.trigger)) != self.listed_for
         {

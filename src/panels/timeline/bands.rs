@@ -8,7 +8,7 @@ use khora_engine::core::{AgentId, BatteryState, ThermalState};
 
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, Look};
-use crate::widgets::{PanelContext, by_importance};
+use crate::widgets::{EditorContext, by_importance};
 
 pub(super) const HEIGHT: f32 = 15.0;
 
@@ -26,7 +26,7 @@ pub(super) fn height(frame: &FrameRecord) -> f32 {
 
 pub(super) fn show(
     ui: &mut Ui,
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     frame: &FrameRecord,
     times: &Range<f64>,
     across: Rangef,
@@ -98,7 +98,7 @@ pub(super) fn show(
             } else {
                 Look::At(time_s)
             }));
-            cx.push(Tab::Negotiations);
+            cx.push(Tab::NEGOTIATIONS);
         }
     }
 }
@@ -125,7 +125,7 @@ impl Band {
         }
     }
 
-    fn top_utility(self, cx: &PanelContext<'_>) -> Option<f32> {
+    fn top_utility(self, cx: &EditorContext<'_>) -> Option<f32> {
         let Self::Agent(agent) = self else { return None };
         Some(cx.room.moment()?.round.as_ref()?.record.offers.get(agent)?.last()?.utility)
     }
@@ -133,7 +133,7 @@ impl Band {
     /// An agent's band is stronger the better its strategy; a state's, the more it cuts.
     fn color(
         self,
-        cx: &PanelContext<'_>,
+        cx: &EditorContext<'_>,
         frame: &FrameRecord,
         top_utility: Option<f32>,
     ) -> Color32 {

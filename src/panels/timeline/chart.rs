@@ -10,7 +10,7 @@ use khora_engine::control::{FrameRecord, Trigger};
 use super::GUTTER;
 use crate::control_room::{Column, Measure, column_width};
 use crate::trace::figures::{clock, digits};
-use crate::widgets::{PanelContext, agent_label, by_importance, figure};
+use crate::widgets::{EditorContext, agent_label, by_importance, figure};
 
 /// The least width of a column, in points.
 const COLUMN: f64 = 3.0;
@@ -19,7 +19,7 @@ const LONGEST_FRAME_S: f64 = 0.6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Chart<'a> {
-    pub cx: &'a PanelContext<'a>,
+    pub cx: &'a EditorContext<'a>,
     pub measure: Measure,
     pub times: &'a Range<f64>,
     pub has_clock: bool,
@@ -27,7 +27,7 @@ pub(super) struct Chart<'a> {
 
 /// The frame that the column at `time_s` shows.
 pub(super) fn frame_near(
-    cx: &PanelContext<'_>,
+    cx: &EditorContext<'_>,
     measure: Option<Measure>,
     time_s: f64,
     seconds_a_point: f64,

@@ -9,7 +9,7 @@ use egui::{Response, ScrollArea, Ui};
 
 use crate::control_room::{DebugAction, HORIZON_S, Look, Measure};
 use crate::widgets::{
-    Icon, PanelContext, agent_label, badge, by_importance, empty_note, icon_button,
+    EditorContext, Icon, Panel, agent_label, badge, by_importance, empty_note, icon_button,
 };
 
 /// Left of the plots, for their axes and the bands' names.
@@ -32,8 +32,12 @@ impl Default for Timeline {
     }
 }
 
-impl Timeline {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+impl Panel for Timeline {
+    fn title(&self) -> &'static str {
+        "Budget Timeline"
+    }
+
+    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let Some(frame) = cx.room.moment().map(|moment| &moment.frame) else {
             return empty_note(
                 ui,
@@ -96,11 +100,13 @@ impl Timeline {
             .min_scrolled_height(0.0)
             .show(ui, |ui| bands::show(ui, cx, frame, &times, across));
     }
+}
 
+impl Timeline {
     fn toolbar(
         &mut self,
         ui: &mut Ui,
-        cx: &PanelContext<'_>,
+        cx: &EditorContext<'_>,
         offered: &[Measure],
         shown: &[Measure],
     ) {
@@ -151,7 +157,7 @@ impl Timeline {
     }
 
     /// The wheel zooms, the left button scrubs, and the others pan.
-    fn steer(&mut self, ui: &Ui, cx: &PanelContext<'_>, response: &Response, times: &Range<f64>) {
+    fn steer(&mut self, ui: &Ui, cx: &EditorContext<'_>, response: &Response, times: &Range<f64>) {
         let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else {
             return;
         };

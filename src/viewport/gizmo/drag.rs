@@ -5,8 +5,9 @@ use std::f32::consts::{PI, TAU};
 use egui::Pos2;
 use glam::{Quat, Vec3};
 
+use super::GizmoKind;
 use super::handles::{Axis, Handle, Pivot, REACH};
-use crate::actions::{SnapSteps, Tool};
+use crate::actions::SnapSteps;
 use crate::viewport::screen::Screen;
 
 /// A scale of zero could never be dragged back.
@@ -25,7 +26,7 @@ pub(in crate::viewport) enum Change {
 
 /// A handle that is held.
 pub(in crate::viewport) struct Drag {
-    pub(in crate::viewport) tool: Tool,
+    pub(in crate::viewport) kind: GizmoKind,
     pub(in crate::viewport) handle: Handle,
     /// Where the gizmo stood when it was grabbed.
     pub(in crate::viewport) pivot: Pivot,
@@ -35,8 +36,13 @@ pub(in crate::viewport) struct Drag {
 }
 
 impl Drag {
-    pub(in crate::viewport) fn new(tool: Tool, handle: Handle, pivot: Pivot, at: Pos2) -> Self {
-        Self { tool, handle, pivot, grabbed_at: at, swept: 0.0 }
+    pub(in crate::viewport) fn new(
+        kind: GizmoKind,
+        handle: Handle,
+        pivot: Pivot,
+        at: Pos2,
+    ) -> Self {
+        Self { kind, handle, pivot, grabbed_at: at, swept: 0.0 }
     }
 
     /// The change with the pointer at `pointer`, unless it has left the handle's plane.
@@ -46,10 +52,10 @@ impl Drag {
         pointer: Pos2,
         snap: Option<SnapSteps>,
     ) -> Option<Change> {
-        match self.tool {
-            Tool::Move => self.moved(screen, pointer, snap.map(|steps| steps.metres)),
-            Tool::Rotate => self.turned(screen, pointer, snap.map(|steps| steps.degrees)),
-            Tool::Scale => self.scaled(screen, pointer, snap.map(|steps| steps.scale)),
+        match self.kind {
+            GizmoKind::Move => self.moved(screen, pointer, snap.map(|steps| steps.metres)),
+            GizmoKind::Rotate => self.turned(screen, pointer, snap.map(|steps| steps.degrees)),
+            GizmoKind::Scale => self.scaled(screen, pointer, snap.map(|steps| steps.scale)),
         }
     }
 
@@ -180,7 +186,7 @@ mod tests {
 
     /// Drags `handle` through points of the world, given relative to the pivot.
     fn dragged(
-        tool: Tool,
+        kind: GizmoKind,
         handle: Handle,
         origin: Vec3,
         path: &[Vec3],
@@ -189,7 +195,7 @@ mod tests {
         let screen = screen_of(&OrbitCamera::default());
         let on_screen = |offset: &Vec3| screen.project(origin + *offset).unwrap();
         let pivot = Pivot { origin, rotation: Quat::IDENTITY };
-        let mut drag = Drag::new(tool, handle, pivot, on_screen(&path[0]));
+        let mut drag = Drag::new(kind, handle, pivot, on_screen(&path[0]));
         let changes: Vec<_> =
             path.iter().map(|at| drag.follow(&screen, on_screen(at), snap)).collect();
         changes.last().unwrap().unwrap()
@@ -198,8 +204,13 @@ mod tests {
     #[test]
     fn an_axis_drag_follows_the_pointer_and_leaves_the_other_axes_alone() {
         let origin = Vec3::new(0.0, 0.123_456, 0.654_321);
-        let change =
-            dragged(Tool::Move, Handle::Axis(Axis::X), origin, &[Vec3::X, Vec3::X * 2.5], None);
+        let change = dragged(
+            GizmoKind::Move,
+            Handle::Axis(Axis::X),
+            origin,
+            &[Vec3::X, Vec3::X * 2.5],
+            None,
+        );
         assert_eq!(change, Change::MoveTo(origin.with_x(1.5)));
     }
 
@@ -208,7 +219,7 @@ mod tests {
         let snap = SnapSteps { metres: 0.1, ..SnapSteps::default() };
         let path = [Vec3::ZERO, Vec3::new(0.56, 0.0, -1.0)];
         let change = dragged(
-            Tool::Move,
+            GizmoKind::Move,
             Handle::Plane(Axis::Y),
             Vec3::new(0.137, 0.0, 0.31),
             &path,
@@ -220,14 +231,19 @@ mod tests {
     #[test]
     fn a_ring_turns_the_way_it_is_dragged_and_past_a_full_turn() {
         let path = [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z, Vec3::X, Vec3::NEG_Z];
-        let change = dragged(Tool::Rotate, Handle::Axis(Axis::Y), Vec3::ZERO, &path, None);
+        let change = dragged(GizmoKind::Rotate, Handle::Axis(Axis::Y), Vec3::ZERO, &path, None);
         assert_eq!(change, Change::Turn { axis: Vec3::Y, degrees: 540.0 });
     }
 
     #[test]
     fn scaling_never_reaches_zero() {
-        let change =
-            dragged(Tool::Scale, Handle::Axis(Axis::Y), Vec3::ZERO, &[Vec3::Y, Vec3::ZERO], None);
+        let change = dragged(
+            GizmoKind::Scale,
+            Handle::Axis(Axis::Y),
+            Vec3::ZERO,
+            &[Vec3::Y, Vec3::ZERO],
+            None,
+        );
         assert_eq!(change, Change::Scale(Vec3::new(1.0, LEAST_SCALE, 1.0)));
     }
 }

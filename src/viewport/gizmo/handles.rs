@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Pos2, Vec2};
 use glam::{Quat, Vec3};
 
-use crate::actions::Tool;
+use super::GizmoKind;
 use crate::viewport::screen::Screen;
 
 /// The length of an axis handle on screen, in points.
@@ -110,12 +110,12 @@ fn distance_to_path(points: &[Pos2], to: Pos2) -> f32 {
 pub(in crate::viewport) struct Handles(pub(super) Vec<(Handle, Figure)>);
 
 impl Handles {
-    pub(in crate::viewport) fn new(tool: Tool, pivot: Pivot, screen: &Screen) -> Self {
+    pub(in crate::viewport) fn new(kind: GizmoKind, pivot: Pivot, screen: &Screen) -> Self {
         let Some(centre) = screen.project(pivot.origin) else { return Self(Vec::new()) };
         let reach = REACH * screen.metres_per_point(pivot.origin);
         let layout = Layout { pivot, screen, reach, sight: screen.towards(pivot.origin) };
         let mut handles = Vec::new();
-        if tool == Tool::Rotate {
+        if kind == GizmoKind::Rotate {
             let outer = |step| centre + Vec2::angled(ring_angle(step)) * REACH * 1.18;
             handles.push((Handle::Free, Figure::Arc((0..=RING_SEGMENTS).map(outer).collect())));
             handles.extend(Axis::ALL.map(|axis| (Handle::Axis(axis), layout.ring(axis))));
@@ -210,9 +210,9 @@ mod tests {
     #[test]
     fn every_handle_is_grabbed_at_its_grip() {
         let screen = screen_of(&OrbitCamera::default());
-        for tool in [Tool::Move, Tool::Rotate, Tool::Scale] {
-            let handles = Handles::new(tool, AT_ORIGIN, &screen);
-            assert_eq!(handles.grips().count(), if tool == Tool::Rotate { 4 } else { 7 });
+        for kind in [GizmoKind::Move, GizmoKind::Rotate, GizmoKind::Scale] {
+            let handles = Handles::new(kind, AT_ORIGIN, &screen);
+            assert_eq!(handles.grips().count(), if kind == GizmoKind::Rotate { 4 } else { 7 });
             for (handle, grip) in handles.grips() {
                 assert_eq!(handles.under(grip), Some(handle));
             }
@@ -223,7 +223,7 @@ mod tests {
     fn the_gizmo_keeps_its_size_on_screen() {
         let mut camera = OrbitCamera::default();
         let grips = |camera: &OrbitCamera| -> Vec<_> {
-            Handles::new(Tool::Move, AT_ORIGIN, &screen_of(camera)).grips().collect()
+            Handles::new(GizmoKind::Move, AT_ORIGIN, &screen_of(camera)).grips().collect()
         };
         let near = grips(&camera);
         camera.zoom(40.0, Vec3::ZERO);

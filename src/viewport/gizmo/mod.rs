@@ -7,3 +7,20 @@ mod paint;
 pub(super) use drag::{Change, Drag, round_to};
 pub(super) use handles::{Axis, Handle, Handles, Pivot};
 pub(super) use paint::{paint_drag, paint_handles};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum GizmoKind {
+    Move,
+    Rotate,
+    Scale,
+}
+
+impl GizmoKind {
+    pub(super) fn verb(self) -> &'static str {
+        match self {
+            Self::Move => "Move",
+            Self::Rotate => "Rotate",
+            Self::Scale => "Scale",
+        }
+    }
+}

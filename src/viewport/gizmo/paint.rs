@@ -2,9 +2,9 @@
 
 use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 
+use super::GizmoKind;
 use super::drag::{Change, Drag};
 use super::handles::{Figure, Handle, Handles, REACH};
-use crate::actions::Tool;
 use crate::theme::Theme;
 use crate::viewport::screen::Screen;
 
@@ -21,7 +21,7 @@ fn color_of(handle: Handle, theme: &Theme) -> Color32 {
 pub(in crate::viewport) fn paint_handles(
     painter: &Painter,
     theme: &Theme,
-    tool: Tool,
+    kind: GizmoKind,
     handles: &Handles,
     lit: Option<Handle>,
 ) {
@@ -35,7 +35,7 @@ pub(in crate::viewport) fn paint_handles(
             Figure::Shaft(ends) => {
                 painter.line_segment(*ends, edge);
                 painter.line_segment(*ends, stroke);
-                painter.add(tip(tool, *ends, color));
+                painter.add(tip(kind, *ends, color));
             }
             Figure::Square(corners) => {
                 let fill = color.gamma_multiply(if is_lit { 0.75 } else { 0.45 });
@@ -52,8 +52,8 @@ pub(in crate::viewport) fn paint_handles(
     }
 }
 
-fn tip(tool: Tool, [from, to]: [Pos2; 2], color: Color32) -> Shape {
-    if tool == Tool::Scale {
+fn tip(kind: GizmoKind, [from, to]: [Pos2; 2], color: Color32) -> Shape {
+    if kind == GizmoKind::Scale {
         return Shape::rect_filled(Rect::from_center_size(to, Vec2::splat(11.0)), 1.5, color);
     }
     let along = (to - from).normalized();
@@ -72,7 +72,7 @@ pub(in crate::viewport) fn paint_drag(
 ) {
     let Some(centre) = screen.project(drag.pivot.origin) else { return };
     let guide = Stroke::new(1.0, color_of(drag.handle, theme));
-    if drag.tool == Tool::Rotate {
+    if drag.kind == GizmoKind::Rotate {
         painter.line(vec![drag.grabbed_at, centre, pointer], guide);
     } else if let Handle::Axis(axis) = drag.handle {
         let step = drag.pivot.direction(axis) * REACH * screen.metres_per_point(drag.pivot.origin);

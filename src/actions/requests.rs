@@ -1,0 +1,76 @@
+//! The file dialogs that commands open.
+
+use khora_engine::reflect::AssetKind;
+
+use crate::actions::{AppAction, FileRequest};
+use crate::control_room::DebugAction;
+use crate::session::{Addition, EditAction, FileAction};
+use crate::trace::Format;
+
+pub(crate) fn open() -> FileRequest {
+    FileRequest::open("Open Scene", &endings(&[AssetKind::Scene, AssetKind::Model]), |path| {
+        FileAction::Open(path).into()
+    })
+}
+
+pub(crate) fn save_as() -> FileRequest {
+    FileRequest::save("Save Scene As", &["ron"], "", |path| FileAction::SaveAs(path).into())
+}
+
+pub(crate) fn export() -> FileRequest {
+    FileRequest::save("Export glTF", &["glb"], "", |path| FileAction::Export(path).into())
+}
+
+pub(crate) fn screenshot() -> FileRequest {
+    FileRequest::save("Save Screenshot", &["png"], "", |path| FileAction::Screenshot(path).into())
+}
+
+pub(crate) fn add_file() -> FileRequest {
+    FileRequest::open(
+        "Add a File",
+        &endings(&[AssetKind::Model, AssetKind::Scene, AssetKind::Sound, AssetKind::Environment]),
+        |path| Addition::File(path).into(),
+    )
+}
+
+pub(crate) fn make_prefab() -> FileRequest {
+    FileRequest::save("Make Prefab", &["ron"], "prefab", |path| EditAction::MakePrefab(path).into())
+}
+
+pub(crate) fn asset_folder() -> FileRequest {
+    FileRequest::folder("Add Asset Folder", |path| AppAction::AddAssetFolder(path).into())
+}
+
+pub(crate) fn record() -> FileRequest {
+    FileRequest::save("Record Trace", &["jsonl"], "trace", |path| DebugAction::Record(path).into())
+}
+
+pub(crate) fn open_trace() -> FileRequest {
+    FileRequest::open("Open Trace", &["jsonl"], |path| DebugAction::OpenTrace(path).into())
+}
+
+pub(crate) fn open_profile() -> FileRequest {
+    FileRequest::open("Open Device Profile", &["ron"], |path| DebugAction::OpenProfile(path).into())
+}
+
+/// Each with its command's id and label.
+pub(crate) fn trace_exports() -> [(&'static str, &'static str, FileRequest); 3] {
+    let request = |title, endings: &[_], format| {
+        FileRequest::save(title, endings, "trace", move |path| {
+            DebugAction::Export(format, path).into()
+        })
+    };
+    [
+        ("debug.save_trace", "Save Trace…", request("Save Trace", &["jsonl"], Format::Trace)),
+        (
+            "debug.export_chrome",
+            "Export for Perfetto or Chrome…",
+            request("Export Chrome Trace", &["json"], Format::Chrome),
+        ),
+        ("debug.export_csv", "Export as CSV…", request("Export CSV", &["csv"], Format::Csv)),
+    ]
+}
+
+fn endings(kinds: &[AssetKind]) -> Vec<&'static str> {
+    kinds.iter().flat_map(|kind| kind.known_extensions()).collect()
+}

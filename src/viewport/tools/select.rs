@@ -1,0 +1,153 @@
+//! Selecting, by click or by box. It also gets every gesture that another tool passes on.
+
+use egui::{Pos2, Rect, StrokeKind};
+use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::data::Entity;
+use khora_engine::scene::EntityId;
+use rustc_hash::FxHashSet;
+
+use super::{Claim, Tool, ToolContext};
+use crate::actions::Action;
+use crate::session::{SelectMode, Session};
+use crate::viewport::Screen;
+use crate::viewport::markers::{MARKER_RADIUS, Marker};
+use crate::viewport::pick::hits;
+use crate::widgets::Icon;
+
+/// A click within this many points of the last one goes on to what lies behind.
+const SAME_PLACE: f32 = 4.0;
+/// A press that strays this many points draws a box.
+const LEAST_BOX: f32 = 6.0;
+
+#[derive(Default)]
+pub(super) struct SelectTool {
+    last_click: Option<Pos2>,
+    pressed_at: Option<Pos2>,
+    area: Option<Rect>,
+}
+
+impl SelectTool {
+    /// Before a context menu opens, selects what it is opened on, unless that is selected already.
+    pub fn aim_menu(on: &ToolContext<'_>) {
+        let session = on.editor.session;
+        let candidates = under(session, on.screen, on.pointer, on.markers);
+        if let Some(nearest) = candidates.first()
+            && !candidates.iter().any(|id| session.selection.contains(*id))
+        {
+            on.editor.push(Action::Select(vec![*nearest], mode(on)));
+        }
+    }
+
+    fn clicked(&mut self, on: &ToolContext<'_>) -> Option<EntityId> {
+        let session = on.editor.session;
+        let candidates = under(session, on.screen, on.pointer, on.markers);
+        let is_repeat = self.last_click.is_some_and(|last| last.distance(on.pointer) < SAME_PLACE)
+            && mode(on) == SelectMode::Replace;
+        self.last_click = Some(on.pointer);
+        let current =
+            candidates.iter().position(|id| is_repeat && session.selection.ids()[..] == [*id]);
+        candidates.get(current.map_or(0, |at| (at + 1) % candidates.len())).copied()
+    }
+}
+
+impl Tool for SelectTool {
+    fn name(&self) -> &'static str {
+        "Select"
+    }
+
+    fn icon(&self) -> Icon {
+        Icon::MousePointer2
+    }
+
+    fn keys(&self) -> &'static [&'static str] {
+        &["Q"]
+    }
+
+    fn begin(&mut self, on: &ToolContext<'_>) -> Claim {
+        self.pressed_at = Some(on.pointer);
+        Claim::Taken
+    }
+
+    fn update(&mut self, on: &ToolContext<'_>) {
+        if let Some(from) = self.pressed_at
+            && (self.area.is_some() || from.distance(on.pointer) > LEAST_BOX)
+        {
+            self.area = Some(Rect::from_two_pos(from, on.pointer));
+        }
+    }
+
+    fn commit(&mut self, on: &ToolContext<'_>) -> Claim {
+        let ids = match self.area {
+            Some(area) => inside(on.editor.session, on.screen, area, on.markers),
+            None => self.clicked(on).into_iter().collect(),
+        };
+        on.editor.push(Action::Select(ids, mode(on)));
+        self.cancel();
+        Claim::Taken
+    }
+
+    fn cancel(&mut self) {
+        (self.pressed_at, self.area) = (None, None);
+    }
+
+    fn show(&mut self, on: &ToolContext<'_>) {
+        if let Some(area) = self.area {
+            let color = on.editor.theme.accent;
+            on.painter.rect(area, 0, color.gamma_multiply(0.15), (1.0, color), StrokeKind::Inside);
+        }
+    }
+}
+
+fn mode(on: &ToolContext<'_>) -> SelectMode {
+    if on.modifiers.command {
+        SelectMode::Toggle
+    } else if on.modifiers.shift {
+        SelectMode::Add
+    } else {
+        SelectMode::Replace
+    }
+}
+
+fn selectable(session: &Session, entity: Entity) -> Option<EntityId> {
+    session.engine.world().get::<EntityId>(entity).copied().filter(|_| !session.is_locked(entity))
+}
+
+/// An instance comes before its members, so that a first click takes all of it.
+fn under(session: &Session, screen: &Screen, at: Pos2, markers: &[Marker]) -> Vec<EntityId> {
+    let marked = markers
+        .iter()
+        .filter(|marker| marker.at.distance(at) <= MARKER_RADIUS)
+        .map(|marker| marker.entity);
+    let entities =
+        marked.chain(hits(session, screen.ray(at)).into_iter().map(|(_, entity)| entity));
+    let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
+    for id in entities.filter_map(|entity| selectable(session, entity)) {
+        for id in session.document().instance_of(id).into_iter().chain([id]) {
+            if seen.insert(id) {
+                candidates.push(id);
+            }
+        }
+    }
+    candidates
+}
+
+/// The entities whose middles lie in `area`.
+fn inside(session: &Session, screen: &Screen, area: Rect, markers: &[Marker]) -> Vec<EntityId> {
+    let drawn = session
+        .engine
+        .world()
+        .query::<(Entity, &Geometry, &GlobalTransform)>()
+        .filter(|it| !it.2.hidden);
+    let middles = drawn.filter_map(|(entity, geometry, at)| {
+        Some((entity, screen.project(at.pose.transform_point3(geometry.model()?.bounds.center()))?))
+    });
+    let found = middles
+        .chain(markers.iter().map(|marker| (marker.entity, marker.at)))
+        .filter(|(_, at)| area.contains(*at));
+    let whole = |id| session.document().instance_of(id).unwrap_or(id);
+    let mut ids: Vec<_> =
+        found.filter_map(|(entity, _)| selectable(session, entity)).map(whole).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
