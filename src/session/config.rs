@@ -30,15 +30,9 @@ pub(crate) fn read(file: &Path) -> Result<String, Diagnostic> {
     if bytes.len() as u64 > SIZE_LIMIT {
         return Err(Diagnostic::warning("is larger than the limit of 1 MB"));
     }
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    Ok(match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    })
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    // A shell that appends a newline to UTF-16 leaves half a character.
+    Ok(text.trim_end_matches(char::REPLACEMENT_CHARACTER).to_owned())
 }
 
 /// Parses RON; a failure is a warning, since the editor carries on with defaults.

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use khora_engine::control::{FrameRecord, Record};
 use khora_engine::core::{Diagnostic, Position};
 use serde::Deserialize;
@@ -27,7 +28,7 @@ struct Tag<'a> {
 
 /// Hands each record of the trace at `path` to `take`, and returns the warnings.
 pub(crate) fn read(path: &Path, take: impl FnMut(Record)) -> Result<Vec<Diagnostic>, Diagnostic> {
-    let text = File::open(path).and_then(as_utf8).map_err(unreadable);
+    let text = File::open(path).map(as_utf8).map_err(unreadable);
     let warnings = text.and_then(|text| read_lines(text, take)).map_err(|e| e.in_file(path))?;
     Ok(warnings.into_iter().map(|warning| warning.in_file(path)).collect())
 }
@@ -37,21 +38,8 @@ fn unreadable(cause: io::Error) -> Diagnostic {
 }
 
 /// The text without its byte-order mark. PowerShell's `>` turns a trace into UTF-16.
-fn as_utf8(file: impl Read + 'static) -> io::Result<Box<dyn BufRead>> {
-    let mut reader = BufReader::new(file);
-    let unit = match reader.fill_buf()? {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        start => {
-            let mark = if start.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-            reader.consume(mark);
-            return Ok(Box::new(reader));
-        }
-    };
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    let units: Vec<u16> = bytes.as_chunks().0.iter().skip(1).copied().map(unit).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
+fn as_utf8(file: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file))
 }
 
 fn read_lines(
@@ -65,13 +53,15 @@ fn read_lines(
         let length = text.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
         let length = length.map_err(unreadable)? as u64;
         let start = Position { line: number, column: 1 };
+        // UTF-16 that was cut short may end in half a character.
+        let line = line.strip_suffix("\u{fffd}".as_bytes()).unwrap_or(&line);
         match length {
             0 => break,
             MAX_LINE_BYTES if state.has_header => {
                 return Err(Diagnostic::error("a line is longer than the limit of 4 MB").at(start));
             }
             _ if line.trim_ascii().is_empty() => {}
-            _ if !state.has_header => state.header(&line).map_err(|problem| problem.at(start))?,
+            _ if !state.has_header => state.header(line).map_err(|problem| problem.at(start))?,
             _ => match state.record(line.trim_ascii_end(), start) {
                 Ok(record) => record.into_iter().for_each(&mut take),
                 Err(Damage::CutShort(_)) if is_exhausted(&mut text) => {
@@ -186,7 +176,7 @@ mod tests {
 
     fn parse(bytes: impl Into<Vec<u8>>) -> Result<(Vec<Record>, Vec<Diagnostic>), Diagnostic> {
         let mut records = Vec::new();
-        let text = as_utf8(Cursor::new(bytes.into())).unwrap();
+        let text = as_utf8(io::Cursor::new(bytes.into()));
         read_lines(text, |record| records.push(record)).map(|warnings| (records, warnings))
     }
 

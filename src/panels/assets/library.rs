@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 
 use khora_engine::infra::watch::Watcher;
 use khora_engine::reflect::AssetKind;
+use walkdir::{DirEntry, WalkDir};
 
 /// A scene may be saved in a home folder, which cannot be listed or watched whole.
 const MOST_ENTRIES: usize = 20_000;
@@ -90,31 +91,45 @@ fn is_placeable(path: &Path) -> bool {
     )
 }
 
+impl Listing {
+    fn add(&mut self, root: &Path) {
+        // Level by level, so that a list which is cut short still has the nearest files.
+        let level = |depth| {
+            let walk = WalkDir::new(root).max_depth(depth).into_iter();
+            let entered = move |it: &DirEntry| {
+                it.depth() == 0 || !is_hidden(it) && (it.depth() == depth || !is_built(it))
+            };
+            // What cannot be read cannot be placed either.
+            walk.filter_entry(entered).flatten().filter(move |entry| entry.depth() == depth)
+        };
+        let entries: Vec<_> = (1..=DEEPEST + 1).flat_map(level).take(MOST_ENTRIES).collect();
+        let (folders, files): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|it| it.file_type().is_dir());
+        let is_cut = entries.len() == MOST_ENTRIES
+            || folders.iter().any(|it| it.depth() > DEEPEST && !is_built(it));
+        self.is_cut |= is_cut;
+        if !is_cut && folders.len() < MOST_FOLDERS && !folders.iter().any(|it| is_built(it)) {
+            self.whole.push(root.to_owned());
+        }
+        self.files
+            .extend(files.iter().map(|file| file.path().to_owned()).filter(|it| is_placeable(it)));
+    }
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether it is a folder of a build tool's, which is huge and holds nothing of the user's.
+fn is_built(entry: &DirEntry) -> bool {
+    entry.file_type().is_dir()
+        && ["target", "node_modules"].iter().any(|it| entry.file_name() == *it)
+}
+
 fn list(folders: &[PathBuf]) -> Listing {
     let mut listing = Listing::default();
     for root in folders {
-        let (mut pending, mut entries, mut visited) =
-            (std::collections::VecDeque::from([(root.clone(), 0)]), 0, 0);
-        while let Some((folder, depth)) = pending.pop_front().filter(|_| entries < MOST_ENTRIES) {
-            visited += 1;
-            for entry in folder.read_dir().into_iter().flatten().flatten().take(MOST_ENTRIES) {
-                let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-                entries += 1;
-                match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    _ if name.starts_with('.') => {}
-                    true if ["target", "node_modules"].contains(&name.as_str()) => {
-                        visited += MOST_FOLDERS
-                    }
-                    true if depth < DEEPEST => pending.push_back((path, depth + 1)),
-                    true => (visited, listing.is_cut) = (visited + MOST_FOLDERS, true),
-                    false => listing.files.extend(Some(path).filter(|path| is_placeable(path))),
-                }
-            }
-        }
-        listing.is_cut |= entries >= MOST_ENTRIES;
-        if entries < MOST_ENTRIES && visited <= MOST_FOLDERS {
-            listing.whole.push(root.clone());
-        }
+        listing.add(root);
     }
     listing.files.sort_by_cached_key(|path| {
         (path.file_name().map(|name| name.to_ascii_lowercase()), path.clone())

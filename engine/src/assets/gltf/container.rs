@@ -14,7 +14,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Diagnostic> {
     let (text, binary) =
         if is_binary { chunks(bytes).map_err(Diagnostic::error)? } else { (bytes, None) };
     let text = decode_text(text);
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}', '\u{fffd}']);
     if !text.trim_start().starts_with('{') {
         return Err(Diagnostic::error("this is not a glTF or GLB file"));
     }
@@ -56,13 +56,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
 
 /// glTF is UTF-8, but a text editor may have saved it as UTF-16, or a name in another encoding.
 fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes),
-    };
-    let units: Vec<_> = bytes.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-    String::from_utf16_lossy(&units).into()
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 fn syntax(error: &serde_json::Error, is_binary: bool) -> Diagnostic {

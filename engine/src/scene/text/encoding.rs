@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 use super::Fault;
 use super::lexer::Lexer;
 
 const MARK: char = '\u{feff}';
-/// What Windows-1252 has at 0x80 to 0x9f; its other bytes are their own code points.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Charset {
@@ -43,11 +43,13 @@ impl Encoding {
         };
         let mut text = match charset {
             Charset::Wide { unit, big_endian } => decode_wide(&bytes, unit, big_endian)?,
-            _ => String::from_utf8(bytes).or_else(|error| {
-                let valid = error.utf8_error().valid_up_to();
-                charset = Charset::Windows1252;
-                decode_legacy(error.as_bytes(), valid)
-            })?,
+            _ => match String::from_utf8(bytes) {
+                Ok(text) => text,
+                Err(error) => {
+                    charset = Charset::Windows1252;
+                    decode_legacy(error.as_bytes(), error.utf8_error().valid_up_to())?
+                }
+            },
         };
         let marked = text.starts_with(MARK);
         if marked {
@@ -99,16 +101,23 @@ impl Encoding {
 }
 
 fn decode_wide(bytes: &[u8], unit: usize, big_endian: bool) -> Result<String, Fault> {
-    let add = |value: u32, byte: &u8| value << 8 | u32::from(*byte);
-    let units = bytes.chunks_exact(unit).map(|bytes| match big_endian {
-        true => bytes.iter().fold(0, add),
-        false => bytes.iter().rev().fold(0, add),
-    });
-    let text: Option<String> = match unit {
-        2 => char::decode_utf16(units.map(|unit| unit as u16)).map(Result::ok).collect(),
-        _ => units.map(char::from_u32).collect(),
+    let text = match unit {
+        2 => {
+            let utf16 = if big_endian { UTF_16BE } else { UTF_16LE };
+            utf16.decode_without_bom_handling_and_without_replacement(bytes).map(Cow::into_owned)
+        }
+        // No library of web encodings has UTF-32, which is a number for each character.
+        _ => {
+            let number = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+            let (units, rest) = bytes.as_chunks();
+            units
+                .iter()
+                .map(|unit| char::from_u32(number(*unit)))
+                .collect::<Option<_>>()
+                .filter(|_| rest.is_empty())
+        }
     };
-    text.filter(|_| bytes.len().is_multiple_of(unit)).ok_or_else(|| {
+    text.ok_or_else(|| {
         let bits = unit * 8;
         Fault::new(0, format!("the file starts as UTF-{bits} text, but is damaged or cut short"))
     })
@@ -122,14 +131,13 @@ fn decode_legacy(bytes: &[u8], valid: usize) -> Result<String, Fault> {
         let cause = format!("the file starts as UTF-8 text, but is damaged in line {line}");
         return Err(Fault::new(0, cause));
     }
-    let special = |byte: u8| WINDOWS_1252.chars().nth(usize::from(byte.checked_sub(0x80)?));
-    Ok(bytes.iter().map(|&byte| special(byte).unwrap_or(char::from(byte))).collect())
+    Ok(WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned())
 }
 
 fn legacy_byte(character: char) -> Option<u8> {
-    let special = || WINDOWS_1252.chars().position(|known| known == character);
-    let plain = u8::try_from(character).ok().filter(|byte| !(0x80..0xa0).contains(byte));
-    plain.or_else(|| special().map(|index| 0x80 + index as u8))
+    let mut utf8 = [0; 4];
+    let (bytes, _, is_lacking) = WINDOWS_1252.encode(character.encode_utf8(&mut utf8));
+    bytes.first().copied().filter(|_| !is_lacking)
 }
 
 /// A character that the encoding lacks is escaped, as a string may have it.
