@@ -71,9 +71,9 @@ fn names_after(code: &str, prefix: &str) -> Vec<String> {
 }
 
 fn rust_files(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
     entries
-        .flat_map(|path| if path.is_dir() { rust_files(&path) } else { vec![path] })
+        .map(walkdir::DirEntry::into_path)
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
         .collect()
 }
@@ -110,6 +110,63 @@ fn engine_modules_import_only_from_those_before_them() {
 #[test]
 fn editor_modules_import_only_from_those_before_them() {
     assert_eq!(upward_imports(&sources("src", |_| true), EDITOR), NONE);
+}
+
+/// The files of `sources` that import themselves by way of others in their folder.
+fn circles(sources: &[Source]) -> Vec<String> {
+    let imports = |from: &Source, to: &Source| {
+        let depth = from.module.len() - 1;
+        let is_sibling = to.module.len() == depth + 1 && to.module[..depth] == from.module[..depth];
+        is_sibling
+            && from.module != to.module
+            && from.names_at_depth(depth).contains(&to.module[depth])
+    };
+    let edges: Vec<Vec<_>> = sources
+        .iter()
+        .map(|from| (0..sources.len()).filter(|to| imports(from, &sources[*to])).collect())
+        .collect();
+    let is_in_circle = |start: &usize| {
+        let (mut pending, mut seen) = (edges[*start].clone(), Vec::new());
+        while let Some(next) = pending.pop() {
+            if !seen.contains(&next) {
+                seen.push(next);
+                pending.extend(&edges[next]);
+            }
+        }
+        seen.contains(start)
+    };
+    (0..sources.len()).filter(is_in_circle).map(|at| sources[at].module.join("::")).collect()
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    for folder in ["engine/src", "engine/benches/governor", "src"] {
+        assert_eq!(circles(&sources(folder, |_| true)), NONE);
+    }
+    let file = |name: &str, code: &str| Source {
+        module: vec!["scene".into(), name.into()],
+        code: code.into(),
+    };
+    let round = [file("load", "use super::save::A;"), file("save", "use crate::scene::load::B;")];
+    assert_eq!(circles(&round), ["scene::load", "scene::save"]);
+}
+
+/// What the frame and the negotiation do for one agent, they do for any.
+#[test]
+fn the_frame_names_no_agent_and_no_lane() {
+    let runs_agents = |source: &Source| {
+        source.layer() == "sdk"
+            && ["frame", "governor", "loading", "play"]
+                .contains(&source.module.get(1).map_or("", String::as_str))
+    };
+    for source in sources("engine/src", runs_agents) {
+        let mut named = names_after(&source.code, "AgentId::");
+        named.retain(|name| name.chars().all(char::is_uppercase));
+        named.extend(
+            source.names_at_depth(0).into_iter().filter(|it| it == "lanes" || it == "agents"),
+        );
+        assert_eq!(named, NONE, "{:?}", source.module);
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What engines usually do: trust declared costs, or step along a quality ladder.
 
-use crate::machine::{AGENTS, Costs, FRAME_MS, Plan, vram_mb};
-use crate::run::Briefing;
+use crate::agents::AGENTS;
+use crate::briefing::Briefing;
+use crate::machine::{Costs, FRAME_MS, Plan, vram_mb};
 
 fn is_valid(ms: f64) -> bool {
     ms.is_finite() && ms > 0.0

@@ -1,5 +1,7 @@
 //! The simulated machine: true costs, declared costs and noise.
 
+use crate::agents::AGENTS;
+use crate::noise::normal;
 use crate::scenario::{Load, Scenario};
 
 pub const FRAME_MS: f64 = 1000.0 / 60.0;
@@ -7,54 +9,12 @@ const UNOWNED_MS: [f64; 2] = [2.5, 1.0];
 const OWN_NOISE: f64 = 0.064;
 const SHARED_NOISE: f64 = 0.048;
 
-/// Each strategy's CPU ms, GPU ms, VRAM MB and utility.
-pub const AGENTS: [(&str, &[[f64; 4]]); 5] = [
-    (
-        "render",
-        &[
-            [1.0, 2.2, 500.0, 0.0],
-            [1.1, 3.2, 700.0, 14.0],
-            [1.2, 4.4, 900.0, 24.0],
-            [1.3, 5.8, 1200.0, 31.0],
-            [1.4, 7.4, 1500.0, 36.0],
-            [1.5, 9.5, 1900.0, 40.0],
-        ],
-    ),
-    (
-        "shadows",
-        &[
-            [0.2, 0.4, 60.0, 0.0],
-            [0.6, 1.2, 200.0, 9.0],
-            [1.1, 2.2, 450.0, 14.0],
-            [1.8, 3.6, 900.0, 17.0],
-        ],
-    ),
-    (
-        "effects",
-        &[
-            [0.1, 0.3, 40.0, 0.0],
-            [0.5, 0.9, 120.0, 6.0],
-            [1.0, 1.8, 250.0, 10.0],
-            [1.7, 3.0, 450.0, 13.0],
-        ],
-    ),
-    ("physics", &[[1.2, 0.0, 0.0, 0.0], [2.4, 0.0, 0.0, 11.0], [4.6, 0.0, 0.0, 17.0]]),
-    (
-        "ai",
-        &[[0.6, 0.0, 0.0, 0.0], [1.3, 0.0, 0.0, 6.0], [2.4, 0.0, 0.0, 10.0], [4.0, 0.0, 0.0, 13.0]],
-    ),
-];
-
 /// Each agent's level.
 pub type Plan = [usize; AGENTS.len()];
 /// CPU and GPU time of each agent's strategies.
 pub type Costs = [Vec<[f64; 2]>; AGENTS.len()];
 /// CPU and GPU time of each agent, then unowned time.
 pub type Times = [[f64; 2]; AGENTS.len() + 1];
-
-pub fn normal(random: &mut fastrand::Rng) -> f64 {
-    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
-}
 
 fn column(plan: &Plan, column: usize) -> f64 {
     AGENTS.iter().zip(plan).map(|((_, strategies), level)| strategies[*level][column]).sum()

@@ -1,8 +1,11 @@
 //! The real DCC on a simulated machine, beside an oracle and two baselines.
 
+mod agents;
 mod baselines;
+mod briefing;
 mod machine;
 mod negotiator;
+mod noise;
 mod overhead;
 mod run;
 mod scenario;

@@ -9,8 +9,9 @@ use khora_engine::core::{
 };
 use khora_engine::telemetry::{FrameCost, LaneCost, TelemetryEvent};
 
-use crate::machine::{AGENTS, Costs, Plan};
-use crate::run::{Briefing, Report};
+use crate::agents::AGENTS;
+use crate::briefing::{Briefing, Report};
+use crate::machine::{Costs, Plan};
 
 pub const LEVELS: [StrategyId; 8] = {
     use StrategyId as Id;

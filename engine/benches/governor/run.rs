@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::baselines::{Greedy, Ladder};
+use crate::briefing::{Briefing, Report};
 use crate::machine::{FRAME_MS, Machine, Plan, Times, total, utility, vram_mb};
 use crate::negotiator::Negotiator;
 use crate::scenario::{Load, MID, Scenario};
@@ -22,26 +23,6 @@ pub enum Policy {
 
 impl Policy {
     pub const ALL: [Self; 4] = [Self::Dcc, Self::Oracle, Self::Ladder, Self::Greedy];
-}
-
-/// What a past frame's telemetry says. Any of its times may be garbage.
-#[derive(Clone, Copy)]
-pub struct Report {
-    pub frame: usize,
-    pub plan: Plan,
-    pub times: Times,
-    pub totals: [f64; 2],
-    /// An agent that reported nothing.
-    pub silent: Option<usize>,
-}
-
-/// All that a policy is told in one frame.
-pub struct Briefing {
-    pub frame: usize,
-    pub report: Option<Report>,
-    pub vram_cap_mb: f64,
-    /// An agent that is flagged as stalled.
-    pub stalled: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default)]

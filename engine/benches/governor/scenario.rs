@@ -1,6 +1,7 @@
 //! What happens to the simulated machine.
 
-use crate::machine::{AGENTS, normal};
+use crate::agents::AGENTS;
+use crate::noise::normal;
 
 pub const FRAMES: usize = 3600;
 pub const MID: std::ops::Range<usize> = 1200..2400;
