@@ -153,6 +153,7 @@ impl App {
             Ok(theme) => self.theme = theme,
             Err(problem) => self.session.report(problem),
         }
+        self.theme.agent_order = self.session.engine.governor().agents().collect();
         self.theme.apply(ctx);
     }
 

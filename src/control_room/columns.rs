@@ -47,6 +47,11 @@ impl Measure {
         self.pick(part.cpu_ms, part.gpu_ms, part.vram_bytes)
     }
 
+    /// The part of that which the agent cannot trade.
+    pub(crate) fn essential(self, part: &AgentFrame) -> f32 {
+        self.pick(part.essential_ms, Some(0.0), 0)
+    }
+
     pub(crate) fn unowned(self, frame: &FrameRecord) -> f32 {
         self.pick(frame.unowned_cpu_ms, Some(frame.unowned_gpu_ms), 0)
     }

@@ -46,7 +46,7 @@ impl Panel for Agents {
                     .into_iter()
                     .chain(is_wide.then_some("Weight")),
                 );
-                for (agent, part) in crate::widgets::by_importance(&frame.agents) {
+                for (agent, part) in cx.theme.in_order(&frame.agents) {
                     agent_label(ui, cx.theme, agent);
                     strategy(ui, cx, agent, part, is_wide);
                     ui.horizontal(|ui| contract(ui, cx, (agent, part), frame, is_wide));
@@ -153,8 +153,9 @@ fn contract(
         ""
     };
     meter(ui, if is_wide { 48.0 } else { 38.0 }, share(&worst), color).on_hover_text(format!(
-        "{}\n{}{note}",
+        "{}, of which {} ms cannot be traded\n{}{note}",
         describe(pairs[0]),
+        digits(part.essential_ms),
         describe(pairs[1])
     ));
     if is_wide {

@@ -54,9 +54,7 @@ impl Panel for Lanes {
         if self.read_for.replace((cx.room.source(), frame.frame)) != self.read_for {
             self.lanes = lane_stats(cx.room.recording(), frame);
             self.lanes.sort_by_key(|lane| {
-                crate::widgets::by_importance(&frame.agents)
-                    .iter()
-                    .position(|(agent, _)| *agent == lane.agent)
+                cx.theme.in_order(&frame.agents).iter().position(|(agent, _)| *agent == lane.agent)
             });
         }
         moment_banner(ui, cx);

@@ -6,9 +6,7 @@ use khora_engine::control::CurvePoint;
 
 use crate::control_room::DebugAction;
 use crate::trace::figures::{digits, percent};
-use crate::widgets::{
-    EditorContext, Icon, Panel, Place, by_importance, device_chooser, empty_note,
-};
+use crate::widgets::{EditorContext, Icon, Panel, Place, device_chooser, empty_note};
 
 #[derive(Default)]
 pub(crate) struct Quality {
@@ -87,7 +85,7 @@ impl Panel for Quality {
                 }
                 for (at, point) in self.curve.iter().enumerate() {
                     let color = self
-                        .losses(at)
+                        .losses(cx, at)
                         .first()
                         .map_or(cx.theme.text.strong, |(agent, _)| cx.theme.agent(*agent));
                     plot.points(
@@ -106,7 +104,11 @@ impl Panel for Quality {
         if let Some(at) = self.hovered {
             let (point, losses) = (
                 &self.curve[at],
-                self.losses(at).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(", "),
+                self.losses(cx, at)
+                    .into_iter()
+                    .map(|(_, text)| text)
+                    .collect::<Vec<_>>()
+                    .join(", "),
             );
             let below = if losses.is_empty() {
                 "Below it nothing fits.".into()
@@ -129,13 +131,18 @@ impl Panel for Quality {
 
 impl Quality {
     /// Who gives way just below the point with this number.
-    fn losses(&self, at: usize) -> Vec<(khora_engine::core::AgentId, String)> {
+    fn losses(
+        &self,
+        cx: &EditorContext<'_>,
+        at: usize,
+    ) -> Vec<(khora_engine::core::AgentId, String)> {
         let Some(below) = at.checked_sub(1).map(|below| &self.curve[below].plan) else {
             return Vec::new();
         };
-        let changes = by_importance(&self.curve[at].plan).into_iter().filter_map(|(agent, own)| {
-            Some((agent, own, below.get(agent).filter(|it| *it != own)?))
-        });
+        let changes =
+            cx.theme.in_order(&self.curve[at].plan).into_iter().filter_map(|(agent, own)| {
+                Some((agent, own, below.get(agent).filter(|it| *it != own)?))
+            });
         changes
             .map(|(agent, own, lower)| (agent, format!("{agent} goes from {own} to {lower}")))
             .collect()

@@ -85,7 +85,10 @@ mod tests {
     #[test]
     fn text_and_agents_stand_out_in_every_builtin_theme() {
         for (name, _) in BUILTIN_THEMES {
-            let theme = load_theme(name, None).unwrap();
+            let mut theme = load_theme(name, None).unwrap();
+            theme.agent_order =
+                khora_engine::sdk::Engine::builder().build().governor().agents().collect();
+            theme.agent_order.push(AgentId::new("crowd"));
             let Theme { text, status, surface, .. } = &theme;
             let words = [text.normal, text.weak, theme.accent, status.good, status.warning];
             for color in words.into_iter().chain([status.error, status.info, status.forced]) {
@@ -93,9 +96,8 @@ mod tests {
             }
             assert!(contrast(text.normal, theme.selection) >= 4.5, "{name}");
             assert!(contrast(theme.on_accent, theme.accent) >= 4.5, "{name}");
-            for agent in ["render", "shadow", "physics", "audio", "asset", "scene", "ecs", "crowd"]
-            {
-                let color = theme.agent(AgentId::from_text(agent));
+            for agent in &theme.agent_order {
+                let color = theme.agent(*agent);
                 assert!(contrast(color, surface.panel) >= 3.0, "{name}: {agent}");
             }
         }

@@ -1,6 +1,7 @@
 //! The named colours that panels paint with.
 
 use egui::Color32;
+use khora_engine::control::ByAgent;
 use khora_engine::core::AgentId;
 use serde::{Deserialize, Deserializer, de};
 
@@ -96,18 +97,15 @@ pub(crate) struct Theme {
     pub chart: Chart,
     #[serde(deserialize_with = "agent_colors")]
     agents: Vec<Color32>,
+    /// The engine's list, whose agents take those colours in order.
+    #[serde(skip)]
+    pub agent_order: Vec<AgentId>,
 }
 
-/// The agents that own the first colours of `agents`, in order.
-const BUILTIN_AGENTS: [AgentId; 7] = [
-    AgentId::RENDER,
-    AgentId::SHADOW,
-    AgentId::PHYSICS,
-    AgentId::AUDIO,
-    AgentId::ASSET,
-    AgentId::SCENE,
-    AgentId::ECS,
-];
+/// Version 1 of the format has at least so many in `agents`.
+const LEAST_AGENT_COLORS: usize = 8;
+/// Of a turn. Hues this far apart never repeat, and neighbours differ most.
+const GOLDEN_ANGLE: f32 = 0.381_966;
 
 impl Theme {
     /// The colour of X, Y or Z.
@@ -120,13 +118,29 @@ impl Theme {
         }
     }
 
-    /// An agent's colour, the same in every panel and every run.
+    /// An agent's colour, the same in every panel and every run. Those past the theme's own get other
+    /// hues of its first.
     pub(crate) fn agent(&self, agent: AgentId) -> Color32 {
-        let index = BUILTIN_AGENTS.iter().position(|known| *known == agent).unwrap_or_else(|| {
-            let spare = self.agents.len() - BUILTIN_AGENTS.len();
-            BUILTIN_AGENTS.len() + agent.as_str().bytes().map(usize::from).sum::<usize>() % spare
-        });
-        self.agents[index]
+        // One that only a trace knows goes by its name.
+        let by_name =
+            || self.agent_order.len() + agent.as_str().bytes().map(usize::from).sum::<usize>() % 16;
+        let place = self.place_of(agent).unwrap_or_else(by_name);
+        self.agents.get(place).copied().unwrap_or_else(|| {
+            let mut color = egui::ecolor::Hsva::from(self.agents[0]);
+            color.h = (color.h + place as f32 * GOLDEN_ANGLE).fract();
+            color.into()
+        })
+    }
+
+    /// In the engine's order, and then any that it does not have.
+    pub(crate) fn in_order<'a, T>(&self, agents: &'a ByAgent<T>) -> Vec<(AgentId, &'a T)> {
+        let mut sorted: Vec<_> = agents.iter().collect();
+        sorted.sort_by_key(|(agent, _)| self.place_of(*agent).unwrap_or(usize::MAX));
+        sorted
+    }
+
+    fn place_of(&self, agent: AgentId) -> Option<usize> {
+        self.agent_order.iter().position(|known| *known == agent)
     }
 }
 
@@ -148,10 +162,10 @@ fn color<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Color32, D::Error
 
 fn agent_colors<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Color32>, D::Error> {
     let colors = Vec::<Hex>::deserialize(deserializer)?;
-    if colors.len() <= BUILTIN_AGENTS.len() {
-        return Err(de::Error::custom(
-            "`agents` needs seven colours for the built-in agents and at least one for plugins",
-        ));
+    if colors.len() < LEAST_AGENT_COLORS {
+        return Err(de::Error::custom(format!(
+            "`agents` needs at least {LEAST_AGENT_COLORS} colours"
+        )));
     }
     Ok(colors.into_iter().map(|hex| hex.0).collect())
 }

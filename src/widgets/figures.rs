@@ -41,22 +41,6 @@ pub(crate) fn headings<'a>(ui: &mut Ui, titles: impl IntoIterator<Item = &'a str
     ui.end_row();
 }
 
-/// The agents whose quality people notice most come first.
-pub(crate) fn by_importance<T>(agents: &khora_engine::control::ByAgent<T>) -> Vec<(AgentId, &T)> {
-    let mut sorted: Vec<_> = agents.iter().collect();
-    let order = [
-        AgentId::RENDER,
-        AgentId::SHADOW,
-        AgentId::PHYSICS,
-        AgentId::AUDIO,
-        AgentId::ASSET,
-        AgentId::SCENE,
-        AgentId::ECS,
-    ];
-    sorted.sort_by_key(|(agent, _)| order.iter().position(|it| it == agent).map_or(7, |at| 2 * at));
-    sorted
-}
-
 /// Says so when a panel shows the past, with the way back.
 pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use crate::control_room::{DebugAction, Look};

@@ -17,8 +17,7 @@ pub use context::EditorContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
 pub(crate) use entity::{add_menu, context_menu, entity_icon, selection_menu};
 pub(crate) use figures::{
-    agent_label, by_importance, device_chooser, figure, headings, meter, moment_banner,
-    target_chooser,
+    agent_label, device_chooser, figure, headings, meter, moment_banner, target_chooser,
 };
 pub use lucide_icons::Icon;
 pub(crate) use number::{NumberField, Quantity};

@@ -3,14 +3,15 @@
 
 use super::{AgentId, ExecutionPhase};
 
-/// A plugin's agent of one of these names takes that agent's place. Any other name was free.
+/// A plugin's agent of one of these names takes that agent's place; any other name was free. A
+/// theme's first colours are theirs, in this order.
 pub(crate) const AGENTS: [AgentId; 7] = [
-    AgentId::SCENE,
-    AgentId::ASSET,
+    AgentId::RENDER,
+    AgentId::SHADOW,
     AgentId::PHYSICS,
     AgentId::AUDIO,
-    AgentId::SHADOW,
-    AgentId::RENDER,
+    AgentId::ASSET,
+    AgentId::SCENE,
     AgentId::ECS,
 ];
 

@@ -155,13 +155,20 @@ fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     let (session, document) = (cx.session, cx.session.document());
     ui.horizontal(|ui| match session.selection.ids().len() {
         1 => {
-            let icon = session
-                .entity(primary)
-                .map_or(Icon::CircleDashed, |it| entity_icon(session.engine.world(), it));
-            ui.label(RichText::new(icon.unicode()).size(15.0)).on_hover_text(format!(
-                "Its id is \"{}\"",
-                document.spelling(primary).unwrap_or_default()
-            ));
+            let (engine, entity) = (&session.engine, session.entity(primary));
+            let icon = entity.map_or(Icon::CircleDashed, |it| entity_icon(engine.world(), it));
+            ui.label(RichText::new(icon.unicode()).size(15.0)).on_hover_ui(|ui| {
+                ui.label(format!(
+                    "Its id is \"{}\"",
+                    document.spelling(primary).unwrap_or_default()
+                ));
+                if let Some(entity) = entity {
+                    ui.label(format!(
+                        "Its significance from here is {:.2}",
+                        engine.significance(entity)
+                    ));
+                }
+            });
             let new = ui.add_enabled_ui(!session.is_playing(), |ui| {
                 text_field(ui, "Name", Some(document.label(primary)), ui.available_width())
             });

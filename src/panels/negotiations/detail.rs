@@ -7,7 +7,7 @@ use khora_engine::core::AgentId;
 use crate::control_room::Round;
 use crate::trace::Spread;
 use crate::trace::figures::{clock, digits, mb};
-use crate::widgets::{EditorContext, agent_label, badge, by_importance, figure, headings};
+use crate::widgets::{EditorContext, agent_label, badge, figure, headings};
 
 /// A grant's result is the median of this many of the frames that ran on it.
 const MEASURED_FRAMES: usize = 30;
@@ -63,7 +63,7 @@ pub(super) fn workings(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked
             ui.label(text);
         }
     });
-    let grants = by_importance(&round.record.grants);
+    let grants = cx.theme.in_order(&round.record.grants);
     let first_switch = grants.iter().find(|(_, grant)| grant.is_switch()).map(|(agent, _)| *agent);
     for (agent, grant) in grants {
         let is_of_interest = asked.or(first_switch) == Some(agent);

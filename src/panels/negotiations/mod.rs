@@ -8,7 +8,7 @@ use khora_engine::core::AgentId;
 
 use crate::control_room::{DebugAction, Look, Round};
 use crate::trace::figures::clock;
-use crate::widgets::{EditorContext, Icon, Panel, Place, by_importance, empty_note, moment_banner};
+use crate::widgets::{EditorContext, Icon, Panel, Place, empty_note, moment_banner};
 
 const ROW_HEIGHT: f32 = 22.0;
 
@@ -134,7 +134,9 @@ impl Negotiations {
                 .take(rows.len())
                 .filter_map(|serial| recording.round(*serial))
             {
-                let switches = by_importance(&round.record.grants)
+                let switches = cx
+                    .theme
+                    .in_order(&round.record.grants)
                     .into_iter()
                     .filter(|(_, grant)| grant.is_switch());
                 let switches: Vec<_> =

@@ -8,7 +8,7 @@ use khora_engine::core::{AgentId, BatteryState, ThermalState};
 
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, Look};
-use crate::widgets::{EditorContext, by_importance};
+use crate::widgets::EditorContext;
 
 pub(super) const HEIGHT: f32 = 15.0;
 
@@ -32,7 +32,7 @@ pub(super) fn show(
     across: Rangef,
 ) {
     let mut bands: Vec<_> =
-        by_importance(&frame.agents).into_iter().map(|(agent, _)| Band::Agent(agent)).collect();
+        cx.theme.in_order(&frame.agents).into_iter().map(|(agent, _)| Band::Agent(agent)).collect();
     bands.insert(bands.len().min(2), Band::Thermal);
     bands.extend([Band::Battery, Band::Phase]);
     let seconds_a_point = (times.end - times.start) / f64::from(across.span().max(1.0));

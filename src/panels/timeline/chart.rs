@@ -10,7 +10,7 @@ use khora_engine::control::{FrameRecord, Trigger};
 use super::GUTTER;
 use crate::control_room::{Column, Measure, column_width};
 use crate::trace::figures::{clock, digits};
-use crate::widgets::{EditorContext, agent_label, by_importance, figure};
+use crate::widgets::{EditorContext, agent_label, figure};
 
 /// The least width of a column, in points.
 const COLUMN: f64 = 3.0;
@@ -141,7 +141,7 @@ impl Chart<'_> {
         let order: Vec<_> = columns
             .last()
             .into_iter()
-            .flat_map(|it| by_importance(&it.worst(self.measure).agents))
+            .flat_map(|it| theme.in_order(&it.worst(self.measure).agents))
             .map(|(agent, _)| (agent, theme.agent(agent)))
             .collect();
         for (at, column) in columns.iter().enumerate() {
@@ -153,24 +153,26 @@ impl Chart<'_> {
                 area.x_range().clamp(transform.position_from_point_x(time_s).round())
             });
             let (frame, mut level, mut bottom) = (column.worst(self.measure), 0.0, area.bottom());
-            let parts = order.iter().filter_map(|(agent, color)| {
-                Some((self.measure.of_agent(frame.agents.get(*agent)?), *color))
+            let parts = || {
+                order.iter().filter_map(|(agent, color)| Some((frame.agents.get(*agent)?, *color)))
+            };
+            let measure = self.measure;
+            let traded = parts()
+                .map(|(part, color)| (measure.of_agent(part) - measure.essential(part), color));
+            let essential = parts().map(|(part, color)| {
+                (measure.essential(part), color.lerp_to_gamma(theme.chart.unowned, 0.5))
             });
-            for (amount, color) in parts.chain([(self.measure.unowned(frame), theme.chart.unowned)])
+            for (amount, color) in
+                traded.chain(essential).chain([(measure.unowned(frame), theme.chart.unowned)])
             {
                 level += f64::from(amount);
                 let top = transform.position_from_point_y(level).max(area.top());
                 if bottom - top >= 0.5 {
-                    mesh.add_colored_rect(
-                        Rect::from_x_y_ranges(
-                            left..=right,
-                            top..=std::mem::replace(&mut bottom, top),
-                        ),
-                        color,
-                    );
+                    mesh.add_colored_rect(Rect::from_x_y_ranges(left..=right, top..=bottom), color);
+                    bottom = top;
                 }
             }
-            // The agents are stacked from the bottom, so their budget can be read against them.
+            // What is traded is stacked from the bottom, so the budget can be read against it.
             let budget = self
                 .measure
                 .budget(frame)
@@ -242,13 +244,15 @@ impl Chart<'_> {
             if frame.missed { ", missed" } else { "" }
         ));
         Grid::new("values").min_row_height(16.0).show(ui, |ui| {
-            for (agent, part) in by_importance(&frame.agents) {
+            for (agent, part) in cx.theme.in_order(&frame.agents) {
                 agent_label(ui, cx.theme, agent);
                 amount(ui, measure.of_agent(part));
                 ui.weak(part.strategy.as_str());
                 ui.end_row();
             }
+            let essential: f32 = frame.agents.values().map(|part| measure.essential(part)).sum();
             let rest = [
+                ("of which essential (dim)", Some(essential).filter(|ms| *ms > 0.0)),
                 ("unowned (grey)", Some(measure.unowned(frame))),
                 ("agents' budget (line)", measure.budget(frame)),
                 ("target (dashes)", measure.deadline(frame)),

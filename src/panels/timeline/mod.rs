@@ -8,9 +8,7 @@ use std::ops::Range;
 use egui::{Response, ScrollArea, Ui};
 
 use crate::control_room::{DebugAction, HORIZON_S, Look, Measure};
-use crate::widgets::{
-    EditorContext, Icon, Panel, agent_label, badge, by_importance, empty_note, icon_button,
-};
+use crate::widgets::{EditorContext, Icon, Panel, agent_label, badge, empty_note, icon_button};
 
 /// Left of the plots, for their axes and the bands' names.
 const GUTTER: f32 = 58.0;
@@ -144,8 +142,11 @@ impl Timeline {
             }
             ui.separator();
             ui.spacing_mut().item_spacing.x = 9.0;
-            for (agent, _) in
-                cx.room.moment().into_iter().flat_map(|moment| by_importance(&moment.frame.agents))
+            for (agent, _) in cx
+                .room
+                .moment()
+                .into_iter()
+                .flat_map(|moment| cx.theme.in_order(&moment.frame.agents))
             {
                 (ui.available_width() > 70.0).then(|| agent_label(ui, cx.theme, agent));
             }

@@ -251,7 +251,7 @@ pub struct RoundRecord {
     /// What was forced.
     #[serde(skip_serializing_if = "Forced::is_empty")]
     pub forced: Forced,
-    /// The unowned time expected.
+    /// The time expected outside the budget: unowned time, and the agents' essential work.
     pub unowned: Cost,
     /// What the plan before it lacked, if it no longer fitted.
     pub shortage: Option<Shortage>,

@@ -32,7 +32,7 @@ use watchdog::Watchdog;
 use crate::control::{Controls, DccInput, Outlook, Record};
 use crate::core::{
     Agent, AgentId, AgentStatus, Diagnostic, ExecutionPhase, Lane, LaneContext, LaneKind,
-    StrategyId, contain,
+    StrategyId, contain, released,
 };
 use crate::infra::gpu::PassTime;
 use crate::infra::sensors::{SensorReading, Sensors};
@@ -125,6 +125,14 @@ impl Governor {
     /// What the sensors last said. An engine that is not in real time reads none.
     pub fn sensors(&self) -> SensorReading {
         self.reporter.reading
+    }
+
+    /// Every agent, in the order in which to show them: those whose quality people notice most come
+    /// first, and those added since the first release, a plugin's too, come after its seven.
+    pub fn agents(&self) -> impl Iterator<Item = AgentId> {
+        let later =
+            self.runners.iter().map(|runner| runner.id).filter(|id| !released::AGENTS.contains(id));
+        released::AGENTS.into_iter().chain(later)
     }
 
     /// Each agent's status, in the order in which they were added.
