@@ -46,10 +46,10 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, ctx: &Context, cx: &EditorContext<'_>) {
+        if let Some(question) = cx.session.question() {
+            return ask(ctx, cx, question);
+        }
         let shown = match self.open {
-            _ if cx.session.question().is_some() => {
-                return cx.session.question().into_iter().for_each(|it| ask(ctx, cx, it));
-            }
             Some(Dialog::Palette) => dialog(ctx, "Commands", |ui| self.palette(ui, cx)),
             Some(Dialog::Shortcuts) => {
                 dialog(ctx, "Keyboard Shortcuts", |ui| self.shortcuts(ui, cx))
@@ -149,17 +149,25 @@ impl Dialogs {
                 });
             });
         ui.weak("Give a command other keys by its id, in the file that Help > Show Settings File names.");
-        dialog_buttons(ui, |ui| {
-            primary_button(ui, cx.theme, "Close").clicked().then(|| ui.close())
-        });
+        close_button(ui, cx);
     }
 }
 
 fn about(ui: &mut Ui, cx: &EditorContext<'_>) {
     ui.label(concat!(env!("CARGO_PKG_DESCRIPTION"), "."));
-    cx.session.engine.gpu().inspect(|gpu| _ = ui.weak(format!("Drawing on {gpu:?}")));
+    if let Some(gpu) = cx.session.engine.gpu() {
+        ui.weak(format!("Drawing on {gpu:?}"));
+    }
     ui.weak(concat!("Licence: ", env!("CARGO_PKG_LICENSE")));
-    dialog_buttons(ui, |ui| primary_button(ui, cx.theme, "Close").clicked().then(|| ui.close()));
+    close_button(ui, cx);
+}
+
+fn close_button(ui: &mut Ui, cx: &EditorContext<'_>) {
+    dialog_buttons(ui, |ui| {
+        if primary_button(ui, cx.theme, "Close").clicked() {
+            ui.close();
+        }
+    });
 }
 
 fn ask(ctx: &Context, cx: &EditorContext<'_>, question: &Question) {
@@ -185,7 +193,9 @@ fn ask(ctx: &Context, cx: &EditorContext<'_>, question: &Question) {
                 let is_default = number == 0
                     && ui.memory(|memory| memory.focused().is_none())
                     && ui.input(|input| input.key_pressed(Key::Enter));
-                (button.clicked() || is_default).then(|| answer(number));
+                if button.clicked() || is_default {
+                    answer(number);
+                }
             }
         });
     });

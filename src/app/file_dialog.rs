@@ -84,10 +84,11 @@ impl FileDialog {
             (Choice::NewFile(name), Some(ending)) => format!("{name}.{ending}"),
             _ => String::new(),
         };
-        let system = self
-            .has_system_dialog
-            .then(|| ask_system(&request, &folder, &name, ctx.clone()))
-            .flatten();
+        let system = if self.has_system_dialog {
+            ask_system(&request, &folder, &name, ctx.clone())
+        } else {
+            None
+        };
         let browser = Browser {
             request,
             folder: PathBuf::new(),
@@ -245,12 +246,16 @@ impl Browser {
         ui.set_width(540.0);
         let mut accepts = false;
         ui.horizontal(|ui| {
-            let up = icon_button(ui, Icon::ArrowUp, "Parent folder")
-                .clicked()
-                .then(|| self.folder.parent().map(Path::to_owned));
-            let home =
-                icon_button(ui, Icon::House, "Home folder").clicked().then(std::env::home_dir);
-            up.or(home).flatten().into_iter().for_each(|folder| self.enter(folder));
+            if icon_button(ui, Icon::ArrowUp, "Parent folder").clicked()
+                && let Some(parent) = self.folder.parent()
+            {
+                self.enter(parent.to_owned());
+            }
+            if icon_button(ui, Icon::House, "Home folder").clicked()
+                && let Some(home) = std::env::home_dir()
+            {
+                self.enter(home);
+            }
             ui.add(egui::Label::new(self.folder.to_string_lossy()).truncate());
         });
         let mut entered = None;
@@ -287,7 +292,9 @@ impl Browser {
                     });
             },
         );
-        entered.into_iter().for_each(|folder| self.enter(folder));
+        if let Some(folder) = entered {
+            self.enter(folder);
+        }
         let field = TextEdit::singleline(&mut self.name)
             .hint_text("A name or a path")
             .desired_width(f32::INFINITY)
@@ -298,7 +305,9 @@ impl Browser {
             field.response.request_focus();
         }
         egui::Response::clone(&field.response).accessible_name("File name");
-        self.problem.as_ref().map(|problem| ui.colored_label(cx.theme.status.warning, problem));
+        if let Some(problem) = &self.problem {
+            ui.colored_label(cx.theme.status.warning, problem);
+        }
         dialog_buttons(ui, |ui| {
             let verb = match self.request.choice {
                 Choice::ExistingFile => "Open",
@@ -306,8 +315,10 @@ impl Browser {
                 Choice::Folder => "Choose Folder",
             };
             accepts |= primary_button(ui, cx.theme, verb).clicked();
-            ui.button("Cancel").clicked().then(|| ui.close());
+            if ui.button("Cancel").clicked() {
+                ui.close();
+            }
         });
-        accepts.then(|| self.accept()).flatten()
+        if accepts { self.accept() } else { None }
     }
 }

@@ -114,7 +114,9 @@ impl egui::Plugin for LeanPaint {
 
     fn output_hook(&mut self, ctx: &Context, output: &mut FullOutput) {
         let deltas = output.textures_delta.set.get(&TextureId::default());
-        deltas.into_iter().flatten().for_each(|delta| self.update_atlas(delta));
+        for delta in deltas.into_iter().flatten() {
+            self.update_atlas(delta);
+        }
         let Some((_, atlas)) = &self.atlas else { return };
 
         let primitives =

@@ -56,14 +56,15 @@ impl Pacer {
         engine.governor_mut().set_attention(self.attention);
         if engine.time().frame.is_multiple_of(120) {
             let monitor = frame.winit_window().and_then(|window| window.current_monitor());
-            monitor
-                .and_then(|it| it.refresh_rate_millihertz())
-                .inspect(|rate| engine.governor_mut().set_display_rate(*rate as f32 / 1000.0));
+            if let Some(rate) = &monitor.and_then(|it| it.refresh_rate_millihertz()) {
+                engine.governor_mut().set_display_rate(*rate as f32 / 1000.0);
+            }
         }
         if std::mem::take(&mut self.ran_frame) && self.sleeps && !self.is_hidden() {
             match engine.gpu().filter(|gpu| gpu.is_software()) {
                 // eframe's figure leaves out rasterising, which here is most of the frame.
                 Some(gpu) => {
+                    // A lost device is noticed, and answered, right after this.
                     gpu.wait().ok();
                     let busy = self.pass_began.elapsed();
                     engine.governor_mut().report_busy(busy);
@@ -119,7 +120,9 @@ impl Pacer {
         }
         let Some(moved_at) = self.moved_at else { return };
         if now - moved_at >= SETTLING {
-            view.inspect(|view| engine.still_frame(view));
+            if let Some(view) = view {
+                engine.still_frame(view);
+            }
             engine.flush();
             self.moved_at = None;
             return ctx.request_repaint();

@@ -35,7 +35,7 @@ impl Toasts {
             .anchor(Align2::CENTER_BOTTOM, [0.0, -36.0])
             .show(ctx, |ui| {
                 ui.set_max_width(520.0);
-                self.0.retain(|toast| {
+                for toast in &mut self.0 {
                     let (icon, color) = match toast.severity {
                         None => (Icon::CircleCheck, cx.theme.status.good),
                         Some(Severity::Warning) => (Icon::TriangleAlert, cx.theme.status.warning),
@@ -47,8 +47,11 @@ impl Toasts {
                             ui.add(egui::Label::new(&toast.text).wrap());
                         });
                     });
-                    !card.response.interact(Sense::CLICK).accessible_name("Dismiss").clicked()
-                });
+                    if card.response.interact(Sense::CLICK).accessible_name("Dismiss").clicked() {
+                        toast.until = now;
+                        ui.ctx().request_repaint();
+                    }
+                }
             });
     }
 }

@@ -44,10 +44,11 @@ impl Failure {
     }
 }
 
-/// Prints to standard error. If that is closed there is nobody left to tell.
+/// Prints to standard error.
 pub(super) fn print_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     let mut stderr = io::stderr().lock();
     for diagnostic in diagnostics {
+        // If that is closed there is nobody left to tell.
         writeln!(stderr, "{diagnostic}").ok();
     }
 }

@@ -154,7 +154,9 @@ impl Observer {
     fn observe(&mut self, engine: &mut Engine) {
         engine.governor_mut().drain_records(|record| {
             self.summary.add(record);
-            if let Some(Err(problem)) = self.trace.as_mut().map(|trace| trace.write(record)) {
+            if let Some(trace) = &mut self.trace
+                && let Err(problem) = trace.write(record)
+            {
                 (self.trace, self.failure) = (None, Some(problem));
             }
         });

@@ -111,6 +111,7 @@ impl Visit for EventText {
             name if name.starts_with("log.") => Ok(()),
             name => write!(self.fields, " {name}={value:?}"),
         };
+        // A value that cannot show itself leaves a gap in the line.
         written.ok();
     }
 }

@@ -55,7 +55,9 @@ impl ControlRoom {
         let mut room = Self { log, ..Self::default() };
         for profile in profiles(profiles_folder.as_deref()) {
             match profile {
-                Ok(profile) => _ = room.add_profile(profile),
+                Ok(profile) => {
+                    room.add_profile(profile);
+                }
                 Err(problem) => room.news.push(Err(problem)),
             }
         }
@@ -66,7 +68,9 @@ impl ControlRoom {
     pub(crate) fn observe(&mut self, engine: &mut Engine) {
         let now = engine.time().now;
         engine.governor_mut().drain_records(|record| {
-            if let Some(Err(problem)) = self.writer.as_mut().map(|writer| writer.write(record)) {
+            if let Some(writer) = &mut self.writer
+                && let Err(problem) = writer.write(record)
+            {
                 self.writer = None;
                 self.news.push(Err(problem));
             }

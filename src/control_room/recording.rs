@@ -60,7 +60,9 @@ impl Recording {
 
     fn push_frame(&mut self, frame: Arc<FrameRecord>) {
         let unplaced = std::mem::take(&mut self.unplaced);
-        self.rounds.iter_mut().rev().take(unplaced).for_each(|round| round.time_s = frame.time_s);
+        for round in self.rounds.iter_mut().rev().take(unplaced) {
+            round.time_s = frame.time_s;
+        }
         if self.last_frame().is_none_or(|last| !same_regime(last, &frame)) {
             self.changes.push_back((frame.time_s, frame.clone()));
         }

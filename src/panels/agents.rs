@@ -88,10 +88,9 @@ fn weight(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId) {
         width: 50.0,
         ..NumberField::new(&name, weight.or(Some(1.0)))
     };
-    field
-        .show(ui)
-        .into_iter()
-        .for_each(|new| cx.push(DebugAction::Weigh(agent, Some(new).filter(|it| *it != 1.0))));
+    if let Some(new) = field.show(ui) {
+        cx.push(DebugAction::Weigh(agent, Some(new).filter(|it| *it != 1.0)));
+    }
 }
 
 fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFrame, is_wide: bool) {
@@ -105,14 +104,14 @@ fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFra
         let (pin, offered): (_, Vec<_>) =
             (governor.controls().rule(agent).pin, governor.strategies(agent).collect());
         cx.menu_choice(ui, "Negotiate", pin.is_none(), DebugAction::Pin(agent, None));
-        offered.into_iter().rev().for_each(|it| {
-            _ = cx.menu_choice(
+        for it in offered.into_iter().rev() {
+            cx.menu_choice(
                 ui,
                 &format!("Pin {it}"),
                 pin == Some(it),
                 DebugAction::Pin(agent, Some(it)),
-            )
-        });
+            );
+        }
         if !is_wide {
             ui.separator();
             ui.horizontal(|ui| {

@@ -66,9 +66,9 @@ impl Panel for Console {
             }
             ui.separator();
             copies = icon_button(ui, Icon::Copy, "Copy what is shown").clicked();
-            icon_button(ui, Icon::Eraser, "Clear the log")
-                .clicked()
-                .then(|| cx.push(DebugAction::ClearLog));
+            if icon_button(ui, Icon::Eraser, "Clear the log").clicked() {
+                cx.push(DebugAction::ClearLog);
+            }
             search_field(ui, &mut self.query, "Search the log");
         });
         let log = cx.room.log().lock();
@@ -108,7 +108,9 @@ impl Panel for Console {
             22.0,
             self.matches.len(),
             |ui, rows| {
-                lines(rows).iter().for_each(|line| _ = ui.horizontal(|ui| row(ui, cx, line)));
+                for line in lines(rows).iter() {
+                    ui.horizontal(|ui| row(ui, cx, line));
+                }
             },
         );
     }
@@ -127,7 +129,9 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, line: &LogLine) {
     let message =
         ui.add(Label::new(line.message.replace('\n', " ")).truncate().sense(Sense::CLICK));
     message.context_menu(|ui| {
-        _ = ui.button("Copy").clicked().then(|| ui.copy_text(line.message.clone()))
+        if ui.button("Copy").clicked() {
+            ui.copy_text(line.message.clone());
+        }
     });
 }
 

@@ -17,9 +17,9 @@ fn choices<T: Copy + PartialEq>(
     action: impl Fn(Option<T>) -> DebugAction,
 ) {
     cx.menu_choice(ui, lifted, current.is_none(), action(None));
-    values.into_iter().for_each(|(value, label)| {
-        _ = cx.menu_choice(ui, &label, current == Some(value), action(Some(value)))
-    });
+    for (value, label) in values {
+        cx.menu_choice(ui, &label, current == Some(value), action(Some(value)));
+    }
 }
 
 fn named<T: Copy + ToString>(values: &[T]) -> impl Iterator<Item = (T, String)> {

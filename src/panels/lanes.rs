@@ -76,7 +76,9 @@ impl Panel for Lanes {
                     .sort_by(|a, b| read(b).unwrap_or(-1.0).total_cmp(&read(a).unwrap_or(-1.0))),
                 None => lanes.sort_by_key(|lane| names(lane)[column].clone()),
             }
-            is_reversed.then(|| lanes.reverse());
+            if is_reversed {
+                lanes.reverse();
+            }
         }
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             Grid::new("lanes").striped(true).spacing([10.0, 0.0]).min_col_width(0.0).show(
@@ -101,7 +103,9 @@ impl Panel for Lanes {
                         }
                     }
                     ui.end_row();
-                    lanes.iter().for_each(|lane| row(ui, cx, lane));
+                    for lane in lanes.iter() {
+                        row(ui, cx, lane);
+                    }
                 },
             );
         });
@@ -124,12 +128,14 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, lane: &LaneStats) {
             .governor()
             .passes(lane.agent)
             .filter(|_| lane.in_force && cx.room.is_following());
-        passes.for_each(|pass| {
-            _ = figure(ui, format!("{:<10}{:>7} ms", pass.name, digits(pass.gpu_ms)))
-        });
+        for pass in passes {
+            figure(ui, format!("{:<10}{:>7} ms", pass.name, digits(pass.gpu_ms)));
+        }
     });
     ui.label(kind);
-    FIGURES[..5].iter().for_each(|(_, read)| _ = figure(ui, format!("{:>6}", digits(read(lane)))));
+    for (_, read) in FIGURES[..5].iter() {
+        figure(ui, format!("{:>6}", digits(read(lane))));
+    }
     figure(ui, format!("{:>4}", lane.share.map_or(UNKNOWN.into(), percent)));
     figure(ui, format!("{:>3}", lane.errors));
     ui.end_row();

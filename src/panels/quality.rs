@@ -121,9 +121,9 @@ impl Panel for Quality {
                 percent(point.quality)
             ));
             // A hair more, since predictions move between this round and the next.
-            shown.response.clicked().then(|| {
-                cx.push(DebugAction::PreviewBudget(Some((point.budget_ms * 10.1).ceil() / 10.0)))
-            });
+            if shown.response.clicked() {
+                cx.push(DebugAction::PreviewBudget(Some((point.budget_ms * 10.1).ceil() / 10.0)));
+            }
         }
         shown.response.accessible_name("Quality against budget");
     }

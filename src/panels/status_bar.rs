@@ -29,11 +29,14 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
             outlook.target_source.explanation()
         ));
         let live = ui.checkbox(&mut { controls.live }, "Live");
-        live.on_hover_text(
-            "Off, the editor draws one frame at top quality and sleeps until something moves.",
-        )
-        .clicked()
-        .then(|| cx.push(DebugAction::ToggleLive));
+        if live
+            .on_hover_text(
+                "Off, the editor draws one frame at top quality and sleeps until something moves.",
+            )
+            .clicked()
+        {
+            cx.push(DebugAction::ToggleLive);
+        }
         states(ui, cx, &outlook);
         if outlook.emergency || !outlook.fits {
             let alarm = badge(
@@ -41,11 +44,9 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
                 if outlook.emergency { "Emergency Stop" } else { "Nothing fits" },
                 cx.theme.status.error,
             );
-            alarm
-                .interact(egui::Sense::CLICK)
-                .on_hover_text("Click to see why")
-                .clicked()
-                .then(|| cx.push(Tab::NEGOTIATIONS));
+            if alarm.interact(egui::Sense::CLICK).on_hover_text("Click to see why").clicked() {
+                cx.push(Tab::NEGOTIATIONS);
+            }
         }
         for it in imposed(controls) {
             let text = RichText::new(format!("{} {}", it.label, Icon::X.unicode()))
@@ -56,10 +57,13 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
                     .fill(cx.theme.status.forced.gamma_multiply(0.16))
                     .corner_radius(8),
             );
-            chip.accessible_name(format!("Forced {}", it.label))
+            if chip
+                .accessible_name(format!("Forced {}", it.label))
                 .on_hover_text("Forced. Click to lift it.")
                 .clicked()
-                .then(|| cx.push(it.lift));
+            {
+                cx.push(it.lift);
+            }
         }
         if cx.session.document().is_file_missing() {
             badge(ui, "File deleted", cx.theme.status.error)
@@ -78,16 +82,17 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
             ui.add(bar.text(format!("Loading {} of {}", progress.done + 1, progress.total)));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            engine.gpu().inspect(|gpu| {
-                _ = ui.add(Label::new(RichText::new(format!("{gpu:?}")).weak()).truncate())
-            });
+            if let Some(gpu) = engine.gpu() {
+                ui.add(Label::new(RichText::new(format!("{gpu:?}")).weak()).truncate());
+            }
         });
     });
 }
 
 fn frame_time(ui: &mut Ui, cx: &EditorContext<'_>) {
     let Some(frame) = cx.room.latest().map(|latest| &latest.frame) else {
-        return drop(ui.monospace(format!("{UNKNOWN:>6} ms")));
+        ui.monospace(format!("{UNKNOWN:>6} ms"));
+        return;
     };
     let color = if frame.missed { cx.theme.status.error } else { cx.theme.text.strong };
     let sum =
@@ -122,7 +127,9 @@ fn states(ui: &mut Ui, cx: &EditorContext<'_>, outlook: &Outlook) {
         or_unavailable(sensors.cpu_load.map(percent)),
         outlook.multiplier,
     ));
-    outlook.battery.inspect(|battery| _ = ui.label(icon_text(Icon::Battery, battery.label())));
+    if let Some(battery) = outlook.battery {
+        ui.label(icon_text(Icon::Battery, battery.label()));
+    }
     ui.label(icon_text(Icon::Milestone, outlook.phase.label()))
         .on_hover_text("The phase, which weighs the agents.");
 }

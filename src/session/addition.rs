@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use glam::{Affine3A, Vec3};
 use khora_engine::components::{Camera, Environment, Light, LightKind, Mesh, Shape, Transform};
-use khora_engine::scene::{Edit, EditError, EntityId};
+use khora_engine::reflect::Reflect;
+use khora_engine::scene::{Edit, EditError, EntityId, value_to_ron};
 
 /// What the Add menu makes.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,11 +23,14 @@ pub(crate) enum Addition {
 impl Addition {
     pub fn name(&self) -> String {
         match self {
-            Self::Shape(shape) => format!("{shape:?}"),
+            Self::Empty => "Empty".into(),
+            Self::Shape(shape) => value_to_ron(&shape.to_value()),
             Self::Light(LightKind::Directional) => "Sun".into(),
-            Self::Light(kind) => format!("{kind:?} Light"),
+            Self::Light(kind) => format!("{} Light", value_to_ron(&kind.to_value())),
+            Self::Camera => "Camera".into(),
+            Self::Environment => "Environment".into(),
+            Self::Walker => "Walker".into(),
             Self::File(file) => file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            plain => format!("{plain:?}"),
         }
     }
 

@@ -51,8 +51,12 @@ impl Disk {
         self.listed = (document.revision(), document.path().map(Path::to_owned));
         let wanted: BTreeSet<_> =
             document.prefab_files().chain(document.path()).map(Path::to_owned).collect();
-        self.watched.difference(&wanted).for_each(|file| self.watcher.unwatch_file(file));
-        wanted.difference(&self.watched).for_each(|file| self.watcher.watch_file(file));
+        for file in self.watched.difference(&wanted) {
+            self.watcher.unwatch_file(file);
+        }
+        for file in wanted.difference(&self.watched) {
+            self.watcher.watch_file(file);
+        }
         self.watched = wanted;
     }
 }

@@ -244,7 +244,9 @@ impl Session {
                 document.apply_overrides(primary.ok_or(EditError::NoSuchEntity)?, None)?
             }
             RevertOverrides => document.edit(&format!("Revert {what}"), |edit| {
-                chosen.iter().for_each(|id| edit.revert_overrides(*id));
+                for id in chosen.iter() {
+                    edit.revert_overrides(*id);
+                }
                 Ok(())
             })?,
             Unpack => document.edit(&format!("Unpack {what}"), |edit| {

@@ -122,7 +122,9 @@ impl Session {
             FileAction::Export(path) => match super::export_glb(&mut self.engine, &path) {
                 Ok(notes) => {
                     self.inform(format!("Exported {}", file_name(&path)));
-                    notes.into_iter().for_each(|note| self.report(note));
+                    for note in notes {
+                        self.report(note);
+                    }
                 }
                 Err(problem) => self.report(problem),
             },
@@ -131,11 +133,9 @@ impl Session {
                 Err(problem) => self.report(problem),
             },
             FileAction::Quit => {
-                self.engine
-                    .resources_mut()
-                    .get_mut::<Journal>()
-                    .into_iter()
-                    .for_each(Journal::close);
+                if let Some(journal) = self.engine.resources_mut().get_mut::<Journal>() {
+                    journal.close();
+                }
                 self.events.push(Event::Quit);
             }
             FileAction::Answer(number) => self.answer(number),
@@ -152,7 +152,9 @@ impl Session {
     }
 
     fn adopt(&mut self, document: Document, untitled: &str) {
-        document.path().inspect(|path| self.preferences.remember(path));
+        if let Some(path) = document.path() {
+            self.preferences.remember(path);
+        }
         self.files.untitled = untitled.split('.').next().unwrap_or(untitled).to_owned();
         self.engine.set_document(document);
         self.selection.select(&[], SelectMode::Replace);
@@ -176,10 +178,14 @@ impl Session {
         let document = self.engine.document_mut();
         match path.map(|path| document.save_as(path)).unwrap_or_else(|| document.save()) {
             Ok(()) => {
-                self.engine.document().path().inspect(|path| self.preferences.remember(path));
+                if let Some(path) = self.engine.document().path() {
+                    self.preferences.remember(path);
+                }
                 self.inform(format!("Saved {}", self.scene_name()));
                 self.report_notices();
-                self.files.after_save.take().into_iter().for_each(|action| self.apply_file(action));
+                if let Some(action) = self.files.after_save.take() {
+                    self.apply_file(action);
+                }
             }
             Err(SaveError::Untitled) => self.events.push(Event::NeedsPath),
             Err(SaveError::ChangedOutside(_)) => self.merge(None, true),
@@ -216,10 +222,10 @@ impl Session {
                     Some(Question::broken_outside(&name, file).with_details(problems));
             }
             Err(MergeError::Unreadable(problems)) => {
-                problems.into_iter().take(1).for_each(|mut problem| {
+                for mut problem in problems.into_iter().take(1) {
                     problem.message += "; the open scene stays as it was";
                     self.report(problem);
-                })
+                }
             }
             Err(_) => {}
         }

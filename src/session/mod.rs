@@ -69,7 +69,9 @@ impl Session {
             events: Vec::new(),
             placing: None,
         };
-        problems.into_iter().for_each(|problem| session.report(problem));
+        for problem in problems {
+            session.report(problem);
+        }
         session
     }
 

@@ -63,7 +63,8 @@ fn read_lines(
             _ if line.trim_ascii().is_empty() => {}
             _ if !state.has_header => state.header(line).map_err(|problem| problem.at(start))?,
             _ => match state.record(line.trim_ascii_end(), start) {
-                Ok(record) => record.into_iter().for_each(&mut take),
+                Ok(Some(record)) => take(record),
+                Ok(None) => {}
                 Err(Damage::CutShort(_)) if is_exhausted(&mut text) => {
                     let note = "the last line is cut off, and was left out";
                     state.warnings.push(Diagnostic::warning(note).at(start));

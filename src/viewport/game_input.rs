@@ -66,5 +66,13 @@ impl GameInput {
 }
 
 fn button_of(key: Key) -> Option<Button> {
-    Button::from_name(&format!("{key:?}"))
+    match key {
+        Key::ArrowUp => Some(Button::ArrowUp),
+        Key::ArrowDown => Some(Button::ArrowDown),
+        Key::ArrowLeft => Some(Button::ArrowLeft),
+        Key::ArrowRight => Some(Button::ArrowRight),
+        // Letters and the keys between the words have the same names in both, and digits lack a `Num`.
+        _ => Button::from_name(key.name())
+            .or_else(|| Button::from_name(&format!("Num{}", key.name()))),
+    }
 }

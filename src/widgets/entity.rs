@@ -28,7 +28,9 @@ pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_item(ui, requests::add_file());
     for group in additions() {
         ui.separator();
-        group.into_iter().for_each(|(addition, _)| _ = cx.menu_item(ui, addition));
+        for (addition, _) in group {
+            cx.menu_item(ui, addition);
+        }
     }
 }
 

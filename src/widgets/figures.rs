@@ -35,9 +35,9 @@ pub(crate) fn meter(ui: &mut Ui, width: f32, share: f32, color: Color32) -> Resp
 
 /// Column headings for a grid.
 pub(crate) fn headings<'a>(ui: &mut Ui, titles: impl IntoIterator<Item = &'a str>) {
-    titles.into_iter().for_each(|title| {
-        _ = ui.add(egui::Label::new(RichText::new(title).size(12.0).weak()).extend())
-    });
+    for title in titles {
+        ui.add(egui::Label::new(RichText::new(title).size(12.0).weak()).extend());
+    }
     ui.end_row();
 }
 
@@ -46,7 +46,9 @@ pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use crate::control_room::{DebugAction, Look};
     let Some(moment) = cx.room.moment().filter(|_| !cx.room.is_following()) else { return };
     ui.horizontal(|ui| {
-        ui.small_button("Back to live").clicked().then(|| cx.push(DebugAction::Look(Look::Live)));
+        if ui.small_button("Back to live").clicked() {
+            cx.push(DebugAction::Look(Look::Live));
+        }
         let text = format!(
             "Frame {} at {}",
             moment.frame.frame,

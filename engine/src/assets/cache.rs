@@ -135,7 +135,9 @@ impl Assets {
         let handle = Handle::holding(Some(key.1.clone()), None);
         // Watching starts before reading, so that no write falls between them.
         let files = Vec::from_iter((is_on_disk(path)).then(|| key.1.clone()));
-        files.iter().for_each(|file| self.watcher.watch_file(file));
+        for file in files.iter() {
+            self.watcher.watch_file(file);
+        }
         let (shared, last_used) = (handle.0.clone(), Instant::now());
         let entry = Entry { shared, ticket: 0, files, last_used, blocks: Vec::new() };
         self.entries.insert(key.clone(), entry);
@@ -263,9 +265,13 @@ impl Assets {
         let mut files = std::mem::take(&mut finished.outcome.log.files);
         files.sort();
         files.dedup();
-        files.iter().for_each(|file| self.watcher.watch_file(file));
+        for file in files.iter() {
+            self.watcher.watch_file(file);
+        }
         let before = std::mem::replace(&mut entry.files, files);
-        before.iter().for_each(|file| self.watcher.unwatch_file(file));
+        for file in before.iter() {
+            self.watcher.unwatch_file(file);
+        }
 
         if finished.outcome.log.has_gaps && entry.shared.has_data() {
             self.held_back.push((Instant::now() + GRACE, finished));
@@ -298,9 +304,13 @@ impl Assets {
             self.problems.push(Diagnostic::warning(rest));
         }
         self.revision += 1;
-        entry.blocks.drain(..).for_each(|block| self.memory.release(block));
+        for block in entry.blocks.drain(..) {
+            self.memory.release(block);
+        }
         entry.shared.weigh(&mut |address, bytes| entry.blocks.push((address, bytes)));
-        entry.blocks.iter().for_each(|block| self.memory.hold(*block));
+        for block in &entry.blocks {
+            self.memory.hold(*block);
+        }
     }
 
     fn sweep(&mut self, now: Instant) {
@@ -324,8 +334,12 @@ impl Assets {
 
     fn evict(&mut self, key: &Key) {
         let Some(entry) = self.entries.remove(key) else { return };
-        entry.files.iter().for_each(|file| self.watcher.unwatch_file(file));
-        entry.blocks.into_iter().for_each(|block| self.memory.release(block));
+        for file in &entry.files {
+            self.watcher.unwatch_file(file);
+        }
+        for block in entry.blocks {
+            self.memory.release(block);
+        }
     }
 }
 
@@ -348,7 +362,9 @@ impl Memory {
     fn release(&mut self, block: (usize, usize)) {
         match self.holders.remove(&block) {
             Some(1) => self.total -= block.1,
-            Some(holders) => _ = self.holders.insert(block, holders - 1),
+            Some(holders) => {
+                self.holders.insert(block, holders - 1);
+            }
             None => {}
         }
     }

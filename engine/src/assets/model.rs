@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Asset, Bounds, DataId, MaterialData, MeshData, TextureData};
 use crate::reflect::AssetKind;
@@ -128,16 +129,26 @@ impl ModelData {
 
     /// Each distinct mesh.
     pub fn meshes(&self) -> impl Iterator<Item = &Arc<MeshData>> {
-        let mut seen = FxHashSet::default();
-        self.parts.iter().map(|part| &part.mesh).filter(move |mesh| seen.insert(mesh.id))
+        distinct(self.parts.iter().map(|part| &part.mesh), |mesh| mesh.id)
     }
 
     /// Each distinct texture.
     pub fn textures(&self) -> impl Iterator<Item = &Arc<TextureData>> {
-        let mut seen = FxHashSet::default();
         let slots = self.parts.iter().flat_map(|part| part.material.slots()).flatten();
-        slots.map(|slot| &slot.texture).filter(move |texture| seen.insert(texture.id))
+        distinct(slots.map(|slot| &slot.texture), |texture| texture.id)
     }
+}
+
+/// The first of each id, in order.
+fn distinct<'a, T: 'a>(
+    all: impl Iterator<Item = &'a T>,
+    id: fn(&T) -> DataId,
+) -> impl Iterator<Item = &'a T> {
+    let mut firsts = IndexMap::<_, _, FxBuildHasher>::default();
+    for item in all {
+        firsts.entry(id(item)).or_insert(item);
+    }
+    firsts.into_values()
 }
 
 impl Asset for ModelData {

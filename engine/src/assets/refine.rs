@@ -141,7 +141,9 @@ impl MeshData {
         pick(&mut self.normals, &sources);
         pick(&mut self.tangents, &sources);
         pick(&mut self.colors, &sources);
-        self.uvs.iter_mut().for_each(|set| pick(set, &sources));
+        for set in &mut self.uvs {
+            pick(set, &sources);
+        }
         values
     }
 }

@@ -84,8 +84,12 @@ impl GeometryResolver {
             };
             match wanted {
                 Some(wanted) if held.is_some_and(|held| held.is_same(&wanted)) => {}
-                Some(wanted) => _ = world.insert(entity, wanted),
-                None => _ = world.remove::<Geometry>(entity),
+                Some(wanted) => {
+                    world.insert(entity, wanted);
+                }
+                None => {
+                    world.remove::<Geometry>(entity);
+                }
             }
         }
     }

@@ -61,8 +61,12 @@ impl World {
         if let Some(parent) = parent {
             self.insert(child, Parent(parent));
             match self.get_mut(parent) {
-                Some(Children(siblings)) => _ = siblings.insert(child),
-                None => _ = self.insert(parent, Children([child].into_iter().collect())),
+                Some(Children(siblings)) => {
+                    siblings.insert(child);
+                }
+                None => {
+                    self.insert(parent, Children([child].into_iter().collect()));
+                }
             }
         }
         true

@@ -154,7 +154,9 @@ impl Predictor<'_> {
             };
             let rule = self.controls.rule(known.id);
             let bars = rules::bars(known, rule, outlook, self.emergency_ceiling, is_over_cap);
-            offers.iter_mut().zip(bars).for_each(|(offer, bar)| offer.barred = bar);
+            for (offer, bar) in offers.iter_mut().zip(bars) {
+                offer.barred = bar;
+            }
             let own = rule
                 .weight
                 .filter(|weight| weight.is_finite())

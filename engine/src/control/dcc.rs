@@ -115,7 +115,10 @@ impl Dcc {
         }
         self.look_around(seconds);
         if let Some(trigger) = self.asking {
-            return is_answered.then(|| DccOutput::Plan(Box::new(self.conclude(trigger))));
+            if !is_answered {
+                return None;
+            }
+            return Some(DccOutput::Plan(Box::new(self.conclude(trigger))));
         }
         let new_frames = (self.frames - frames_before) as f32;
         self.asking = self.due.take().or_else(|| self.analyse(new_frames));
@@ -182,7 +185,9 @@ impl Dcc {
                 self.call_for(trigger);
             }
             DccInput::Boot => {
-                self.roster.0.iter_mut().for_each(|known| known.granted = None);
+                for known in &mut self.roster.0 {
+                    known.granted = None;
+                }
                 (self.rounds, self.emergency) = (0, Emergency::Calm);
                 self.call_for(Trigger::Boot);
             }
@@ -267,7 +272,9 @@ impl Dcc {
             (now.target_fps != before.target_fps).then_some(Trigger::Target),
             crisis,
         ];
-        changes.into_iter().flatten().for_each(|trigger| self.call_for(trigger));
+        for trigger in changes.into_iter().flatten() {
+            self.call_for(trigger);
+        }
     }
 
     /// Phase B: whether the costs themselves call for a round.
@@ -338,7 +345,9 @@ impl Dcc {
         }
         if self.models[0].frames == 0 {
             // Declared costs can be wrong many times over, so the first frames use a part only.
-            space.limits[..2].iter_mut().for_each(|limit| *limit /= 3.0);
+            for limit in space.limits[..2].iter_mut() {
+                *limit /= 3.0;
+            }
         }
         let mut chosen = space.arbitrate();
         chosen.fits |= self.models[0].frames == 0 || staying.shortage(&chosen.levels).is_none();

@@ -76,8 +76,9 @@ impl Filter {
         for agent in agents {
             filter.loosen(agent.load, LOAD_PRIOR);
             filter.loosen(agent.slope(), SLOPE_PRIOR);
-            (0..agent.levels)
-                .for_each(|level| filter.loosen(agent.correction(level), CORRECTION_PRIOR));
+            for level in 0..agent.levels {
+                filter.loosen(agent.correction(level), CORRECTION_PRIOR);
+            }
         }
         filter
     }
@@ -127,10 +128,9 @@ impl Filter {
         self.gain.fill(0.0);
         for (state, weight) in &terms {
             let row = &self.covariance[state * size..][..size];
-            self.gain
-                .iter_mut()
-                .zip(row)
-                .for_each(|(gain, covariance)| *gain += weight * covariance);
+            for (gain, covariance) in self.gain.iter_mut().zip(row) {
+                *gain += weight * covariance;
+            }
         }
         let spread = self.variance(&terms) + noise_variance;
         let limit = 4.0 * spread.sqrt();
@@ -139,7 +139,9 @@ impl Filter {
         let rows = self.covariance.chunks_exact_mut(size).zip(&mut self.mean);
         for ((row, mean), own) in rows.zip(&self.gain) {
             *mean += own * error / spread;
-            row.iter_mut().zip(&self.gain).for_each(|(it, other)| *it -= own * other / spread);
+            for (it, other) in row.iter_mut().zip(&self.gain) {
+                *it -= own * other / spread;
+            }
         }
         error * error * noise_variance / spread
     }

@@ -56,7 +56,9 @@ pub(super) fn solve(groups: &[Vec<Choice>], limits: Load) -> Option<Solution> {
     let prices = price(groups, limits);
     let net = |choice: &Choice| choice.worth - dot(prices, choice.load);
     let mut sorted: Vec<_> = groups.iter().cloned().enumerate().collect();
-    sorted.iter_mut().for_each(|(_, group)| group.sort_by(|a, b| net(b).total_cmp(&net(a))));
+    for (_, group) in sorted.iter_mut() {
+        group.sort_by(|a, b| net(b).total_cmp(&net(a)));
+    }
     // Groups whose best choice is clearest go first, so that the tree is narrow near its root.
     let lead =
         |group: &[Choice]| group.get(1).map_or(f64::MAX, |second| net(&group[0]) - net(second));

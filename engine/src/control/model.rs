@@ -214,7 +214,9 @@ impl CostModel {
     /// Takes in one frame, which came `seconds` after the one before.
     pub fn learn(&mut self, readings: Vec<Reading>, seconds: f64) {
         self.recent_surges *= 1.0 - (1.0 / SURGE_MEMORY.0).max(seconds / SURGE_MEMORY.1).min(1.0);
-        self.filters.iter_mut().for_each(|filter| filter.next_frame(&self.agents));
+        for filter in &mut self.filters {
+            filter.next_frame(&self.agents);
+        }
         if readings.is_empty() {
             return;
         }
@@ -309,15 +311,23 @@ impl CostModel {
             let state = self.agents.get(index).map_or(UNOWNED, |agent| agent.load);
             let own =
                 if state == UNOWNED { error.abs() } else { (error.abs() - common - 0.15).max(0.0) };
-            self.filters.iter_mut().for_each(|filter| filter.loosen(state, own));
+            for filter in &mut self.filters {
+                filter.loosen(state, own);
+            }
         }
-        self.filters.iter_mut().for_each(|filter| filter.loosen(SHARED, 1.5 * common));
+        for filter in &mut self.filters {
+            filter.loosen(SHARED, 1.5 * common);
+        }
         let scores = self.filters.each_ref().map(|filter| filter.score);
         for readings in held {
-            self.filters.iter_mut().for_each(|filter| filter.next_frame(&self.agents));
+            for filter in &mut self.filters {
+                filter.next_frame(&self.agents);
+            }
             self.absorb(&readings);
         }
-        self.filters.iter_mut().zip(scores).for_each(|(filter, score)| filter.score = score);
+        for (filter, score) in self.filters.iter_mut().zip(scores) {
+            filter.score = score;
+        }
     }
 
     fn absorb(&mut self, readings: &[Reading]) {
@@ -330,7 +340,9 @@ impl CostModel {
             // A step in an agent too small to surprise the whole frame shows as a run of its own.
             if channel.run.abs() >= 4 {
                 let state = self.agents.get(index).map_or(UNOWNED, |agent| agent.load);
-                self.filters.iter_mut().for_each(|filter| filter.loosen(state, error.abs()));
+                for filter in &mut self.filters {
+                    filter.loosen(state, error.abs());
+                }
                 channel.run = 0;
             }
             let sample = factor_of(reading);
@@ -343,7 +355,9 @@ impl CostModel {
             channel.noise_variance += 0.02 * (squares[self.best] - channel.noise_variance);
             channel.noise_variance = channel.noise_variance.clamp(0.03 * 0.03, 1.0);
         }
-        self.filters.iter_mut().for_each(|filter| filter.score *= SCORE_MEMORY);
+        for filter in &mut self.filters {
+            filter.score *= SCORE_MEMORY;
+        }
         // The calmer filter is believed unless a livelier one has clearly done better.
         let merit = |at: &usize| self.filters[*at].score - 1.5 * *at as f64;
         self.best = (0..WANDERS.len()).max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or(0);

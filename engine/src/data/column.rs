@@ -191,7 +191,9 @@ impl Column {
 
     /// Allocates pages one after another, so that they tend to lie side by side.
     pub(super) fn reserve(&mut self, pages: std::ops::Range<usize>) {
-        pages.for_each(|page| _ = self.allocated(page));
+        for page in pages {
+            self.allocated(page);
+        }
     }
 
     pub(super) fn copy(&self, row: usize) -> Option<Part> {

@@ -64,7 +64,9 @@ impl Columns {
     #[inline]
     pub fn each_mut(&mut self, mut visit: impl FnMut(&mut Column)) {
         for &slot in &self.taken {
-            self.slots[slot].iter_mut().for_each(&mut visit);
+            if let Some(column) = &mut self.slots[slot] {
+                visit(column);
+            }
         }
     }
 

@@ -16,7 +16,9 @@ impl File {
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         let mut view =
             json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() });
-        target.inspect(|target| view["target"] = (*target).into());
+        if let Some(target) = target {
+            view["target"] = (target).into();
+        }
         self.binary.extend_from_slice(bytes);
         self.push("bufferViews", view)
     }
@@ -25,7 +27,9 @@ impl File {
         let view = self.view(bytemuck::cast_slice(values), Some(ARRAY_BUFFER));
         let shape = format!("VEC{}", size_of::<T>() / size_of::<f32>());
         let mut accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": values.len(), "type": shape });
-        bounds.inspect(|it| (accessor["min"], accessor["max"]) = (json!(it.min), json!(it.max)));
+        if let Some(it) = bounds {
+            (accessor["min"], accessor["max"]) = (json!(it.min), json!(it.max));
+        }
         self.push("accessors", accessor)
     }
 
@@ -73,7 +77,9 @@ impl File {
         }
         let mut indices = mesh.indices.clone();
         if is_mirrored && mesh.topology == Topology::Triangles {
-            indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
+            for corners in indices.as_chunks_mut::<3>().0.iter_mut() {
+                corners.swap(1, 2);
+            }
         }
         let view = self.view(bytemuck::cast_slice(&indices), Some(ELEMENT_ARRAY_BUFFER));
         let indices = self.push("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": indices.len(), "type": "SCALAR" }));

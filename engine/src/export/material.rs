@@ -116,6 +116,7 @@ fn image(file: &mut File, texture: &TextureData) -> usize {
     let encode = || {
         let (mut png, (width, height)) = (Cursor::new(Vec::new()), texture.size());
         let texels = texture.mips.first().map_or(&[][..], |mip| &mip.rgba);
+        // Memory takes any write, and a texture has texels of its own size.
         image::write_buffer_with_format(
             &mut png,
             texels,

@@ -119,7 +119,9 @@ impl Nodes {
                 let look = Material::shown(world, entity);
                 self.add_model(model, look.as_deref(), &mut node, &mut children)
             }
-            Some(_) => _ = self.remarks.insert("models that could not be loaded are left out"),
+            Some(_) => {
+                self.remarks.insert("models that could not be loaded are left out");
+            }
             None => {}
         }
         if !children.is_empty() {

@@ -39,6 +39,8 @@ impl Events {
     }
 
     pub(super) fn deliver(&mut self) {
-        self.0.values_mut().for_each(|queue| queue.deliver());
+        for queue in self.0.values_mut() {
+            queue.deliver();
+        }
     }
 }

@@ -5,14 +5,27 @@ use winit::keyboard::KeyCode;
 
 use crate::sdk::{Button, Input};
 
-pub(super) fn of_key(code: KeyCode) -> Option<Button> {
-    match code {
-        KeyCode::ShiftLeft | KeyCode::ShiftRight => Some(Button::Shift),
-        KeyCode::ControlLeft | KeyCode::ControlRight => Some(Button::Control),
-        KeyCode::AltLeft | KeyCode::AltRight => Some(Button::Alt),
-        // The codes' names are those of the UI Events standard: KeyW, Digit1, ArrowUp, Space.
-        _ => Button::from_name(&format!("{code:?}").replace("Key", "").replace("Digit", "Num")),
-    }
+macro_rules! keys {
+    ($($($code:ident)|+ => $button:ident),* $(,)?) => {
+        pub(super) fn of_key(code: KeyCode) -> Option<Button> {
+            match code {
+                $($(KeyCode::$code)|+ => Some(Button::$button),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+keys! {
+    KeyA => A, KeyB => B, KeyC => C, KeyD => D, KeyE => E, KeyF => F, KeyG => G,
+    KeyH => H, KeyI => I, KeyJ => J, KeyK => K, KeyL => L, KeyM => M, KeyN => N,
+    KeyO => O, KeyP => P, KeyQ => Q, KeyR => R, KeyS => S, KeyT => T, KeyU => U,
+    KeyV => V, KeyW => W, KeyX => X, KeyY => Y, KeyZ => Z,
+    Digit0 => Num0, Digit1 => Num1, Digit2 => Num2, Digit3 => Num3, Digit4 => Num4,
+    Digit5 => Num5, Digit6 => Num6, Digit7 => Num7, Digit8 => Num8, Digit9 => Num9,
+    ArrowUp => ArrowUp, ArrowDown => ArrowDown, ArrowLeft => ArrowLeft, ArrowRight => ArrowRight,
+    Space => Space, Enter => Enter, Tab => Tab, Backspace => Backspace, Escape => Escape,
+    ShiftLeft | ShiftRight => Shift, ControlLeft | ControlRight => Control, AltLeft | AltRight => Alt,
 }
 
 pub(super) fn of_mouse(button: MouseButton) -> Option<Button> {

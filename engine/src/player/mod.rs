@@ -115,7 +115,9 @@ impl App<'_> {
         let Some((builder, start)) = self.waiting.take() else { return Ok(()) };
         let screen = Screen::open(events, &self.player.title, self.player.size)?;
         let mut engine = builder.gpu(screen.gpu.clone()).build();
-        screen.display_rate().inspect(|hertz| engine.governor_mut().set_display_rate(*hertz));
+        if let Some(hertz) = screen.display_rate() {
+            engine.governor_mut().set_display_rate(hertz);
+        }
         start(&mut engine)?;
         engine.play();
         let framed = engine.camera_view(screen.size());

@@ -73,8 +73,13 @@ impl Screen {
         } else {
             [CursorGrabMode::None; 2]
         };
-        self.has_mouse =
-            modes.into_iter().any(|mode| self.window.set_cursor_grab(mode).is_ok()) && wanted;
+        self.has_mouse = false;
+        for mode in modes {
+            if self.window.set_cursor_grab(mode).is_ok() {
+                self.has_mouse = wanted;
+                break;
+            }
+        }
         self.window.set_cursor_visible(!self.has_mouse);
     }
 

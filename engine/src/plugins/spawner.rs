@@ -101,7 +101,9 @@ pub(super) fn spawn() -> impl FnMut(&mut GameWorld<'_>) {
     move |game| {
         spawners.extend(game.query::<(Entity, With<Brood>)>().map(|it| it.0));
         spawners.sort_unstable();
-        spawners.drain(..).for_each(|spawner| run(game, spawner));
+        for spawner in spawners.drain(..) {
+            run(game, spawner);
+        }
     }
 }
 

@@ -80,9 +80,21 @@ impl Value {
     /// Calls `visit` on every value inside that holds no others.
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Value)) {
         match self {
-            Self::List(items) => items.iter_mut().for_each(|item| item.visit_mut(visit)),
-            Self::Struct(fields) => fields.iter_mut().for_each(|(_, value)| value.visit_mut(visit)),
-            Self::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.visit_mut(visit)),
+            Self::List(items) => {
+                for item in items.iter_mut() {
+                    item.visit_mut(visit);
+                }
+            }
+            Self::Struct(fields) => {
+                for (_, value) in fields.iter_mut() {
+                    value.visit_mut(visit);
+                }
+            }
+            Self::Map(entries) => {
+                for (_, value) in entries.iter_mut() {
+                    value.visit_mut(visit);
+                }
+            }
             Self::Optional(Some(inner)) | Self::Variant(_, inner) => inner.visit_mut(visit),
             leaf => visit(leaf),
         }

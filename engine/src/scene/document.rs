@@ -140,8 +140,12 @@ impl Document {
     }
 
     fn descend(&self, mut pending: Vec<EntityId>) -> Vec<EntityId> {
-        let visit = || pending.pop().inspect(|id| pending.extend(self.children(Some(*id)).rev()));
-        std::iter::from_fn(visit).collect()
+        let mut found = Vec::new();
+        while let Some(id) = pending.pop() {
+            pending.extend(self.children(Some(id)).rev());
+            found.push(id);
+        }
+        found
     }
 
     /// The id as the scene spells it.

@@ -192,7 +192,9 @@ impl Edit<'_> {
         let is_new_prefab = self.sheet.get(id).and_then(|old| old.prefab.clone()) != prefab;
         if prefab.is_none() {
             // With no prefab, they would turn into entities of their own.
-            self.overrides_of(id).into_iter().for_each(|it| self.replace(it, None));
+            for it in self.overrides_of(id) {
+                self.replace(it, None);
+            }
         }
         self.replace(id, Some(entry));
         match self.prefabs.problems.get(&id).filter(|_| is_new_prefab) {

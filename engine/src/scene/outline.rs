@@ -101,7 +101,11 @@ impl Outline {
             }
         }
         match (old, new, self.children.get(&id)) {
-            (None, _, Some(adopted)) => adopted.iter().for_each(|it| _ = self.roots.remove(it)),
+            (None, _, Some(adopted)) => {
+                for it in adopted.iter() {
+                    self.roots.remove(it);
+                }
+            }
             (_, None, Some(orphans)) => self.roots.extend(orphans),
             _ => {}
         }

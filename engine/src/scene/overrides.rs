@@ -134,7 +134,9 @@ impl Document {
         self.edit("Apply to prefab", |edit| {
             edit.write_prefab(&file, || source.save())?;
             applied.iter().try_for_each(|(id, path)| edit.erase(*id, path))?;
-            edit.overriding(id).into_iter().for_each(|id| edit.drop_if_empty_override(id));
+            for id in edit.overriding(id) {
+                edit.drop_if_empty_override(id);
+            }
             Ok(())
         })
     }
@@ -143,7 +145,9 @@ impl Document {
 impl Edit<'_> {
     /// Drops all that the scene sets on this member, or on any member of this instance.
     pub fn revert_overrides(&mut self, id: EntityId) {
-        self.overriding(id).into_iter().for_each(|entry| self.replace(entry, None));
+        for entry in self.overriding(id) {
+            self.replace(entry, None);
+        }
     }
 
     /// Turns an instance's members into plain entities.

@@ -143,14 +143,18 @@ impl Document {
     fn expand_all(&mut self) {
         let instances: Vec<_> =
             self.sheet.iter().filter(|it| it.prefab.is_some()).cloned().collect();
-        instances.iter().for_each(|instance| self.expand(instance.id, &instance.spelling));
+        for instance in instances.iter() {
+            self.expand(instance.id, &instance.spelling);
+        }
         self.moor_adrift();
     }
 
     /// Gives the entity the members of its prefab, or none if it has no prefab.
     pub(super) fn expand(&mut self, instance: EntityId, spelling: &str) {
         let mut touched = self.prefabs.by_instance.remove(&instance).unwrap_or_default();
-        touched.iter().for_each(|id| _ = self.prefabs.members.remove(id));
+        for id in touched.iter() {
+            self.prefabs.members.remove(id);
+        }
         self.prefabs.problems.remove(&instance);
         let entry = self.sheet.get(instance).filter(|entry| !self.is_override(entry));
         let file = entry.and_then(|entry| entry.prefab.as_ref()).map(|path| self.resolve(path));
@@ -166,11 +170,15 @@ impl Document {
                 self.prefabs.problems.insert(instance, Diagnostic::error(cause));
             }
             Some(Ok(templates)) => touched.extend(self.admit(instance, spelling, &templates)),
-            Some(Err(problem)) => _ = self.prefabs.problems.insert(instance, problem),
+            Some(Err(problem)) => {
+                self.prefabs.problems.insert(instance, problem);
+            }
             None => {}
         }
         touched.extend(self.entries_under(spelling));
-        touched.into_iter().for_each(|id| self.reseat(id));
+        for id in touched {
+            self.reseat(id);
+        }
         self.break_cycle(instance);
     }
 

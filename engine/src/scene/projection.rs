@@ -59,15 +59,21 @@ impl Projection {
         if !changes.is_empty() {
             // The tree changes at once, so that what waits is only ever a value.
             let moved = || changes.iter().filter(|change| change.is_structural).map(|it| it.id);
-            moved().for_each(|id| self.admit_or_dismiss(id, document, world));
-            moved().for_each(|id| self.attach(id, document, world));
+            for id in moved() {
+                self.admit_or_dismiss(id, document, world);
+            }
+            for id in moved() {
+                self.attach(id, document, world);
+            }
             self.backlog.extend(changes.iter().map(|change| change.id));
             self.backlog.sort_unstable();
             self.backlog.dedup();
         }
         while !self.backlog.is_empty() {
             for id in self.backlog.split_off(self.backlog.len().saturating_sub(SLICE)) {
-                self.entity(id).inspect(|entity| refresh(id, *entity, document, world));
+                if let Some(entity) = self.entity(id) {
+                    refresh(id, entity, document, world);
+                }
             }
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
@@ -87,9 +93,11 @@ impl Projection {
             };
             for (&id, components) in ids.iter().zip(read) {
                 let entity = world.spawn((id, Transform::default()));
-                document.name(id).map(|name| world.insert(entity, Name(name.clone())));
+                if let Some(name) = document.name(id) {
+                    world.insert(entity, Name(name.clone()));
+                }
                 for (kind, value) in components {
-                    kind.insert(world, entity, &value).ok();
+                    insert(&kind, &value, entity, world);
                 }
                 follow_depth(id, entity, document, world);
                 self.entities.insert(id, entity);
@@ -100,7 +108,10 @@ impl Projection {
 
     /// Also takes the entity from its parent, so that no passing cycle refuses the new one.
     fn admit_or_dismiss(&mut self, id: EntityId, document: &Document, world: &mut World) {
-        let entity = self.entity(id).inspect(|entity| _ = world.set_parent(*entity, None));
+        let entity = self.entity(id);
+        if let Some(entity) = entity {
+            world.set_parent(entity, None);
+        }
         match (entity, document.contains(id)) {
             (None, true) => {
                 let entity = world.spawn((id, Transform::default()));
@@ -122,11 +133,22 @@ impl Projection {
     }
 }
 
+fn insert(kind: &ComponentType, value: &Value, entity: Entity, world: &mut World) {
+    // The value was read by its schema, so only a hand-written `Reflect` can refuse it.
+    if let Err(error) = kind.insert(world, entity, value) {
+        tracing::debug!("A {} is left out: {error}", kind.schema().name);
+    }
+}
+
 fn follow_depth(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
     match document.prefab_depth(id) {
         depth if world.get(entity) == depth.as_ref() => {}
-        Some(depth) => _ = world.insert(entity, depth),
-        None => _ = world.remove::<PrefabDepth>(entity),
+        Some(depth) => {
+            world.insert(entity, depth);
+        }
+        None => {
+            world.remove::<PrefabDepth>(entity);
+        }
     }
 }
 
@@ -134,8 +156,12 @@ fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World)
     follow_depth(id, entity, document, world);
     match document.name(id).map(|name| Name(name.clone())) {
         Some(name) if world.get(entity) == Some(&name) => {}
-        Some(name) => _ = world.insert(entity, name),
-        None => _ = world.remove::<Name>(entity),
+        Some(name) => {
+            world.insert(entity, name);
+        }
+        None => {
+            world.remove::<Name>(entity);
+        }
     }
     let mut wanted = document.resolved(id);
     if wanted.iter().all(|(kind, _)| kind.schema().name != Transform::schema().name) {
@@ -149,10 +175,12 @@ fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World)
                     .read(world, entity)
                     .is_some_and(|old| old.same_bits(&schema.complete(value)))
                 {
-                    kind.insert(world, entity, value).ok();
+                    insert(kind, value, entity, world);
                 }
             }
-            None => _ = kind.remove(world, entity),
+            None => {
+                kind.remove(world, entity);
+            }
         }
     }
 }

@@ -63,7 +63,9 @@ impl Document {
         self.on_disk = Some(self.write(moved.as_ref().unwrap_or(&self.sheet), path)?);
         if let Some(moved) = moved {
             let mut history = std::mem::take(&mut self.history);
-            history.entries_mut().for_each(|entry| *entry = self.respell(entry, &folder));
+            for entry in history.entries_mut() {
+                *entry = self.respell(entry, &folder);
+            }
             (self.history, self.sheet, self.folder) = (history, moved, folder);
             self.log = ChangeLog::new();
         }

@@ -170,7 +170,9 @@ impl Engine {
                 match Document::open(self.assets.search.find(&path), &self.registry) {
                     Ok(scene) => self.begin_playing(Some(scene)),
                     Err(problems) => {
-                        problems.iter().for_each(|problem| tracing::error!("{problem}"))
+                        for problem in problems.iter() {
+                            tracing::error!("{problem}");
+                        }
                     }
                 }
             }

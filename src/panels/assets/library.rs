@@ -58,16 +58,12 @@ impl Library {
         if let Some(listing) =
             self.scan.take_if(|scan| scan.is_finished()).and_then(|scan| scan.join().ok())
         {
-            self.listing
-                .whole
-                .iter()
-                .filter(|it| !listing.whole.contains(it))
-                .for_each(|folder| watcher.unwatch_folder(folder));
-            listing
-                .whole
-                .iter()
-                .filter(|it| !self.listing.whole.contains(it))
-                .for_each(|folder| watcher.watch_folder(folder));
+            for folder in self.listing.whole.iter().filter(|it| !listing.whole.contains(it)) {
+                watcher.unwatch_folder(folder);
+            }
+            for folder in listing.whole.iter().filter(|it| !self.listing.whole.contains(it)) {
+                watcher.watch_folder(folder);
+            }
             self.listing = listing;
         }
         if self.scan.is_none() && std::mem::take(&mut self.is_stale) {

@@ -39,7 +39,9 @@ impl Panel for Assets {
             (cx.session.document(), &cx.session.preferences.state.asset_folders);
         let folders =
             document.folder().map(PathBuf::from).into_iter().chain(added.iter().cloned()).collect();
-        self.library.follow(folders, ui.ctx()).iter().for_each(|file| self.thumbnails.forget(file));
+        for file in self.library.follow(folders, ui.ctx()).iter() {
+            self.thumbnails.forget(file);
+        }
         ui.horizontal(|ui| {
             if ui
                 .button(crate::widgets::icon_text(Icon::FolderPlus, "Add Folder…"))
@@ -51,14 +53,14 @@ impl Panel for Assets {
             if !added.is_empty() {
                 Popup::menu(&icon_button(ui, Icon::FolderMinus, "Remove a folder from the list"))
                     .show(|ui| {
-                        added.iter().for_each(|it| {
-                            _ = cx.menu_entry(
+                        for it in added.iter() {
+                            cx.menu_entry(
                                 ui,
                                 Some(Icon::X),
                                 &it.to_string_lossy(),
                                 AppAction::RemoveAssetFolder(it.clone()),
-                            )
-                        });
+                            );
+                        }
                     });
             }
             search_field(ui, &mut self.query, "Search assets");
@@ -91,7 +93,9 @@ impl Panel for Assets {
             |ui, rows| {
                 for row in files.chunks(columns).skip(rows.start).take(rows.len()) {
                     ui.horizontal(|ui| {
-                        row.iter().for_each(|file| tile(ui, cx, file, &mut self.thumbnails))
+                        for file in row.iter() {
+                            tile(ui, cx, file, &mut self.thumbnails);
+                        }
                     });
                 }
             },
@@ -120,7 +124,9 @@ fn tile(ui: &mut Ui, cx: &EditorContext<'_>, file: &Path, thumbnails: &mut thumb
         Some(AssetKind::Sound) => (Icon::Volume2, false),
         _ => (Icon::CloudSun, false),
     };
-    match has_picture.then(|| thumbnails.get(file, cx.session.engine.gpu(), ui.ctx())).flatten() {
+    let picture =
+        if has_picture { thumbnails.get(file, cx.session.engine.gpu(), ui.ctx()) } else { None };
+    match picture {
         Some(picture) => {
             egui::Image::new((picture.id(), frame.size())).corner_radius(4).paint_at(ui, frame)
         }

@@ -72,15 +72,20 @@ fn start(gpu: Gpu, ctx: Context) -> (Sender<PathBuf>, Receiver<Drawn>) {
         for (agent, strategy) in
             [(AgentId::RENDER, "high"), (AgentId::SHADOW, "low"), (AgentId::ASSET, "thrifty")]
         {
-            engine.governor_mut().pin(agent, Some(StrategyId::new(strategy))).ok();
+            engine.governor_mut().controls_mut().rule_mut(agent).pin =
+                Some(StrategyId::new(strategy));
         }
         for file in wanted {
             let image = draw(&mut engine, &file);
-            drawn.send((file, image)).ok();
+            if drawn.send((file, image)).is_err() {
+                return;
+            }
             ctx.request_repaint();
         }
     };
-    std::thread::Builder::new().name("khora-thumbnails".into()).spawn(work).ok();
+    if let Err(error) = std::thread::Builder::new().name("khora-thumbnails".into()).spawn(work) {
+        tracing::warn!("No thumbnails can be drawn: {error}");
+    }
     (requests, results)
 }
 

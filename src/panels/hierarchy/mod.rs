@@ -92,7 +92,9 @@ impl Panel for Hierarchy {
         let shown = area.show_rows(ui, ROW_HEIGHT, self.rows.ids.len(), |ui, rows| {
             let listed: Vec<_> =
                 rows.clone().map(|row| (self.rows.ids[row], self.rows.depths[row])).collect();
-            listed.into_iter().for_each(|(id, depth)| self.row(ui, cx, id, depth));
+            for (id, depth) in listed {
+                self.row(ui, cx, id, depth);
+            }
             self.scroll_while_dragging(ui);
             rows
         });
@@ -126,7 +128,9 @@ impl Hierarchy {
             std::mem::replace(&mut self.revealed, selection.revision()) != selection.revision();
         let is_wanted = self.renaming.is_some() || selection.ids().len() < 100;
         let id = selection.primary().filter(|_| is_new && is_wanted)?;
-        document.ancestors(id).for_each(|above| self.rows.set_open(document, above, true));
+        for above in document.ancestors(id) {
+            self.rows.set_open(document, above, true);
+        }
         self.rows.position(id)
     }
 
@@ -160,9 +164,9 @@ impl Hierarchy {
             (Key::ArrowUp, _) => beside(-1),
             _ => beside(1),
         };
-        next.inspect(|id| {
-            self.choose(cx, *id, if extends { Modifiers::SHIFT } else { Modifiers::NONE })
-        });
+        if let Some(id) = next {
+            self.choose(cx, id, if extends { Modifiers::SHIFT } else { Modifiers::NONE });
+        }
     }
 
     fn choose(&mut self, cx: &EditorContext<'_>, id: EntityId, held: Modifiers) {

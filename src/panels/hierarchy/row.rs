@@ -32,13 +32,13 @@ impl Hierarchy {
         let left = rect.left() + (f32::from(depth) * INDENT).min(rect.width() / 2.0);
         let cell = |x: f32| Rect::from_min_size(egui::pos2(x, rect.top()), vec2(ICON, ROW_HEIGHT));
         let glyph = |area: Rect, icon: Icon, color| {
-            _ = ui.painter().text(
+            ui.painter().text(
                 area.center(),
                 Align2::CENTER_CENTER,
                 icon.unicode(),
                 FontId::proportional(13.0),
                 color,
-            )
+            );
         };
         let switch = |x: f32, icon: Icon, name: &str| {
             let button = ui.interact(cell(x), response.id.with(name), Sense::CLICK);

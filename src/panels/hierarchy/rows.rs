@@ -42,7 +42,9 @@ impl Rows {
 
     pub fn set_open(&mut self, document: &Document, id: EntityId, open: bool) {
         if self.is_open(document, id) != open {
-            let _ = self.toggled.remove(&id) || self.toggled.insert(id);
+            if !self.toggled.remove(&id) {
+                self.toggled.insert(id);
+            }
             self.patch(document, &[id]);
         }
     }

@@ -36,19 +36,22 @@ pub(crate) struct Inspector {
 fn components_of(session: &Session, id: EntityId) -> Vec<(&'static ComponentSchema, Value)> {
     let (document, registry) = (session.document(), session.engine.registry());
     let mut all = document.components(id);
-    let transform =
-        all.iter().position(|(schema, _)| schema.name == "Transform").map(|at| all.remove(at));
-    all.splice(
-        ..0,
-        transform.or_else(|| {
-            registry.schema("Transform").map(|schema| (schema, schema.default_value()))
-        }),
-    );
+    // Every entity has a place, written or not, and it comes first.
+    match all.iter().position(|(schema, _)| schema.name == "Transform") {
+        Some(at) => all[..=at].rotate_right(1),
+        None => {
+            if let Some(schema) = registry.schema("Transform") {
+                all.insert(0, (schema, schema.default_value()));
+            }
+        }
+    }
     for (schema, value) in all.iter_mut().filter(|_| session.is_playing()) {
         let live = session
             .entity(id)
             .and_then(|entity| registry.get(schema.name)?.read(session.engine.world(), entity));
-        live.inspect(|live| value.clone_from(live));
+        if let Some(live) = &live {
+            value.clone_from(live);
+        }
     }
     all
 }
@@ -83,9 +86,9 @@ impl Panel for Inspector {
             // Text that is being typed belongs to this selection, and must not pass to the next.
             ui.push_id(session.selection.revision(), |ui| {
                 header(ui, cx, primary);
-                self.components
-                    .iter()
-                    .for_each(|(schema, values)| component(ui, cx, schema, values));
+                for (schema, values) in &self.components {
+                    component(ui, cx, schema, values);
+                }
                 unknown_components(ui, cx, primary);
             });
             ui.add_space(4.0);
@@ -101,13 +104,15 @@ impl Inspector {
             .map(|(schema, value)| (schema, vec![value]))
             .collect();
         for id in session.selection.ids().iter().rev().take(MOST_COMPARED).skip(1) {
-            let mut own = components_of(session, *id);
-            self.components.retain_mut(|(schema, values)| {
-                own.iter()
-                    .position(|(it, _)| it.name == schema.name)
-                    .map(|at| values.push(own.swap_remove(at).1))
-                    .is_some()
-            });
+            let own = components_of(session, *id);
+            self.components.retain(|(schema, _)| own.iter().any(|(it, _)| it.name == schema.name));
+            for (schema, value) in own {
+                if let Some((_, values)) =
+                    self.components.iter_mut().find(|(it, _)| it.name == schema.name)
+                {
+                    values.push(value);
+                }
+            }
         }
     }
 
@@ -172,9 +177,13 @@ fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
             let new = ui.add_enabled_ui(!session.is_playing(), |ui| {
                 text_field(ui, "Name", Some(document.label(primary)), ui.available_width())
             });
-            new.inner.into_iter().for_each(|name| cx.push(EditAction::Rename(primary, name)));
+            if let Some(name) = new.inner {
+                cx.push(EditAction::Rename(primary, name));
+            }
         }
-        count => _ = ui.strong(format!("{count} entities")),
+        count => {
+            ui.strong(format!("{count} entities"));
+        }
     });
     if session.selection.ids().len() > MOST_COMPARED {
         ui.weak(format!("Values are compared across the last {MOST_COMPARED}. Changes reach all."));
@@ -185,9 +194,10 @@ fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     if let Some(file) = document.prefab_file(primary) {
         ui.horizontal(|ui| {
             cx.tool_button(ui, AppAction::OpenPrefab, false);
-            [EditAction::ApplyOverrides, EditAction::RevertOverrides, EditAction::Unpack]
-                .into_iter()
-                .for_each(|it| _ = cx.tool_button(ui, it, false));
+            for it in [EditAction::ApplyOverrides, EditAction::RevertOverrides, EditAction::Unpack]
+            {
+                cx.tool_button(ui, it, false);
+            }
             let role =
                 if document.instance_of(primary).is_some() { "Part of" } else { "Instance of" };
             let text =

@@ -75,10 +75,9 @@ pub(super) fn workings(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked
         let header = state.show_header(ui, |ui| {
             agent_label(ui, cx.theme, agent);
             ui.strong(grant.strategy.as_str());
-            grant
-                .previous
-                .filter(|_| grant.is_switch())
-                .map(|previous| ui.weak(format!("was {previous}")));
+            if let Some(previous) = grant.previous.filter(|_| grant.is_switch()) {
+                ui.weak(format!("was {previous}"));
+            }
         });
         let (toggle, ..) = header.body(|ui| {
             ui.label(&grant.reason);
@@ -114,10 +113,10 @@ fn table(
             }
             figure(ui, format!("{:>7}", mb(offer.predicted.vram_bytes)));
             figure(ui, format!("{:>3.0}", offer.utility));
-            offer.barred.map(|bar| {
+            if let Some(bar) = offer.barred {
                 ui.weak(format!("{bar:?}"))
-                    .on_hover_text(format!("It is out: {}.", bar.explanation()))
-            });
+                    .on_hover_text(format!("It is out: {}.", bar.explanation()));
+            }
             ui.end_row();
         }
         let frames = cx

@@ -32,8 +32,9 @@ fn filter<T: Copy + PartialEq + ToString>(
         .selected_text(chosen.map_or(all.to_owned(), |it| it.to_string()))
         .show_ui(ui, |ui| {
             ui.selectable_value(chosen, None, all);
-            values
-                .for_each(|value| _ = ui.selectable_value(chosen, Some(value), value.to_string()));
+            for value in values {
+                ui.selectable_value(chosen, Some(value), value.to_string());
+            }
         });
     list.response.accessible_name(all);
 }

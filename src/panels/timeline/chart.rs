@@ -97,14 +97,14 @@ impl Chart<'_> {
                 [times.end, f64::from(*top)],
             ));
             let target = columns.last().and_then(|column| measure.deadline(column.worst(measure)));
-            target.inspect(|ms| {
+            if let Some(ms) = target {
                 plot.hline(
-                    HLine::new("Target", *ms)
+                    HLine::new("Target", ms)
                         .color(colors.missed)
                         .style(LineStyle::dashed_loose())
                         .allow_hover(false),
-                )
-            });
+                );
+            }
         });
         let frame = *shown.transform.frame();
         ui.painter().set(bars, self.bars(&columns, &shown.transform));
@@ -235,7 +235,7 @@ impl Chart<'_> {
     fn tooltip(&self, ui: &mut Ui, frame: &FrameRecord) {
         let (measure, cx) = (self.measure, self.cx);
         let amount = |ui: &mut Ui, value: f32| {
-            _ = figure(ui, format!("{:>6} {}", digits(value), measure.unit()))
+            figure(ui, format!("{:>6} {}", digits(value), measure.unit()));
         };
         ui.strong(format!(
             "Frame {} at {}{}",

@@ -119,14 +119,18 @@ impl Timeline {
                     .clicked()
                     .then(|| look(Look::Live)),
             };
-            icon_button(ui, Icon::ChevronLeft, "Previous frame")
-                .clicked()
-                .then(|| look(Look::Step(-1)));
-            icon_button(ui, Icon::ChevronRight, "Next frame")
-                .clicked()
-                .then(|| look(Look::Step(1)));
-            icon_button(ui, Icon::ZoomOut, "Show more time").clicked().then(|| self.zoom(2.0));
-            icon_button(ui, Icon::ZoomIn, "Show less time").clicked().then(|| self.zoom(0.5));
+            if icon_button(ui, Icon::ChevronLeft, "Previous frame").clicked() {
+                look(Look::Step(-1));
+            }
+            if icon_button(ui, Icon::ChevronRight, "Next frame").clicked() {
+                look(Look::Step(1));
+            }
+            if icon_button(ui, Icon::ZoomOut, "Show more time").clicked() {
+                self.zoom(2.0);
+            }
+            if icon_button(ui, Icon::ZoomIn, "Show less time").clicked() {
+                self.zoom(0.5);
+            }
             ui.separator();
             for measure in offered {
                 if ui.selectable_label(shown.contains(measure), measure.label()).clicked() {
@@ -148,7 +152,9 @@ impl Timeline {
                 .into_iter()
                 .flat_map(|moment| cx.theme.in_order(&moment.frame.agents))
             {
-                (ui.available_width() > 70.0).then(|| agent_label(ui, cx.theme, agent));
+                if ui.available_width() > 70.0 {
+                    agent_label(ui, cx.theme, agent);
+                }
             }
         });
     }

@@ -132,13 +132,13 @@ impl<'a, N: Quantity> NumberField<'a, N> {
         let (look, painter) = (ui.style().interact(response), ui.painter_at(rect));
         let fill = if response.hovered() { look.bg_fill } else { ui.visuals().extreme_bg_color };
         painter.rect(rect, look.corner_radius, fill, look.bg_stroke, StrokeKind::Inside);
-        self.color.inspect(|color| {
-            _ = painter.rect_filled(
+        if let Some(color) = self.color {
+            painter.rect_filled(
                 rect.with_max_x(rect.left() + 2.0).shrink2(vec2(0.0, 3.0)),
                 0,
-                *color,
-            )
-        });
+                color,
+            );
+        }
         let (text, color) = match self.value {
             Some(value) => (value.brief(), look.text_color()),
             None => ("mixed".into(), ui.visuals().weak_text_color()),

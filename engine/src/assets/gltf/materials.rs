@@ -181,11 +181,13 @@ impl<'a, 'file> Materials<'a, 'file> {
     ) -> Result<Option<Arc<TextureData>>> {
         let image = follow(&self.file.root.images, index, "images")?;
         let decoded = self.images[index.value()][space as usize].get_or_init(|| {
-            let warn = |cause: &String| {
-                let message = format!("images[{index}] is replaced by a placeholder: {cause}");
-                self.file.import.warn_of_gap(message);
-            };
-            self.decode(image, space).inspect_err(warn).ok()
+            let decoded = self.decode(image, space);
+            if let Err(cause) = &decoded {
+                self.file
+                    .import
+                    .warn_of_gap(format!("images[{index}] is replaced by a placeholder: {cause}"));
+            }
+            decoded.ok()
         });
         Ok(decoded.clone())
     }

@@ -56,7 +56,9 @@ impl<T> ByAgent<T> {
 impl<T> FromIterator<(AgentId, T)> for ByAgent<T> {
     fn from_iter<I: IntoIterator<Item = (AgentId, T)>>(entries: I) -> Self {
         let mut map = Self::default();
-        entries.into_iter().for_each(|(agent, value)| map.insert(agent, value));
+        for (agent, value) in entries {
+            map.insert(agent, value);
+        }
         map
     }
 }

@@ -17,7 +17,10 @@ struct Loan(Option<Feed>, Sender<Feed>);
 
 impl Drop for Loan {
     fn drop(&mut self) {
-        self.0.take().map(|feed| self.1.send(feed));
+        if let Some(feed) = self.0.take() {
+            // If nobody waits for it, the output is closing.
+            self.1.send(feed).ok();
+        }
     }
 }
 

@@ -53,7 +53,9 @@ impl Output {
         let play = move || {
             if let Err((cause, feed)) = backend::play(device.as_deref(), feed) {
                 report_silence(&cause);
-                feed.into_iter().for_each(play_to_nothing);
+                if let Some(feed) = feed {
+                    play_to_nothing(feed);
+                }
             }
         };
         if let Err(error) = std::thread::Builder::new().name("khora-audio".into()).spawn(play) {

@@ -208,6 +208,7 @@ impl Gpu {
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) {
         let commands = encoder.finish();
         if self.is_software() {
+            // A lost device takes the submission and does nothing, and the next check tells of it.
             self.wait().ok();
         }
         self.queue.submit([commands]);

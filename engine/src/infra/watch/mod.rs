@@ -108,7 +108,9 @@ impl Watcher {
             self.watch_files_afresh();
             self.watch_folders_afresh();
         } else {
-            changed.iter().for_each(|path| self.follow(path));
+            for path in changed.iter() {
+                self.follow(path);
+            }
         }
         changed.into_iter().collect()
     }
@@ -136,7 +138,9 @@ impl Watcher {
         for (path, file) in &mut files {
             let new = places_of(&file.whole);
             let gone = file.places.iter().filter(|place| !new.contains(place));
-            gone.for_each(|place| self.forget(path, place));
+            for place in gone {
+                self.forget(path, place);
+            }
             self.arm(path, &new);
             file.places = new;
         }
@@ -222,7 +226,10 @@ impl Watcher {
         };
         let outcome = match system {
             Some(system) => system.watch(folder, mode),
-            None => news::listen(&self.news).and_then(|new| system.insert(new).watch(folder, mode)),
+            None => match news::listen(&self.news) {
+                Ok(new) => system.insert(new).watch(folder, mode),
+                Err(error) => Err(error),
+            },
         };
         if let Err(error) = outcome {
             self.warn(folder, error);

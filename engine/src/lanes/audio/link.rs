@@ -91,6 +91,8 @@ impl Link {
         *owed_frames += length.min(LONGEST_FRAME).as_secs_f64() * f64::from(stream.sample_rate);
         mixed.resize(*owed_frames as usize, [0.0; 2]);
         *owed_frames = owed_frames.fract();
-        mixed.chunks_mut(BLOCK).for_each(|block| mixer.fill(block, stream));
+        for block in mixed.chunks_mut(BLOCK) {
+            mixer.fill(block, stream);
+        }
     }
 }

@@ -178,9 +178,15 @@ impl Mixer {
                 self.reach = self.reach.max(slot + 1);
             }
             Order::Tune(slot, tuning) => {
-                self.voices[slot].iter_mut().for_each(|it| it.tuning = tuning)
+                for it in self.voices[slot].iter_mut() {
+                    it.tuning = tuning;
+                }
             }
-            Order::Stop(slot) => self.voices[slot].iter_mut().for_each(|it| it.is_stopping = true),
+            Order::Stop(slot) => {
+                for it in self.voices[slot].iter_mut() {
+                    it.is_stopping = true;
+                }
+            }
             Order::Resample(resampling) => self.conditions.resampling = resampling,
             Order::Hold(is_held) => self.conditions.is_held = is_held,
         }

@@ -111,7 +111,9 @@ impl Sounds {
         }
         let link = self.link.get_or_insert_with(|| Link::open(self.sink));
         link.collect();
-        self.voices.iter_mut().for_each(|voice| voice.keep_time(link));
+        for voice in &mut self.voices {
+            voice.keep_time(link);
+        }
         self.voices.retain(|voice| !voice.is_over());
 
         let (pose, volume) = listener(&world, ctx.get::<RenderView>().ok().as_deref());
@@ -131,7 +133,9 @@ impl Sounds {
             }
         }
         link.set_conditions(resampling, !time.is_simulating());
-        self.voices.iter_mut().for_each(|voice| voice.direct(link));
+        for voice in &mut self.voices {
+            voice.direct(link);
+        }
         link.mix(time.delta, &mut self.mixed);
         Ok(())
     }

@@ -67,7 +67,9 @@ impl Stream {
     /// Blocks until it [`holds`](Self::holds) those frames, or never will.
     pub fn wait_for(&mut self, from: f64, to: f64) {
         while !self.holds(from, to) && !self.ring.is_abandoned() {
-            self.decoder.iter().for_each(Thread::unpark);
+            if let Some(decoder) = &self.decoder {
+                decoder.unpark();
+            }
             thread::sleep(WAITING_INTERVAL);
         }
     }

@@ -143,13 +143,18 @@ impl Batches {
     }
 
     pub(super) fn join(&mut self, part: &Part, class: Class) -> u32 {
-        let index =
-            *self.by_key.entry((part.mesh.id, part.material.id, class)).or_insert_with(|| {
-                self.vacant.pop().unwrap_or_else(|| {
+        let key = (part.mesh.id, part.material.id, class);
+        let index = match self.by_key.get(&key) {
+            Some(index) => *index,
+            None => {
+                let index = self.vacant.pop().unwrap_or(self.all.len() as u32);
+                if index as usize == self.all.len() {
                     self.all.push(None);
-                    self.all.len() as u32 - 1
-                })
-            });
+                }
+                self.by_key.insert(key, index);
+                index
+            }
+        };
         let (mesh, material) = (&part.mesh, part.material.id);
         let new = || Batch {
             class,
@@ -164,7 +169,9 @@ impl Batches {
     }
 
     pub(super) fn leave(&mut self, index: u32) {
-        self.all[index as usize].iter_mut().for_each(|batch| batch.instances -= 1);
+        for batch in self.all[index as usize].iter_mut() {
+            batch.instances -= 1;
+        }
     }
 
     /// Drops the empty batches, and gives each of the others its place in the GPU's tables.
@@ -189,15 +196,11 @@ impl Batches {
             let mesh = &batch.mesh;
             let lists =
                 std::iter::once(&mesh.indices).chain(mesh.lods.iter().map(|lod| &lod.indices));
-            self.draws.extend(lists.take(MOST_LEVELS).scan(0, |first, list| {
-                Some([
-                    list.len() as u32,
-                    0,
-                    std::mem::replace(first, *first + list.len() as u32),
-                    0,
-                    0,
-                ])
-            }));
+            let mut first_index = 0;
+            for list in lists.take(MOST_LEVELS) {
+                self.draws.push([list.len() as u32, 0, first_index, 0, 0]);
+                first_index += list.len() as u32;
+            }
             self.visible_room = self.visible_room.saturating_add(batch.levels() * batch.instances);
             self.order.push(index);
             self.rows.push(BatchRow {

@@ -171,7 +171,9 @@ impl Instances {
         if !changed.is_empty() {
             (self.layout, self.has_new_batches) = (self.layout + 1, true);
         }
-        changed.drain(..).for_each(|block| self.rebuild(world, block, assets));
+        for block in changed.drain(..) {
+            self.rebuild(world, block, assets);
+        }
         self.changed = changed;
         if !self.disturbed.is_empty() {
             self.latest_disturbance = std::mem::take(&mut self.disturbed);

@@ -68,8 +68,16 @@ impl Physics {
         let retries = crowd.queue.len().min(MOST_RETRIES);
         crowd.arrivals.extend(crowd.queue.drain(..retries));
         let mut arrivals = std::mem::take(&mut crowd.arrivals);
-        arrivals
-            .retain(|it| self.bodies.get(it).is_some_and(|it| crowd.arriving.insert(it.handle)));
+        let mut distinct = 0;
+        for at in 0..arrivals.len() {
+            if let Some(body) = self.bodies.get(&arrivals[at])
+                && crowd.arriving.insert(body.handle)
+            {
+                arrivals.swap(distinct, at);
+                distinct += 1;
+            }
+        }
+        arrivals.truncate(distinct);
         let are_many = arrivals.len() > MOST_IN_ONE_SPOT;
         for entity in arrivals.drain(..) {
             let handle = self.bodies[&entity].handle;

@@ -37,7 +37,9 @@ impl ColliderOutlines {
             let address = std::sync::Arc::as_ptr(&shape.0).addr();
             let (_, edges) =
                 self.edges.entry(address).or_insert_with(|| (shape.clone(), edges_of(shape)));
-            edges.iter().for_each(|edge| visit(edge.map(|end| pose * end)));
+            for edge in edges.iter() {
+                visit(edge.map(|end| pose * end));
+            }
         }
     }
 }

@@ -86,14 +86,20 @@ impl Physics {
         // Rows move with AGDF, but ids do not, and rapier's result depends on the order.
         pending.sort_unstable();
         pending.dedup();
-        pending.iter().for_each(|entity| self.sync_body(world, *entity));
+        for entity in pending.iter() {
+            self.sync_body(world, *entity);
+        }
         self.givers.forget();
-        pending.drain(..).for_each(|entity| self.sync_solid(world, entity));
+        for entity in pending.drain(..) {
+            self.sync_solid(world, entity);
+        }
         // A body is weighed once, however many of its colliders have changed.
         pending.append(&mut self.reshaped);
         pending.sort_unstable();
         pending.dedup();
-        pending.drain(..).for_each(|entity| self.spread_mass(entity));
+        for entity in pending.drain(..) {
+            self.spread_mass(entity);
+        }
         self.pending = pending;
     }
 

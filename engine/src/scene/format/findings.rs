@@ -135,7 +135,9 @@ impl Findings {
         if self.unlisted > 0 && report.len() >= limits::DIAGNOSTICS {
             report.push(new(format!("{} more problems are not listed", self.unlisted)));
         }
-        report.iter_mut().for_each(|diagnostic| diagnostic.file = file.map(Path::to_owned));
+        for diagnostic in report.iter_mut() {
+            diagnostic.file = file.map(Path::to_owned);
+        }
         report
     }
 }

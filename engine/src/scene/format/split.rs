@@ -137,13 +137,12 @@ fn cut(
             (at, [opening, format!("{outer}}},")])
         }
     };
-    let mut at = start;
-    let cuts = map.into_iter().flat_map(Node::members).map(|member| {
+    let (mut at, mut cuts) = (start, Vec::new());
+    for member in map.into_iter().flat_map(Node::members) {
         let note = at..comments_end(source, at).unwrap_or(at);
         at = through_line(member.member_span().end);
-        Cut { entry: note.end..at, note }
-    });
-    let cuts = cuts.collect();
+        cuts.push(Cut { entry: note.end..at, note });
+    }
     let (head, tail) = (Snippet::of(source, 0..start), Snippet::of(source, at..source.len()));
     (style, Surround { head, filler, tail }, cuts)
 }

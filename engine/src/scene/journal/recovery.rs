@@ -37,6 +37,7 @@ impl Recovery {
         let edits = match File::open(folder.join(EDITS)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 drop(lock);
+                // It holds no edits, so if it stays it costs only the next start another try.
                 fs::remove_dir_all(&folder).ok();
                 return None;
             }
@@ -111,8 +112,16 @@ impl Recovery {
     /// Deletes the edits.
     pub fn discard(self) {
         let Self { folder, _lock: lock, .. } = self;
-        fs::remove_file(folder.join(EDITS)).ok();
+        if let Err(error) = fs::remove_file(folder.join(EDITS))
+            && error.kind() != io::ErrorKind::NotFound
+        {
+            tracing::warn!(
+                "The edits in {} could not be deleted, and will be offered again: {error}",
+                folder.display()
+            );
+        }
         drop(lock);
+        // With no edits in it, the next start clears it away.
         fs::remove_dir_all(folder).ok();
     }
 }

@@ -144,7 +144,9 @@ fn write(held: &Held, shared: &Shared) -> io::Result<()> {
 
 fn preamble(path: Option<PathBuf>, edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
     let mut saved = edited.clone();
-    unsaved.into_iter().for_each(|(id, entry)| _ = saved.put(id, entry));
+    for (id, entry) in unsaved {
+        saved.put(id, entry);
+    }
     let saved = saved.bytes();
     // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
     let path = path.filter(|path| path.to_str().is_some());

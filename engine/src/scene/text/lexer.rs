@@ -151,7 +151,9 @@ impl<'a> Lexer<'a> {
                 return Err(unclosed());
             }
             escaped = true;
-            let _ = self.eat(b'"') || self.eat(b'\\');
+            if !self.eat(b'"') {
+                self.eat(b'\\');
+            }
         }
         if escaped {
             let bytes = literal::unescape(self.text.get(inside..self.at - 1).unwrap_or_default());
@@ -193,7 +195,9 @@ impl<'a> Lexer<'a> {
     /// Skips the number that [`Self::at_number`] found.
     pub(super) fn number(&mut self) -> Result<(), Fault> {
         let start = self.at;
-        let _ = self.eat(b'-') || self.eat(b'+');
+        if !self.eat(b'-') {
+            self.eat(b'+');
+        }
         let digits = self.at;
         self.eat_while(|byte| byte.is_ascii_digit());
         let whole = self.at > digits;

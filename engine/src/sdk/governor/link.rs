@@ -41,7 +41,9 @@ fn step(dcc: &mut Dcc, now: Duration, inputs: &mut Vec<DccInput>, mut reply: imp
         reply(Reply::Output(output));
     }
     reply(Reply::Outlook(dcc.outlook()));
-    dcc.expectations().for_each(|(agent, cost)| reply(Reply::Expected(agent, cost)));
+    for (agent, cost) in dcc.expectations() {
+        reply(Reply::Expected(agent, cost));
+    }
 }
 
 impl DccLink {
