@@ -7,12 +7,12 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(super) struct Previous {
+pub(super) struct ReplacedTrace {
     path: PathBuf,
     aside: PathBuf,
 }
 
-impl Previous {
+impl ReplacedTrace {
     /// Moves the file at `path` to a hidden name, if it holds anything.
     pub fn set_aside(path: &Path) -> io::Result<Option<Self>> {
         if !path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {

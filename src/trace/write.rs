@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
 
-use super::previous::Previous;
+use super::previous::ReplacedTrace;
 use super::save::{cannot_write, check_name, write_header, write_line};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
@@ -23,14 +23,15 @@ type Worker = (SyncSender<Record>, JoinHandle<io::Result<()>>);
 pub(crate) struct TraceWriter {
     path: PathBuf,
     worker: Option<Worker>,
-    previous: Option<Previous>,
+    previous: Option<ReplacedTrace>,
     header_bytes: u64,
 }
 
 impl TraceWriter {
     pub(crate) fn create(path: &Path) -> Result<Self, Diagnostic> {
         check_name(path)?;
-        let previous = Previous::set_aside(path).map_err(|error| cannot_write(path, &error))?;
+        let previous =
+            ReplacedTrace::set_aside(path).map_err(|error| cannot_write(path, &error))?;
         let mut writer = Self { path: path.to_owned(), worker: None, previous, header_bytes: 0 };
         match writer.start() {
             Ok(()) => Ok(writer),

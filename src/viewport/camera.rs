@@ -66,7 +66,7 @@ impl OrbitCamera {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
     }
 
-    fn setback(&self) -> f32 {
+    fn eye_offset(&self) -> f32 {
         match self.projection {
             Projection::Perspective => self.distance,
             _ => (self.distance * ORTHOGRAPHIC_SETBACK).max(LEAST_SETBACK),
@@ -77,7 +77,7 @@ impl OrbitCamera {
         let rotation = self.rotation();
         Affine3A::from_rotation_translation(
             rotation,
-            self.pivot + rotation * Vec3::Z * self.setback(),
+            self.pivot + rotation * Vec3::Z * self.eye_offset(),
         )
     }
 
@@ -94,7 +94,7 @@ impl OrbitCamera {
         view.rotation = self.rotation();
         view.lens = self.lens();
         view.near = (self.distance / 200.0).clamp(0.005, 1.0);
-        view.far = self.setback() + (self.distance * 50.0).max(1000.0);
+        view.far = self.eye_offset() + (self.distance * 50.0).max(1000.0);
         view
     }
 

@@ -27,7 +27,7 @@ pub(crate) mod source;
 mod texture;
 mod tiles;
 
-pub(crate) use audio::{LongSound, Sound, Tape};
+pub(crate) use audio::{LongSound, LongSoundReader, Sound};
 pub use bounds::Bounds;
 pub use cache::{Assets, LoadProgress};
 pub(crate) use sound_handle::SoundHandle;

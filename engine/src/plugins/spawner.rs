@@ -40,7 +40,7 @@ type Template = Vec<(Blueprint, Option<usize>)>;
 
 #[derive(Clone, Component)]
 #[component(runtime)]
-struct Brood {
+struct SpawnerState {
     templates: Vec<Template>,
     owed: f32,
     made: usize,
@@ -67,7 +67,7 @@ pub(super) fn take_templates(game: &mut GameWorld<'_>) {
         let random = fastrand::Rng::with_seed(spawner.to_bits());
         game.insert(
             spawner,
-            Brood {
+            SpawnerState {
                 templates,
                 owed: 1.0,
                 made: 0,
@@ -99,7 +99,7 @@ fn take(world: &mut World, root: Entity) -> Template {
 pub(super) fn spawn() -> impl FnMut(&mut GameWorld<'_>) {
     let mut spawners = Vec::new();
     move |game| {
-        spawners.extend(game.query::<(Entity, With<Brood>)>().map(|it| it.0));
+        spawners.extend(game.query::<(Entity, With<SpawnerState>)>().map(|it| it.0));
         spawners.sort_unstable();
         for spawner in spawners.drain(..) {
             run(game, spawner);
@@ -110,40 +110,40 @@ pub(super) fn spawn() -> impl FnMut(&mut GameWorld<'_>) {
 fn run(game: &mut GameWorld<'_>, entity: Entity) {
     let (now, delta) = (game.elapsed(), game.delta());
     let (Some(settings), Some(held)) =
-        (game.get::<Spawner>(entity).cloned(), game.get_mut::<Brood>(entity))
+        (game.get::<Spawner>(entity).cloned(), game.get_mut::<SpawnerState>(entity))
     else {
         return;
     };
-    let empty = Brood {
+    let empty = SpawnerState {
         templates: Vec::new(),
         alive: VecDeque::new(),
         random: held.random.clone(),
         ..*held
     };
-    let mut brood = std::mem::replace(held, empty);
+    let mut state = std::mem::replace(held, empty);
     if settings.period <= 0.0 || now % settings.period < settings.period / 2.0 {
-        brood.owed = (brood.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
+        state.owed = (state.owed + settings.rate.max(0.0) * delta).min(MOST_AT_ONCE);
     }
-    if brood.alive.back().is_some_and(|(newest, _)| is_crowded_out(game, *newest)) {
-        brood.owed = 0.0;
-        if !std::mem::replace(&mut brood.has_warned, true) {
+    if state.alive.back().is_some_and(|(newest, _)| is_crowded_out(game, *newest)) {
+        state.owed = 0.0;
+        if !std::mem::replace(&mut state.has_warned, true) {
             let advice = "its Spawner makes bodies inside each other, and waits for room; lower \
                           its rate or widen its spread";
             game.warn(entity, advice);
         }
     }
-    while brood.owed >= 1.0 && settings.rate > 0.0 && !brood.templates.is_empty() {
-        let copy = brood.make(game, entity, settings.spread);
-        brood.alive.extend(copy.map(|copy| (copy, now)));
+    while state.owed >= 1.0 && settings.rate > 0.0 && !state.templates.is_empty() {
+        let copy = state.make(game, entity, settings.spread);
+        state.alive.extend(copy.map(|copy| (copy, now)));
     }
-    while let Some(&(oldest, born)) = brood.alive.front()
-        && (brood.alive.len() > settings.limit as usize
+    while let Some(&(oldest, born)) = state.alive.front()
+        && (state.alive.len() > settings.limit as usize
             || settings.lifetime > 0.0 && now - born > settings.lifetime)
     {
         game.despawn_subtree(oldest);
-        brood.alive.pop_front();
+        state.alive.pop_front();
     }
-    game.insert(entity, brood);
+    game.insert(entity, state);
 }
 
 fn is_crowded_out(game: &GameWorld<'_>, entity: Entity) -> bool {
@@ -151,7 +151,7 @@ fn is_crowded_out(game: &GameWorld<'_>, entity: Entity) -> bool {
     game.is_waiting_for_room(entity) || children.any(|child| is_crowded_out(game, child))
 }
 
-impl Brood {
+impl SpawnerState {
     fn make(&mut self, world: &mut World, spawner: Entity, spread: Vec3) -> Option<Entity> {
         let mut made = Vec::new();
         for (blueprint, parent) in &self.templates[self.made % self.templates.len()] {

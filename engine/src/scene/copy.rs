@@ -13,7 +13,7 @@ use crate::components::{Material, Mesh, Model};
 use crate::reflect::{ComponentType, FieldSchema, Reflect, Reflected};
 
 /// Some subtrees' entries, parents first.
-pub(super) struct Cutting {
+pub(super) struct CopiedEntries {
     roots: Vec<EntityId>,
     /// Each one's id as spelt, and its text.
     entries: Vec<(Box<str>, String)>,
@@ -30,10 +30,10 @@ impl Document {
 
     /// An untitled scene that holds the entities, with `origin` as its own.
     pub(super) fn extract(&self, ids: &[EntityId], origin: glam::Vec3) -> Result<Self, EditError> {
-        let (cutting, mut scene) = (self.cut(ids), Self::new(&self.registry));
+        let (copied, mut scene) = (self.cut(ids), Self::new(&self.registry));
         scene.edit("Copy", |edit| {
-            let copies = edit.graft(&cutting, |_| None)?;
-            cutting.roots.iter().zip(copies).try_for_each(|(original, copy)| {
+            let copies = edit.insert_copied(&copied, |_| None)?;
+            copied.roots.iter().zip(copies).try_for_each(|(original, copy)| {
                 edit.set_world_pose(
                     copy,
                     glam::Affine3A::from_translation(-origin) * self.world_pose(*original),
@@ -43,7 +43,7 @@ impl Document {
         Ok(scene)
     }
 
-    fn cut(&self, ids: &[EntityId]) -> Cutting {
+    fn cut(&self, ids: &[EntityId]) -> CopiedEntries {
         let roots = self.topmost(ids);
         let (mut entries, mut overrides) = (Vec::new(), FxHashSet::default());
         let mut instances = FxHashSet::default();
@@ -63,7 +63,7 @@ impl Document {
                 }
             }
         }
-        Cutting { roots, entries, overrides, folder: self.folder.clone() }
+        CopiedEntries { roots, entries, overrides, folder: self.folder.clone() }
     }
 
     /// The text of a plain entity that equals a prefab's member.
@@ -132,9 +132,9 @@ impl Document {
 impl Edit<'_> {
     /// Copies the entities and all below them. References inside a copy follow it; others stay.
     pub fn duplicate(&mut self, ids: &[EntityId]) -> Result<Vec<EntityId>, EditError> {
-        let cutting = self.cut(ids);
-        let parents: Vec<_> = cutting.roots.iter().map(|root| self.parent(*root)).collect();
-        self.graft(&cutting, |root| parents[root])
+        let copied = self.cut(ids);
+        let parents: Vec<_> = copied.roots.iter().map(|root| self.parent(*root)).collect();
+        self.insert_copied(&copied, |root| parents[root])
     }
 
     /// Adds the entities of a scene's text under `parent`, at the poses that they have there.
@@ -152,22 +152,22 @@ impl Edit<'_> {
                 let cause = problems.first().map(|it| it.message.as_str()).unwrap_or_default();
                 EditError::Invalid(format!("the clipboard holds no entities: {cause}"))
             })?;
-        let cutting = source.cut(&source.children(None).collect::<Vec<_>>());
-        let copies = self.graft(&cutting, |_| parent)?;
-        for (original, copy) in cutting.roots.iter().zip(&copies).filter(|_| parent.is_some()) {
+        let copied = source.cut(&source.children(None).collect::<Vec<_>>());
+        let copies = self.insert_copied(&copied, |_| parent)?;
+        for (original, copy) in copied.roots.iter().zip(&copies).filter(|_| parent.is_some()) {
             self.set_world_pose(*copy, source.world_pose(*original))?;
         }
         Ok(copies)
     }
 
-    /// Adds the cutting under new ids, each root last under the parent given for its number.
-    fn graft(
+    /// Adds the copied entries under new ids, each root last under the parent given for its number.
+    fn insert_copied(
         &mut self,
-        cutting: &Cutting,
+        copied: &CopiedEntries,
         parent_of: impl Fn(usize) -> Option<EntityId>,
     ) -> Result<Vec<EntityId>, EditError> {
-        let own = cutting.entries.iter().map(|(spelling, _)| EntityId::new(spelling));
-        let own: Vec<_> = own.filter(|id| !cutting.overrides.contains(id)).collect();
+        let own = copied.entries.iter().map(|(spelling, _)| EntityId::new(spelling));
+        let own: Vec<_> = own.filter(|id| !copied.overrides.contains(id)).collect();
         let mut fresh: Vec<_> = own.iter().map(|_| self.unused_spelling()).collect();
         // New entries lie in the order of their ids, which settles siblings of equal `order`.
         fresh.sort();
@@ -182,16 +182,16 @@ impl Edit<'_> {
         let folder = self.folder.clone();
         let relink = |link, old: &str| match link {
             Link::Entity => renamed(old),
-            Link::Asset if cutting.folder.0.is_none() && !std::path::Path::new(old).has_root() => {
+            Link::Asset if copied.folder.0.is_none() && !std::path::Path::new(old).has_root() => {
                 None
             }
-            Link::Asset => cutting.folder.respell(old, &folder),
+            Link::Asset => copied.folder.respell(old, &folder),
         };
-        for (spelling, text) in &cutting.entries {
+        for (spelling, text) in &copied.entries {
             let text = self.sheet.style.adopt(&patch::relink(text, &self.registry, &relink));
             self.store(self.sheet.place_for(&renamed(spelling).unwrap_or_default()), text)?;
         }
-        let copies: Vec<_> = cutting
+        let copies: Vec<_> = copied
             .roots
             .iter()
             .filter_map(|it| fresh.get(it))
@@ -201,7 +201,7 @@ impl Edit<'_> {
             if parent_of(root).is_none() {
                 self.erase(*copy, &[PARENT])?;
             }
-            self.seat(*copy, parent_of(root), None)?;
+            self.set_place_in_tree(*copy, parent_of(root), None)?;
         }
         Ok(copies)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::format::Entry;
-use super::outline::{Rank, Seat};
+use super::outline::{Rank, TreePlace};
 use super::{Document, EntityId};
 
 /// Whoever falls further behind than this rebuilds.
@@ -74,7 +74,7 @@ impl Document {
                 None => self.slashed.remove(&entry.spelling),
             };
         }
-        self.reseat(id);
+        self.update_tree_place(id);
         if old.as_ref().map(|it| it.parent) != new.as_ref().map(|it| it.parent) {
             self.break_cycle(id);
         }
@@ -83,7 +83,7 @@ impl Document {
         {
             self.expand(id, &entry.spelling);
         }
-        self.moor_adrift();
+        self.restore_parents();
         old
     }
 
@@ -93,7 +93,7 @@ impl Document {
         let slashed = entries.iter().filter(|entry| entry.spelling.contains('/'));
         self.slashed = slashed.map(|entry| (entry.spelling.clone(), entry.id)).collect();
         for entry in &entries {
-            self.outline.seat(entry.id, self.seat_of(entry));
+            self.outline.set(entry.id, self.tree_place_of(entry));
         }
         for instance in entries.iter().filter(|entry| entry.prefab.is_some()) {
             self.expand(instance.id, &instance.spelling);
@@ -101,25 +101,25 @@ impl Document {
         self.log = ChangeLog::new();
     }
 
-    pub(super) fn reseat(&mut self, id: EntityId) {
-        let seat = match self.prefabs.member(id) {
-            Some(member) => Some(member.seat),
-            None => self.sheet.get(id).and_then(|entry| self.seat_of(entry)),
+    pub(super) fn update_tree_place(&mut self, id: EntityId) {
+        let tree_place = match self.prefabs.member(id) {
+            Some(member) => Some(member.tree_place),
+            None => self.sheet.get(id).and_then(|entry| self.tree_place_of(entry)),
         };
         let existed = self.contains(id);
-        let is_structural = self.outline.seat(id, seat);
+        let is_structural = self.outline.set(id, tree_place);
         self.log.push(Change { id, is_structural });
-        if existed != seat.is_some() {
+        if existed != tree_place.is_some() {
             for child in self.outline.children(Some(id)) {
                 self.log.push(Change { id: child, is_structural: true });
             }
         }
     }
 
-    fn seat_of(&self, entry: &Entry) -> Option<Seat> {
+    fn tree_place_of(&self, entry: &Entry) -> Option<TreePlace> {
         let parent = entry.parent.filter(|_| !self.adrift.contains(&entry.id));
-        let seat = Seat { parent, rank: Rank::new(entry.order, entry.place) };
-        (!self.is_override(entry)).then_some(seat)
+        let tree_place = TreePlace { parent, rank: Rank::new(entry.order, entry.place) };
+        (!self.is_override(entry)).then_some(tree_place)
     }
 
     /// Whether the entry is no entity of its own: `instance/inner`, with no parent. It is kept even

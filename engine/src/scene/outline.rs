@@ -23,7 +23,7 @@ impl Rank {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Seat {
+pub(super) struct TreePlace {
     /// As written. While there is no such entity, this one is shown as a root.
     pub parent: Option<EntityId>,
     pub rank: Rank,
@@ -33,7 +33,7 @@ type Siblings = BTreeSet<(Rank, EntityId)>;
 
 #[derive(Default)]
 pub(super) struct Outline {
-    seats: FxHashMap<EntityId, Seat>,
+    tree_places: FxHashMap<EntityId, TreePlace>,
     /// By the parent as written, whether or not it exists.
     children: FxHashMap<EntityId, Siblings>,
     roots: Siblings,
@@ -41,19 +41,19 @@ pub(super) struct Outline {
 
 impl Outline {
     pub fn len(&self) -> usize {
-        self.seats.len()
+        self.tree_places.len()
     }
 
     pub fn contains(&self, id: EntityId) -> bool {
-        self.seats.contains_key(&id)
+        self.tree_places.contains_key(&id)
     }
 
     pub fn parent(&self, id: EntityId) -> Option<EntityId> {
-        self.seats.get(&id)?.parent.filter(|parent| self.contains(*parent))
+        self.tree_places.get(&id)?.parent.filter(|parent| self.contains(*parent))
     }
 
     pub fn rank(&self, id: EntityId) -> Option<Rank> {
-        self.seats.get(&id).map(|seat| seat.rank)
+        self.tree_places.get(&id).map(|tree_place| tree_place.rank)
     }
 
     pub fn children(&self, parent: Option<EntityId>) -> impl DoubleEndedIterator<Item = EntityId> {
@@ -74,15 +74,15 @@ impl Outline {
     }
 
     /// Adds, moves or removes an entity, and says whether that changed anything.
-    pub fn seat(&mut self, id: EntityId, new: Option<Seat>) -> bool {
+    pub fn set(&mut self, id: EntityId, new: Option<TreePlace>) -> bool {
         let old = match new {
-            Some(new) => self.seats.insert(id, new),
-            None => self.seats.remove(&id),
+            Some(new) => self.tree_places.insert(id, new),
+            None => self.tree_places.remove(&id),
         };
         if old == new {
             return false;
         }
-        if let Some(Seat { parent, rank }) = old {
+        if let Some(TreePlace { parent, rank }) = old {
             self.roots.remove(&(rank, id));
             if let Some(parent) = parent
                 && let Some(siblings) = self.children.get_mut(&parent)
@@ -92,7 +92,7 @@ impl Outline {
                 self.children.remove(&parent);
             }
         }
-        if let Some(Seat { parent, rank }) = new {
+        if let Some(TreePlace { parent, rank }) = new {
             if let Some(parent) = parent {
                 self.children.entry(parent).or_default().insert((rank, id));
             }

@@ -74,7 +74,7 @@ impl Document {
             let mut prefab = edit.extract(&roots, origin)?;
             edit.write_prefab(file, || prefab.save_as(file))?;
             let instance = edit.spawn_file(file, edit.parent(first))?;
-            edit.seat(instance, edit.parent(first), Some(first))?;
+            edit.set_place_in_tree(instance, edit.parent(first), Some(first))?;
             edit.set_world_pose(instance, glam::Affine3A::from_translation(origin))?;
             edit.delete(&roots).map(|()| instance)
         })

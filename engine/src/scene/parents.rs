@@ -111,12 +111,12 @@ impl Document {
         }
         if let Some(hanger) = hanger.filter(|_| child == start) {
             self.adrift.insert(hanger);
-            self.reseat(hanger);
+            self.update_tree_place(hanger);
         }
     }
 
     /// Gives its parent back to each entity that need not be adrift any longer.
-    pub(super) fn moor_adrift(&mut self) {
+    pub(super) fn restore_parents(&mut self) {
         for id in self.adrift.clone() {
             let written = self.sheet.get(id).and_then(|entry| entry.parent);
             let closes_cycle = written.is_some_and(|parent| {
@@ -125,7 +125,7 @@ impl Document {
             });
             if !closes_cycle {
                 self.adrift.remove(&id);
-                self.reseat(id);
+                self.update_tree_place(id);
             }
         }
     }

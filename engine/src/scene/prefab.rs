@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outline::{Rank, Seat};
+use super::outline::{Rank, TreePlace};
 use super::{Document, EntityId, limits};
 use crate::assets::source::{is_on_disk, locate};
 use crate::components::{Material, PrefabDepth};
@@ -33,7 +33,7 @@ type Source = Result<Arc<[Arc<Template>]>, Diagnostic>;
 pub(super) struct Member {
     pub instance: EntityId,
     pub spelling: Box<str>,
-    pub seat: Seat,
+    pub tree_place: TreePlace,
     pub template: Arc<Template>,
 }
 
@@ -146,7 +146,7 @@ impl Document {
         for instance in instances.iter() {
             self.expand(instance.id, &instance.spelling);
         }
-        self.moor_adrift();
+        self.restore_parents();
     }
 
     /// Gives the entity the members of its prefab, or none if it has no prefab.
@@ -177,7 +177,7 @@ impl Document {
         }
         touched.extend(self.entries_under(spelling));
         for id in touched {
-            self.reseat(id);
+            self.update_tree_place(id);
         }
         self.break_cycle(instance);
     }
@@ -194,9 +194,10 @@ impl Document {
             let id = EntityId::new(&spelling);
             let parent = template.parent.as_ref().map_or(instance, |it| EntityId::new(&spell(it)));
             // The prefab's own entities come before any that the scene adds among them.
-            let seat = Seat { parent: Some(parent), rank: Rank::new(f32::NEG_INFINITY, place) };
+            let tree_place =
+                TreePlace { parent: Some(parent), rank: Rank::new(f32::NEG_INFINITY, place) };
             let template = Arc::clone(template);
-            self.prefabs.members.insert(id, Member { instance, spelling, seat, template });
+            self.prefabs.members.insert(id, Member { instance, spelling, tree_place, template });
             id
         };
         let ids: Vec<_> = (0..).zip(templates).map(admit).collect();

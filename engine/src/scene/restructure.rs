@@ -19,7 +19,7 @@ impl Edit<'_> {
         let body = style.group(['(', ')'], 0, &[format!("{NAME}: {}", quote(name))]);
         self.store(self.sheet.place_for(&spelling), style.entry(&quote(&spelling), &body))?;
         let id = EntityId::new(&spelling);
-        self.seat(id, parent, None).map(|()| id)
+        self.set_place_in_tree(id, parent, None).map(|()| id)
     }
 
     /// Adds an entity that holds a model, a prefab or a sound, and is named after it.
@@ -75,7 +75,7 @@ impl Edit<'_> {
         let before = before.filter(|id| self.parent(*id) == parent);
         for id in roots {
             let pose = (self.parent(id) != parent).then(|| self.world_pose(id));
-            self.seat(id, parent, before)?;
+            self.set_place_in_tree(id, parent, before)?;
             pose.map_or(Ok(()), |pose| self.set_world_pose(id, pose))?;
         }
         Ok(())
@@ -86,7 +86,7 @@ impl Edit<'_> {
         let roots = self.movable(ids)?;
         let first = *roots.first().ok_or(EditError::NoSuchEntity)?;
         let group = self.spawn("Group", self.parent(first))?;
-        self.seat(group, self.parent(first), Some(first))?;
+        self.set_place_in_tree(group, self.parent(first), Some(first))?;
         let above = self.world_pose(self.parent(first));
         self.set_world_pose(group, Affine3A { translation: self.middle(&roots).into(), ..above })?;
         self.reparent(&roots, Some(group), None).map(|()| group)
@@ -113,7 +113,7 @@ impl Edit<'_> {
     }
 
     /// Writes the entity's `parent` and `order`, and nothing else.
-    pub(super) fn seat(
+    pub(super) fn set_place_in_tree(
         &mut self,
         id: EntityId,
         parent: Option<EntityId>,

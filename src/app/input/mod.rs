@@ -109,7 +109,9 @@ impl InputQueue {
                 continue;
             }
             let may_go = match events.last() {
-                Some(last) if self.dealt == Some(Role::Stroke) => stroke::trails(last, next),
+                Some(last) if self.dealt == Some(Role::Stroke) => {
+                    stroke::continues_stroke(last, next)
+                }
                 _ if role == Role::Passive => true,
                 _ if role == Role::Stroke && self.dealt == Some(Role::Plain) => false,
                 // What a button lands on may appear only once the pointer is there.

@@ -70,7 +70,7 @@ pub(super) fn pressed_key(event: &Event) -> Option<Key> {
 }
 
 /// Whether `next` is the rest of the stroke that `last` is part of: its text, or a release.
-pub(super) fn trails(last: &Event, next: &Event) -> bool {
+pub(super) fn continues_stroke(last: &Event, next: &Event) -> bool {
     match (last, next) {
         (Event::Key { key, pressed: true, .. }, Event::Text(_)) => {
             !matches!(key, Key::Tab | Key::Enter | Key::Escape)

@@ -45,7 +45,12 @@ pub(super) fn summary(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked:
     });
 }
 
-pub(super) fn workings(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked: Option<AgentId>) {
+pub(super) fn round_details(
+    ui: &mut Ui,
+    cx: &EditorContext<'_>,
+    round: &Round,
+    asked: Option<AgentId>,
+) {
     let Steps { awareness, analysis, negotiation, arbitration, application, .. } =
         &round.record.steps;
     CollapsingHeader::new("From measurement to grant").show(ui, |ui| {

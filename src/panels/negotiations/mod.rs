@@ -86,7 +86,7 @@ impl Panel for Negotiations {
             });
             self.list(ui, cx, round.serial);
             ui.separator();
-            detail::workings(ui, cx, round, self.agent.or(moment.agent));
+            detail::round_details(ui, cx, round, self.agent.or(moment.agent));
         });
     }
 }

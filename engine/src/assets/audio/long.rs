@@ -68,7 +68,7 @@ impl LongSound {
 }
 
 /// A long sound's samples from some frame on, going round without end.
-pub(crate) struct Tape<'a> {
+pub(crate) struct LongSoundReader<'a> {
     sound: &'a LongSound,
     /// Kept open, so that a file that is replaced or deleted plays on.
     file: Opened,
@@ -80,7 +80,7 @@ pub(crate) struct Tape<'a> {
     samples: Vec<f32>,
 }
 
-impl<'a> Tape<'a> {
+impl<'a> LongSoundReader<'a> {
     pub fn open(sound: &'a LongSound, frame: u64) -> Result<Self, String> {
         let file = source::open(&sound.path).map_err(unreadable)?;
         let (reader, wanted) = (sound.reader_over(&file)?, frame % sound.frames);

@@ -6,7 +6,7 @@ mod reader;
 use std::io::Cursor;
 use std::sync::Arc;
 
-pub(crate) use long::{LongSound, Tape};
+pub(crate) use long::{LongSound, LongSoundReader};
 use reader::Reader;
 
 use super::import::{Asset, Import, Importer};

@@ -50,13 +50,13 @@ impl Role {
 }
 
 /// A material's mention of a texture.
-struct Mention {
+struct TextureUse {
     texture: Index<json::Texture>,
     uv_set: u32,
     transform: Option<TextureTransform>,
 }
 
-impl Mention {
+impl TextureUse {
     fn of(info: &Info) -> Self {
         let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.clone());
         Self { texture: info.index, uv_set: info.tex_coord, transform }
@@ -102,13 +102,21 @@ impl<'a, 'file> Materials<'a, 'file> {
         let (normal, occlusion) =
             (material.normal_texture.as_ref(), material.occlusion_texture.as_ref());
         let slot =
-            |mention: Option<Mention>, role| mention.map_or(Ok(None), |it| self.slot(it, role));
-        let typed = |info: &Option<Info>, role| slot(info.as_ref().map(Mention::of), role);
+            |mention: Option<TextureUse>, role| mention.map_or(Ok(None), |it| self.slot(it, role));
+        let typed = |info: &Option<Info>, role| slot(info.as_ref().map(TextureUse::of), role);
         let normal_map = normal.map(|it| {
-            Mention::untyped(it.index, it.tex_coord, it.extensions.as_ref().map(|all| &all.others))
+            TextureUse::untyped(
+                it.index,
+                it.tex_coord,
+                it.extensions.as_ref().map(|all| &all.others),
+            )
         });
         let occlusion_map = occlusion.map(|it| {
-            Mention::untyped(it.index, it.tex_coord, it.extensions.as_ref().map(|all| &all.others))
+            TextureUse::untyped(
+                it.index,
+                it.tex_coord,
+                it.extensions.as_ref().map(|all| &all.others),
+            )
         });
         Ok(MaterialData {
             id: DataId::fresh(),
@@ -139,7 +147,7 @@ impl<'a, 'file> Materials<'a, 'file> {
         })
     }
 
-    fn slot(&self, mention: Mention, role: Role) -> Result<Option<TextureSlot>> {
+    fn slot(&self, mention: TextureUse, role: Role) -> Result<Option<TextureSlot>> {
         let (root, index) = (self.file.root, mention.texture);
         let texture = follow(&root.textures, index, "textures")?;
         // The crate's mark for a texture whose image only an extension names.

@@ -1,7 +1,7 @@
 //! Changes to files on disk.
 
 mod news;
-mod sentry;
+mod poller;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use news::{Anchor, News, lock};
-use sentry::{Identity, Sentry};
+use poller::{FolderPoller, Identity};
 
 /// Tells which files have changed, without ever blocking.
 ///
@@ -28,7 +28,7 @@ pub struct Watcher {
     // One system watcher cannot hold the same folder in both modes.
     shallow: Option<RecommendedWatcher>,
     deep: Option<RecommendedWatcher>,
-    sentry: Option<Sentry>,
+    poller: Option<FolderPoller>,
     warned: bool,
 }
 
@@ -201,9 +201,9 @@ impl Watcher {
         let anchor = news.anchors.entry(folder.to_owned()).or_insert(new);
         anchor.dependants.insert(dependant.to_owned());
         drop(news);
-        if self.sentry.is_none() {
-            match Sentry::start(&self.news) {
-                Ok(sentry) => self.sentry = Some(sentry),
+        if self.poller.is_none() {
+            match FolderPoller::start(&self.news) {
+                Ok(poller) => self.poller = Some(poller),
                 Err(error) => self.warn(folder, error),
             }
         }
@@ -237,7 +237,7 @@ impl Watcher {
     }
 
     fn warn(&mut self, folder: &Path, cause: impl std::fmt::Display) {
-        // A folder that has just gone is the sentry's to follow.
+        // A folder that has just gone is the poller's to follow.
         if folder.exists() && !mem::replace(&mut self.warned, true) {
             tracing::warn!("Changes to files in {} will go unnoticed: {cause}", folder.display());
         }

@@ -62,7 +62,7 @@ impl Lane for AudioLane {
 
     fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let mut sounds = ctx.get_mut::<Sounds>()?;
-        sounds.conduct(ctx, self.voices, self.resampling)?;
+        sounds.update(ctx, self.voices, self.resampling)?;
         let is_sounding = ctx.get::<FrameTime>()?.is_simulating() && sounds.voices() > 0;
         Ok(if is_sounding { Progress::Done } else { Progress::Idle })
     }

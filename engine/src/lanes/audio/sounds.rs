@@ -90,7 +90,7 @@ impl Sounds {
         self.voices.push(voice);
     }
 
-    pub(super) fn conduct(
+    pub(super) fn update(
         &mut self,
         ctx: &LaneContext<'_>,
         most_voices: usize,

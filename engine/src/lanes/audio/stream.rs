@@ -7,7 +7,7 @@ use std::time::Duration;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::resample::{Samples, TAPS};
-use crate::assets::{LongSound, Tape};
+use crate::assets::{LongSound, LongSoundReader};
 use crate::infra::audio::BLOCK;
 
 /// 1.4 seconds at 48 kHz.
@@ -87,7 +87,7 @@ impl Stream {
 }
 
 fn decode(sound: &LongSound, frame: u64, feed: &mut Producer<f32>) -> Result<(), String> {
-    let mut tape = Tape::open(sound, frame)?;
+    let mut tape = LongSoundReader::open(sound, frame)?;
     while !feed.is_abandoned() {
         let mut rest = feed.push_partial_slice(tape.advance()?).1;
         while !rest.is_empty() && !feed.is_abandoned() {

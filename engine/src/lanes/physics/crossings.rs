@@ -21,7 +21,7 @@ const FASTEST_KINEMATIC: f32 = 100.0;
 const OVERLAP: f32 = 0.000_5;
 
 /// A collider over the latest step.
-struct Flight {
+struct SweptCollider {
     entity: Entity,
     is_dynamic: bool,
     handle: rapier::ColliderHandle,
@@ -30,7 +30,7 @@ struct Flight {
     thickness: f32,
 }
 
-impl Flight {
+impl SweptCollider {
     fn is_fast(&self) -> bool {
         self.travel.length() > self.thickness / 2.0
     }
@@ -48,7 +48,7 @@ struct Stop {
 /// Kept between steps for its room alone.
 #[derive(Default)]
 pub(super) struct Crossings {
-    fast: Vec<Flight>,
+    fast: Vec<SweptCollider>,
     bounds: Vec<rapier::Aabb>,
     stops: Vec<Stop>,
 }
@@ -77,8 +77,9 @@ impl Physics {
         for (_, live) in self.rapier.active_bodies() {
             let Some(body) = self.bodies.get(&entity_of(live.user_data)) else { continue };
             if live.translation().distance(body.before.translation) > body.thickness / 2.0 {
-                let flights = solids_of(&self.rapier, live).filter_map(|it| self.flight(it.0));
-                fast.extend(flights.filter(Flight::is_fast));
+                let flights =
+                    solids_of(&self.rapier, live).filter_map(|it| self.swept_collider(it.0));
+                fast.extend(flights.filter(SweptCollider::is_fast));
             }
         }
         bounds.extend(fast.iter().map(|it| {
@@ -87,19 +88,21 @@ impl Physics {
         }));
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, bounds);
         let moving = rapier::QueryFilter::exclude_fixed().exclude_sensors();
-        for (at, (flight, bounds)) in fast.iter().zip(&*bounds).enumerate() {
+        for (at, (swept_collider, bounds)) in fast.iter().zip(&*bounds).enumerate() {
             for other in tree.intersect_aabb(bounds).filter(|other| *other as usize > at) {
-                self.meet(flight, &fast[other as usize], stops);
+                self.meet(swept_collider, &fast[other as usize], stops);
             }
             let near = self.rapier.intersect_aabb_conservative(*bounds, moving);
-            let others = near.filter(|it| it.0 != flight.handle).filter_map(|it| self.flight(it.0));
+            let others = near
+                .filter(|it| it.0 != swept_collider.handle)
+                .filter_map(|it| self.swept_collider(it.0));
             for other in others.filter(|it| !it.is_fast()) {
-                self.meet(flight, &other, stops);
+                self.meet(swept_collider, &other, stops);
             }
         }
     }
 
-    fn flight(&self, handle: rapier::ColliderHandle) -> Option<Flight> {
+    fn swept_collider(&self, handle: rapier::ColliderHandle) -> Option<SweptCollider> {
         let collider = self.rapier.colliders.get(handle)?;
         let live = self.rapier.bodies.get(collider.parent()?)?;
         let entity = entity_of(live.user_data);
@@ -111,13 +114,20 @@ impl Physics {
             (start, travel) = (*collider.position(), Vec3::ZERO);
         }
         let thickness = thickness(collider.shape());
-        Some(Flight { entity, is_dynamic: live.is_dynamic(), handle, start, travel, thickness })
+        Some(SweptCollider {
+            entity,
+            is_dynamic: live.is_dynamic(),
+            handle,
+            start,
+            travel,
+            thickness,
+        })
     }
 
-    fn meet(&self, a: &Flight, b: &Flight, stops: &mut Vec<Stop>) {
-        let shape = |it: &Flight| self.rapier.colliders[it.handle].shape();
+    fn meet(&self, a: &SweptCollider, b: &SweptCollider, stops: &mut Vec<Stop>) {
+        let shape = |it: &SweptCollider| self.rapier.colliders[it.handle].shape();
         // A mesh is as thin as its triangles.
-        let solid = |it: &Flight| if shape(it).is_convex() { it.thickness } else { 0.0 };
+        let solid = |it: &SweptCollider| if shape(it).is_convex() { it.thickness } else { 0.0 };
         let closing = a.travel.distance(b.travel);
         // What gets less than halfway in is pushed back out the way it came.
         let is_gentle = closing <= (solid(a) + solid(b)).max(OVERLAP);

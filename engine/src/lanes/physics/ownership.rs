@@ -24,7 +24,7 @@ pub(super) fn is_group(world: &World, entity: Entity) -> bool {
 
 /// Who takes the collider of an entity that has a `Collider` or a `RigidBody`.
 #[derive(Clone, Copy)]
-enum Taker {
+enum Receiver {
     Itself,
     WhatIsDrawnBelow,
     /// It is a body whose parts have colliders of their own.
@@ -33,9 +33,9 @@ enum Taker {
 
 /// Remembers each group's answer, which all of its members ask for.
 #[derive(Default)]
-pub(super) struct Givers(FxHashMap<Entity, Taker>);
+pub(super) struct ColliderSources(FxHashMap<Entity, Receiver>);
 
-impl Givers {
+impl ColliderSources {
     /// Call it once the world may have changed.
     pub fn forget(&mut self) {
         self.0.clear();
@@ -43,26 +43,26 @@ impl Givers {
 
     pub fn collider_of<'a>(&mut self, world: &'a World, entity: Entity) -> Option<&'a Collider> {
         static USUAL: LazyLock<Collider> = LazyLock::new(Collider::default);
-        let giver = world
+        let source = world
             .lineage(entity)
             .find(|it| world.has::<Collider>(*it) || world.has::<RigidBody>(*it))?;
-        let taker = match world.has::<Geometry>(giver) {
-            true => Taker::Itself,
-            false => *self.0.entry(giver).or_insert_with(|| taker_of(world, giver)),
+        let receiver = match world.has::<Geometry>(source) {
+            true => Receiver::Itself,
+            false => *self.0.entry(source).or_insert_with(|| receiver_of(world, source)),
         };
-        let takes_it = match taker {
-            Taker::Itself => giver == entity,
-            Taker::WhatIsDrawnBelow => world.has::<Geometry>(entity),
-            Taker::Nobody => false,
+        let takes_it = match receiver {
+            Receiver::Itself => source == entity,
+            Receiver::WhatIsDrawnBelow => world.has::<Geometry>(entity),
+            Receiver::Nobody => false,
         };
-        takes_it.then(|| world.get::<Collider>(giver).unwrap_or(&USUAL))
+        takes_it.then(|| world.get::<Collider>(source).unwrap_or(&USUAL))
     }
 }
 
-fn taker_of(world: &World, giver: Entity) -> Taker {
-    match world.get::<Collider>(giver).map(|it| it.shape) {
-        None if any_below(world, giver, &mut |it| world.has::<Collider>(it)) => Taker::Nobody,
-        None | Some(ColliderShape::Fitted) if is_group(world, giver) => Taker::WhatIsDrawnBelow,
-        _ => Taker::Itself,
+fn receiver_of(world: &World, source: Entity) -> Receiver {
+    match world.get::<Collider>(source).map(|it| it.shape) {
+        None if any_below(world, source, &mut |it| world.has::<Collider>(it)) => Receiver::Nobody,
+        None | Some(ColliderShape::Fitted) if is_group(world, source) => Receiver::WhatIsDrawnBelow,
+        _ => Receiver::Itself,
     }
 }

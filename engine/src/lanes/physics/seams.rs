@@ -46,7 +46,7 @@ struct Footing {
 
 impl Footing {
     /// The surface in which the edge is buried that pushes `own` along `normal`, if it is.
-    fn burying(
+    fn covering_surface(
         &self,
         (own, other): (&rapier::Collider, &rapier::Collider),
         (gap, normal): (f32, Vec3),
@@ -95,11 +95,11 @@ pub(super) struct Seams {
     manifolds: Vec<ContactManifold<(), ()>>,
     /// The gap, the normal, and with what.
     touches: Vec<(f32, Vec3, rapier::ColliderHandle)>,
-    lost_ways: Vec<(rapier::RigidBodyHandle, Vec3)>,
+    lost_travels: Vec<(rapier::RigidBodyHandle, Vec3)>,
     rehooked: Vec<(rapier::ColliderHandle, rapier::ActiveHooks)>,
 }
 
-fn scenery() -> rapier::QueryFilter<'static> {
+fn fixed_colliders() -> rapier::QueryFilter<'static> {
     rapier::QueryFilter::exclude_dynamic().exclude_sensors()
 }
 
@@ -146,7 +146,7 @@ impl Seams {
         }
         let bounds = own.shape().compute_aabb(&pose).loosened(self.margin + travel);
         let near: SmallVec<[_; 16]> =
-            rapier.intersect_aabb_conservative(bounds, scenery()).collect();
+            rapier.intersect_aabb_conservative(bounds, fixed_colliders()).collect();
         let mut footing =
             Footing { normals: SmallVec::new(), lift: Vec3::ZERO, pose, has_seams: false };
         if near.len() < 2 && near.iter().all(|(_, it)| it.shape().is_convex()) {
@@ -184,7 +184,7 @@ impl Seams {
             if footing.normals.iter().any(|it| it.dot(normal) > BEARING) {
                 continue;
             }
-            if footing.burying(pair, (gap, normal), reach).is_some() {
+            if footing.covering_surface(pair, (gap, normal), reach).is_some() {
                 footing.has_seams = true;
             } else if footing.normals.len() < footing.normals.inline_size() {
                 footing.lift += normal * (lip - gap - footing.lift.dot(normal));
@@ -218,7 +218,7 @@ impl rapier::PhysicsHooks for Seams {
             let (normal, velocity) = (*contact.normal * sign, body.linvel() - carried);
             let reach = self.margin + velocity.length() * self.step;
             let gap = contact.solver_contacts.iter().map(|it| it.dist).fold(reach, f32::min);
-            let Some(surface) = footing.burying((own, other), (gap, normal), reach) else {
+            let Some(surface) = footing.covering_surface((own, other), (gap, normal), reach) else {
                 continue;
             };
             if normal.dot(surface) < BEARING {
@@ -239,16 +239,16 @@ impl Physics {
     /// Gives back the way that rapier's sweep of a fast body has cut off at a buried edge.
     pub(super) fn finish_slides(&mut self) {
         let swept = self.rapier.active_bodies().filter(|(_, it)| it.is_ccd_active());
-        let mut ways = std::mem::take(&mut self.seams.lost_ways);
-        ways.extend(swept.filter_map(|(handle, it)| Some((handle, self.lost_way(it)?))));
+        let mut ways = std::mem::take(&mut self.seams.lost_travels);
+        ways.extend(swept.filter_map(|(handle, it)| Some((handle, self.lost_travel(it)?))));
         for (handle, way) in ways.drain(..) {
             let live = &mut self.rapier.bodies[handle];
             live.set_translation(live.translation() + way, false);
         }
-        self.seams.lost_ways = ways;
+        self.seams.lost_travels = ways;
     }
 
-    fn lost_way(&self, live: &rapier::RigidBody) -> Option<Vec3> {
+    fn lost_travel(&self, live: &rapier::RigidBody) -> Option<Vec3> {
         let mut footings = live.colliders().iter().filter_map(|it| self.seams.footings.get(it));
         let footing = footings.find(|it| !it.normals.is_empty())?;
         let body = self.bodies.get(&entity_of(live.user_data))?;
@@ -264,7 +264,7 @@ impl Physics {
         let is_free = |way: &Vec3| {
             solids().all(|own| {
                 let bounds = own.compute_aabb().translated(*way + footing.lift);
-                let mut near = self.rapier.intersect_aabb_conservative(bounds, scenery());
+                let mut near = self.rapier.intersect_aabb_conservative(bounds, fixed_colliders());
                 near.all(|(_, other)| footing.is_clear(own, own.position(), *way, other))
             })
         };

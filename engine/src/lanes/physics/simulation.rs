@@ -11,7 +11,7 @@ use super::collisions::{Collision, Events};
 use super::crossings::Crossings;
 use super::crowd::Crowd;
 use super::loads::Loads;
-use super::ownership::Givers;
+use super::ownership::ColliderSources;
 use super::seams::Seams;
 use super::solids::{Shapes, Solid};
 use super::sync::Body;
@@ -32,7 +32,7 @@ pub(crate) struct Physics {
     pub(super) solids: IndexMap<Entity, Solid, FxBuildHasher>,
     pub(super) shapes: Shapes,
     pub(super) pending: Vec<Entity>,
-    pub(super) givers: Givers,
+    pub(super) collider_sources: ColliderSources,
     /// Bodies whose colliders have changed, and that are yet to be weighed.
     pub(super) reshaped: Vec<Entity>,
     pub(super) crowd: Crowd,

@@ -47,7 +47,7 @@ impl Physics {
         let geometry = world.get::<Geometry>(entity);
         let model = geometry.map_or(Some(Shape::Cube.model()), Geometry::model);
         let (Some(settings), Some(model), Some(Placement { mut pose, stretch })) =
-            (self.givers.collider_of(world, entity), model, Placement::of(world, entity))
+            (self.collider_sources.collider_of(world, entity), model, Placement::of(world, entity))
         else {
             return self.remove_solid(entity);
         };

@@ -89,7 +89,7 @@ impl Physics {
         for entity in pending.iter() {
             self.sync_body(world, *entity);
         }
-        self.givers.forget();
+        self.collider_sources.forget();
         for entity in pending.drain(..) {
             self.sync_solid(world, entity);
         }

@@ -25,12 +25,12 @@ pub(super) enum Order {
 }
 
 /// One editor's folder, which it keeps locked.
-pub(super) struct Home {
+pub(super) struct JournalFolder {
     pub folder: PathBuf,
     _lock: File,
 }
 
-impl Home {
+impl JournalFolder {
     fn create(root: &Path) -> io::Result<Self> {
         fs::create_dir_all(root)?;
         let folder = tempfile::Builder::new().prefix("editor-").tempdir_in(root)?;
@@ -45,7 +45,7 @@ impl Home {
 /// What a journal shares with its thread. The locks are apart so that no frame waits for a disk.
 pub(super) struct Shared {
     root: PathBuf,
-    pub home: Mutex<Option<Home>>,
+    pub home: Mutex<Option<JournalFolder>>,
     pub problem: Mutex<Option<Diagnostic>>,
     wake: Box<dyn Fn() + Send + Sync>,
 }
@@ -64,7 +64,7 @@ impl Shared {
         let mut home = lock(&self.home);
         let home = match &mut *home {
             Some(home) if home.folder.join(LOCK).exists() => home,
-            none => none.insert(Home::create(&self.root)?),
+            none => none.insert(JournalFolder::create(&self.root)?),
         };
         Ok(home.folder.join(EDITS))
     }

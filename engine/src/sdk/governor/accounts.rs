@@ -142,7 +142,7 @@ impl OpenFrame {
         let (frame, mut is_steady) = (self.record.frame, true);
         for (runner, outcome) in runners.iter_mut().zip(self.outcomes.iter().copied()) {
             let Some(part) = self.record.agents.get_mut(runner.id) else { continue };
-            if let Some(status) = runner.judge(part) {
+            if let Some(status) = runner.score_health(part) {
                 link.send(DccInput::Status(status));
             }
             let (agent_id, strategy_id, gpu_ms, draw_calls) =

@@ -258,7 +258,7 @@ impl AgentRunner {
     }
 
     /// Scores a frame once its GPU time is known. Returns the status if the DCC should hear of it.
-    pub fn judge(&mut self, frame: &mut AgentFrame) -> Option<AgentStatus> {
+    pub fn score_health(&mut self, frame: &mut AgentFrame) -> Option<AgentStatus> {
         let kept = |limit: f32, used: f32| {
             if used <= limit || limit == 0.0 { 1.0 } else { (limit / used).powi(2) }
         };

@@ -123,7 +123,7 @@ impl<'a> Sweeper<'a> {
         let ahead = Some(free(above, way)).filter(|it| it.distance(above) > way.length() / 2.0)?;
         let depth = above.y - from.y + FOOTING;
         let touch = self.cast(ahead, Vec3::NEG_Y * depth).filter(|it| !it.is_loose)?;
-        let is_low = self.tread(&touch)? - (from.y - self.legs) <= HIGHEST_STEP;
+        let is_low = self.step_height(&touch)? - (from.y - self.legs) <= HIGHEST_STEP;
         is_low.then_some(ahead - Vec3::Y * depth * touch.share)
     }
 
@@ -133,7 +133,7 @@ impl<'a> Sweeper<'a> {
         for _ in 0..MOST_SLIDES {
             let Some(touch) = self.cast(at, way) else { return (at + way, None) };
             (at, way, last) = (at + way * touch.share, way * (1.0 - touch.share), Some(touch));
-            if by < 0.0 && self.tread(&touch).is_some() {
+            if by < 0.0 && self.step_height(&touch).is_some() {
                 return (at, None);
             }
             way = way.reject_from_normalized(touch.normal) + touch.normal * NUDGE;
@@ -145,19 +145,19 @@ impl<'a> Sweeper<'a> {
     }
 
     fn ground(&self, at: Vec3, depth: f32) -> Option<Touch> {
-        self.cast(at, Vec3::NEG_Y * depth).filter(|it| self.tread(it).is_some())
+        self.cast(at, Vec3::NEG_Y * depth).filter(|it| self.step_height(it).is_some())
     }
 
     /// The height of the level face that is touched, or whose edge is.
-    fn tread(&self, touch: &Touch) -> Option<f32> {
+    fn step_height(&self, touch: &Touch) -> Option<f32> {
         if touch.normal.y >= LEVEL {
             return Some(touch.point.y);
         }
         let inward = -touch.normal.with_y(0.0).try_normalize().filter(|_| touch.normal.y > 0.0)?;
-        TREADS.into_iter().find_map(|tread| {
-            let ray = Ray::new(touch.point + (inward + Vec3::Y) * tread, Vec3::NEG_Y);
+        TREADS.into_iter().find_map(|step_height| {
+            let ray = Ray::new(touch.point + (inward + Vec3::Y) * step_height, Vec3::NEG_Y);
             let hits = self.obstacles.iter().filter_map(|it| {
-                it.shape.cast_ray_and_get_normal(&it.pose, &ray, tread + self.gap(), true)
+                it.shape.cast_ray_and_get_normal(&it.pose, &ray, step_height + self.gap(), true)
             });
             let top = hits.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact))?;
             let is_level = top.time_of_impact > 0.0 && top.normal.y >= LEVEL;

@@ -37,16 +37,16 @@ impl Identity {
 }
 
 /// Looks at every anchor once a second, on a thread that ends when this is dropped.
-pub(super) struct Sentry {
+pub(super) struct FolderPoller {
     _alive: Sender<()>,
 }
 
-impl Sentry {
+impl FolderPoller {
     pub fn start(news: &Arc<Mutex<News>>) -> io::Result<Self> {
         let ((alive, dropped), news) = (mpsc::channel(), Arc::clone(news));
-        thread::Builder::new().name("khora-sentry".into()).spawn(move || {
+        thread::Builder::new().name("khora-poller".into()).spawn(move || {
             while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                announce(&news, look_round(&news));
+                announce(&news, find_replaced(&news));
             }
         })?;
         Ok(Self { _alive: alive })
@@ -54,7 +54,7 @@ impl Sentry {
 }
 
 /// Returns the paths whose folders have been replaced.
-fn look_round(news: &Mutex<News>) -> BTreeSet<PathBuf> {
+fn find_replaced(news: &Mutex<News>) -> BTreeSet<PathBuf> {
     // A slow drive must not be asked while the frame's thread waits for the lock.
     let folders: Vec<_> = lock(news).anchors.keys().cloned().collect();
     let mut concerned = BTreeSet::new();
