@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::folder::Folder;
 use super::format::patch::{self, Link};
 use super::format::write::sparse;
-use super::format::{COMPONENTS, NAME, PARENT, PREFAB};
+use super::format::{COMPONENTS, NAME, PARENT, PREFAB, type_of};
 use super::text::Node;
 use super::text::literal::quote;
 use super::{Document, Edit, EditError, EntityId, value_to_ron};
@@ -112,7 +112,8 @@ impl Document {
         let list = |components: Node<'_>| {
             let mut found = Vec::new();
             for component in components.members().filter(|it| it.plain().is_struct()) {
-                let Some(schema) = self.registry.schema(&component.key()) else { continue };
+                let Some(known) = type_of(component, &self.registry) else { continue };
+                let schema = known.schema();
                 let fields = component.plain().members();
                 let unknown =
                     fields.filter(|it| FieldSchema::find(schema.fields, &it.key()).is_none());

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file::Fingerprint;
 use super::folder::Folder;
-use super::format::{COMPONENTS, Entry, Sheet};
+use super::format::{COMPONENTS, Entry, Sheet, type_of};
 use super::history::History;
 use super::index::ChangeLog;
 use super::outline::Outline;
@@ -256,7 +256,7 @@ impl Document {
     /// The name and text of each component that this program does not know.
     pub fn unknown_components(&self, id: EntityId) -> Vec<(String, String)> {
         let list = |map: Node<'_>| {
-            let unknown = map.members().filter(|it| self.registry.get(&it.key()).is_none());
+            let unknown = map.members().filter(|it| type_of(*it, &self.registry).is_none());
             unknown.map(|it| (it.key().into_owned(), it.text().to_owned())).collect()
         };
         self.sheet

@@ -68,6 +68,12 @@ impl Edit<'_> {
         if !self.written(id, Some(component)).is_empty() {
             return Ok(());
         }
+        if self.unknown_components(id).iter().any(|it| it.0.eq_ignore_ascii_case(schema.name)) {
+            let (label, name) = (self.label(id), schema.name);
+            return Err(EditError::Invalid(format!(
+                "`{label}` has another program's `{name}`; remove that one first"
+            )));
+        }
         self.write(id, &[COMPONENTS, schema.name], "()")
     }
 

@@ -208,9 +208,7 @@ impl Entry {
         let read = |member: Node<'_>| {
             let key = member.key();
             let wanted = only.is_none_or(|only| only.eq_ignore_ascii_case(&key));
-            let known = *registry
-                .get(&key)
-                .filter(|known| wanted && foreign_shape(member, known).is_none())?;
+            let known = wanted.then(|| type_of(member, registry))??;
             Some((known, read_component(member, known.schema(), &mut Findings::default())))
         };
         let read_all = |map: Node<'_>| map.members().filter_map(read).collect();
@@ -221,6 +219,14 @@ impl Entry {
     pub(in crate::scene) fn same(a: Option<&Arc<Self>>, b: Option<&Arc<Self>>) -> bool {
         a.map(|a| (a.place, &*a.text)) == b.map(|b| (b.place, &*b.text))
     }
+}
+
+/// What a member of `components` is, if this program knows it.
+pub(in crate::scene) fn type_of(
+    member: Node<'_>,
+    registry: &ComponentRegistry,
+) -> Option<ComponentType> {
+    registry.get(&member.key()).filter(|known| foreign_shape(member, known).is_none()).copied()
 }
 
 /// Why `node` is not the built-in component of its name, where an older scene may mean a plugin's.

@@ -10,7 +10,7 @@ mod update;
 pub(super) mod value;
 pub(super) mod write;
 
-pub(super) use entry::{Entry, Place, Snippet};
+pub(super) use entry::{Entry, Place, Snippet, type_of};
 pub(super) use findings::Findings;
 pub(super) use sheet::Sheet;
 
