@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// A family of components that are usually read together.
+/// A family of components. Regrouping sorts by the engine's four before Logic and plugins' own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Domain(&'static str);
 
@@ -27,11 +27,16 @@ impl Domain {
     pub const fn name(self) -> &'static str {
         self.0
     }
+
+    /// Whether an entity usually keeps such components for life.
+    pub(super) fn is_steady(self) -> bool {
+        [Self::SPATIAL, Self::RENDER, Self::PHYSICS, Self::AUDIO].contains(&self)
+    }
 }
 
 /// Data that an entity can hold. Derive it.
 pub trait Component: Clone + Send + Sync + 'static {
-    /// The domain whose pages hold it.
+    /// Its family.
     const DOMAIN: Domain;
 
     /// Tells types apart at compile time, which `TypeId` cannot.

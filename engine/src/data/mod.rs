@@ -1,6 +1,6 @@
 //! CRPECS, the chunked relational page ECS.
 //!
-//! An entity has one row, which holds in every domain. Each component type keeps fixed-size pages
+//! An entity has the same row in every column. Each component type keeps fixed-size pages
 //! and a presence mask, so a join is an AND of masks, and adding a component moves nothing.
 #![allow(unsafe_code, reason = "pages hold values only where their mask says so")]
 

@@ -16,8 +16,6 @@ use super::{
 const PARALLEL_PAGES: usize = 8;
 
 /// The entities that match `F`, in no particular order. `for_each` is faster than a `for` loop.
-///
-/// A query over one domain is *native* and one over several is *transversal*; both cost the same.
 pub struct Query<'w, F: Fetch> {
     world: &'w World,
     matcher: Option<Matcher<'w, F>>,

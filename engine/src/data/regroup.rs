@@ -94,7 +94,10 @@ impl World {
         let queried =
             self.columns.with_slots().filter(|it| first_queried(it.1) != Column::NEVER_QUERIED);
         order.extend(queried.map(|(slot, _)| slot));
-        order.sort_unstable_by_key(|&slot| self.columns.at(slot).map(first_queried));
+        // A change at one level moves rows at every later one. Game code's components come and go,
+        // so they are sorted last, within the groups that the engine's own domains make.
+        let rank = |column: &Column| (!column.domain.is_steady(), first_queried(column));
+        order.sort_unstable_by_key(|&slot| self.columns.at(slot).map(rank));
         self.regrouping.order = order;
         self.regrouping.columns_seen = *self.regrouping.columns_queried.get_mut();
         self.regrouping.splits.push(Split::new(0..self.rows.owners.len(), 0));

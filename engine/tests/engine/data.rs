@@ -167,3 +167,61 @@ fn threads_visit_each_match_once() {
     query.par_for_each(|number| _ = sum.fetch_add(number.0, Ordering::Relaxed));
     assert_eq!(sum.into_inner(), (100..30_000).sum::<u64>());
 }
+
+#[derive(Clone, Component)]
+#[component(runtime)]
+struct Burning;
+
+#[derive(Clone, Component)]
+#[component(runtime, domain = Render)]
+struct Drawn;
+
+#[derive(Clone, Component)]
+#[component(runtime, domain = Physics)]
+struct Solid;
+
+#[derive(Clone, Component)]
+#[component(runtime, domain = Spatial)]
+struct MisfiledBurning;
+
+/// How many rows regrouping moves while `tag` comes or goes 1,000 times.
+fn rows_moved_for<T: Component>(tag: T) -> u64 {
+    let (mut world, mut random) = (World::new(), fastrand::Rng::with_seed(3));
+    let entities: Vec<_> = (0..20_000).map(|_| world.spawn(())).collect();
+    for &entity in &entities {
+        if random.bool() {
+            world.insert(entity, tag.clone());
+        }
+        if random.bool() {
+            world.insert(entity, Drawn);
+        }
+        if random.bool() {
+            world.insert(entity, Solid);
+        }
+    }
+    // As in a frame, game code asks first.
+    let counts = [
+        world.query::<&T>().count(),
+        world.query::<&Solid>().count(),
+        world.query::<&Drawn>().count(),
+    ];
+    assert!(counts.iter().all(|count| *count > 9000));
+    world.regroup(usize::MAX);
+    let settled = world.stats().rows_moved;
+    for _ in 0..1000 {
+        let entity = entities[random.usize(..entities.len())];
+        if world.remove::<T>(entity).is_none() {
+            world.insert(entity, tag.clone());
+        }
+        world.regroup(usize::MAX);
+    }
+    world.stats().rows_moved - settled
+}
+
+/// Each moved row costs extraction a block, so game code's tags must not shuffle the world.
+#[test]
+fn a_tag_that_comes_and_goes_moves_few_rows() {
+    let (last, first) = (rows_moved_for(Burning), rows_moved_for(MisfiledBurning));
+    println!("{last} rows moved, or {first} when sorted first");
+    assert!(last <= 1000 && last * 2 < first, "{last} against {first}");
+}
