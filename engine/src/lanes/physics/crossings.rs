@@ -11,8 +11,8 @@ use rapier3d::prelude as rapier;
 
 use super::Physics;
 use super::shape::thickness;
-use super::simulation::entity_of;
 use super::solids::{pose_on, solids_of};
+use super::user_data::entity_of;
 use crate::data::Entity;
 
 /// Faster than this, in metres a second, a kinematic body was put somewhere and did not go there.

@@ -11,9 +11,9 @@ use rapier3d::prelude as rapier;
 use rustc_hash::FxHashMap;
 
 use super::Physics;
-use super::simulation::entity_of;
 use super::solids::solids_of;
 use super::sync::gravity_scale;
+use super::user_data::entity_of;
 use crate::data::Entity;
 
 /// How many times its own mass a body bears unaided.

@@ -17,6 +17,7 @@ mod simulation;
 mod solids;
 mod sync;
 mod tuning;
+mod user_data;
 
 pub use character::CharacterMove;
 pub use collisions::{Collision, Contact};

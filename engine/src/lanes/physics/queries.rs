@@ -4,7 +4,7 @@ use glam::Vec3;
 use rapier3d::prelude as rapier;
 
 use super::Physics;
-use super::simulation::entity_of;
+use super::user_data::entity_of;
 use crate::data::Entity;
 
 /// Where a ray meets a collider.

@@ -15,8 +15,8 @@ use smallvec::SmallVec;
 
 use super::Physics;
 use super::shape::thickness;
-use super::simulation::entity_of;
 use super::solids::{pose_on, solids_of};
+use super::user_data::entity_of;
 
 /// The highest lip that counts as a seam, in metres, and as a share of half the body's width.
 const LIP: f32 = 0.002;

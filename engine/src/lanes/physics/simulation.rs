@@ -49,7 +49,6 @@ pub(crate) struct Physics {
     pub(super) departed: FxHashMap<rapier::ColliderHandle, Entity>,
     /// Those of the latest frame.
     pub collisions: Vec<Collision>,
-
     has_begun: bool,
     pub(super) awake: usize,
     pub(super) usual_delta: f32,
@@ -58,10 +57,12 @@ pub(crate) struct Physics {
 impl Physics {
     /// Takes in `world`, and makes it ready for rays before any time has passed. Later calls do nothing.
     pub fn begin(&mut self, world: &World) {
-        if std::mem::replace(&mut self.has_begun, true) {
+        if self.has_begun {
             return;
         }
         self.sync(world);
+        // Only now, since the first `sync` starts afresh.
+        self.has_begun = true;
         self.admit_arrivals();
         self.rapier.integration_parameters.dt = 1e-6;
         self.rapier.step_with_events(&(), &self.events);
@@ -153,10 +154,6 @@ impl Physics {
             }
         }
     }
-}
-
-pub(super) fn entity_of(user_data: u128) -> Entity {
-    Entity::from_bits(user_data as u64)
 }
 
 fn between(from: &Pose, to: &Pose, share: f32) -> Pose {

@@ -5,6 +5,7 @@ use rapier3d::prelude as rapier;
 use rustc_hash::FxHashMap;
 
 use super::placement::{Placement, Stretch};
+use super::user_data::user_data_of;
 use super::{Physics, shape};
 use crate::assets::DataId;
 use crate::components::{Collider, ColliderShape, Geometry, Shape};
@@ -137,7 +138,7 @@ fn collider(
         .sensor(settings.sensor)
         .active_collision_types(meets)
         .active_events(rapier::ActiveEvents::COLLISION_EVENTS)
-        .user_data(entity.to_bits().into())
+        .user_data(user_data_of(entity))
 }
 
 /// Where a collider is now. Its own record lags a step behind a body that was put somewhere.

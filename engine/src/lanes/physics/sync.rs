@@ -8,6 +8,7 @@ use super::Physics;
 use super::ownership::{any_below, is_group};
 use super::placement::Placement;
 use super::shape::thickness;
+use super::user_data::user_data_of;
 use crate::components::{BodyKind, Collider, Geometry, GlobalTransform, RigidBody, Transform};
 use crate::data::{Entity, World};
 
@@ -116,7 +117,7 @@ impl Physics {
             let handle = self.rapier.insert_body(
                 rapier::RigidBodyBuilder::new(body_type(settings.kind))
                     .pose(pose)
-                    .user_data(entity.to_bits().into()),
+                    .user_data(user_data_of(entity)),
             );
             Body {
                 handle,

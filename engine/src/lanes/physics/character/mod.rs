@@ -9,7 +9,7 @@ use rapier3d::prelude as rapier;
 use self::sweep::{Obstacle, Sweeper};
 use super::Physics;
 use super::placement::{Placement, latest_pose};
-use super::simulation::entity_of;
+use super::user_data::entity_of;
 use crate::components::Transform;
 use crate::data::{Entity, World};
 
