@@ -6,9 +6,8 @@ use crate::baselines::{Greedy, Ladder};
 use crate::briefing::{Briefing, Report};
 use crate::machine::{FRAME_MS, Machine, Plan, Times, total, utility, vram_mb};
 use crate::negotiator::Negotiator;
-use crate::scenario::{Load, MID, Scenario};
+use crate::scenario::{Load, MID, Scenario, UNSCORED};
 
-pub const UNSCORED: usize = 120;
 const TELEMETRY_DELAY: usize = 3;
 const STALLING_AGENT: usize = 1;
 const STALL: Range<usize> = 1100..2400;

@@ -4,6 +4,7 @@ use crate::agents::AGENTS;
 use crate::noise::normal;
 
 pub const FRAMES: usize = 3600;
+pub const UNSCORED: usize = 120;
 pub const MID: std::ops::Range<usize> = 1200..2400;
 
 /// One frame's load. Pairs are CPU and GPU.
@@ -161,11 +162,11 @@ pub fn read_load(path: &str) -> Result<Vec<Load>, String> {
         Ok(load)
     };
     let loads = lines.map(row).collect::<Result<Vec<_>, _>>()?;
-    if loads.len() <= crate::run::UNSCORED {
+    if loads.len() <= UNSCORED {
         return Err(format!(
             "there are {} rows, and the first {} are not scored",
             loads.len(),
-            crate::run::UNSCORED
+            UNSCORED
         ));
     }
     Ok(loads)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::exchange::Exchange;
 use super::format::patch::{self, Link};
 use super::format::{COMPONENTS, Entry, NAME, Place};
-use super::history::Exchange;
 use super::text::Fault;
 use super::text::literal::quote;
 use super::written::WrittenFile;

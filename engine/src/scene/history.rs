@@ -3,24 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
+use super::exchange::{Direction, Exchange};
 use super::format::Entry;
 use super::written::WrittenFile;
-use super::{Document, Edit, EditError, EntityId};
+use super::{Document, Edit, EditError};
 
 /// Older steps are forgotten.
 const MOST_STEPS: usize = 20_000;
-
-/// For each entity that it touches, the entry that is not in the document now. Exchanging the two
-/// undoes the step, and exchanging them again redoes it.
-pub(super) type Exchange = FxHashMap<EntityId, Option<Arc<Entry>>>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
-    Undo,
-    Redo,
-}
 
 #[derive(Default)]
 struct Step {

@@ -7,6 +7,7 @@ mod copy;
 mod document;
 mod edit;
 mod error;
+mod exchange;
 mod file;
 mod folder;
 mod format;

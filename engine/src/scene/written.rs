@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use super::edit::Done;
+use super::exchange::{Direction, Exchange};
 use super::file::read_scene_file;
 use super::format::Entry;
-use super::history::{Direction, Exchange};
 use super::save::take_turn;
-use super::{Document, Edit, SaveError};
+use super::{Document, Edit, EditError, SaveError};
 use crate::core::Diagnostic;
 use crate::infra::files::{real_path, write_atomically};
 
@@ -58,7 +57,7 @@ impl Edit<'_> {
         &mut self,
         file: &Path,
         save: impl FnOnce() -> Result<(), SaveError>,
-    ) -> Done {
+    ) -> Result<(), EditError> {
         let (_turn, before) = (take_turn(file)?, content_of(file)?);
         save()?;
         let after = content_of(file)?;

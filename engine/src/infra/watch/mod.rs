@@ -1,5 +1,6 @@
 //! Changes to files on disk.
 
+mod identity;
 mod news;
 mod poller;
 
@@ -10,8 +11,9 @@ use std::sync::{Arc, Mutex};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
+use identity::Identity;
 use news::{Anchor, News, lock};
-use poller::{FolderPoller, Identity};
+use poller::FolderPoller;
 
 /// Tells which files have changed, without ever blocking.
 ///

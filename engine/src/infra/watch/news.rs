@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher};
 
-use super::poller::Identity;
+use super::identity::Identity;
 
 /// A burst of writes is reported once it has paused for this long.
 const QUIET: Duration = Duration::from_millis(100);

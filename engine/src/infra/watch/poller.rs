@@ -4,37 +4,16 @@
 //! a link is pointed elsewhere, nor when the folder is deleted while a process is working in it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{io, thread};
 
+use super::identity::Identity;
 use super::news::{News, announce, lock};
 
 const INTERVAL: Duration = Duration::from_secs(1);
-
-/// Tells one folder from another without holding it open, which would keep its drive mounted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Identity {
-    #[cfg(unix)]
-    inode: (u64, u64),
-    /// A deleted folder's inode is soon used again.
-    created: Option<SystemTime>,
-}
-
-impl Identity {
-    pub fn of(folder: &Path) -> Option<Self> {
-        #[cfg(unix)]
-        use std::os::unix::fs::MetadataExt;
-        let about = folder.metadata().ok()?;
-        Some(Self {
-            #[cfg(unix)]
-            inode: (about.dev(), about.ino()),
-            created: about.created().ok(),
-        })
-    }
-}
 
 /// Looks at every anchor once a second, on a thread that ends when this is dropped.
 pub(super) struct FolderPoller {

@@ -11,8 +11,8 @@ use super::{EDITS, Header, LOCK, VERSION};
 use crate::core::Diagnostic;
 use crate::infra::files::write_atomically;
 use crate::scene::EntityId;
+use crate::scene::exchange::Exchange;
 use crate::scene::format::{Entry, Sheet};
-use crate::scene::history::Exchange;
 
 /// Edits that come in a stream are gathered for this long, well inside the promised two seconds.
 const GATHERING: Duration = Duration::from_millis(400);
