@@ -108,6 +108,10 @@ fn each_panel_looks_as_it_did_in_both_themes() {
                 editor.open_trace(&frozen("trace.jsonl"));
             }
             reveal(&mut editor, panel);
+            if panel == "Viewport" {
+                // Meshes reach the GPU over several frames.
+                editor.until(|editor| !editor.state_mut().engine().is_busy());
+            }
             if panel == "Assets" {
                 // Sounds have no thumbnail, which would arrive at no fixed time.
                 editor.until(|editor| editor.shows("chime"));

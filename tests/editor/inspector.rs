@@ -148,3 +148,51 @@ fn a_small_change_leaves_the_rest_of_a_value() {
     let material: Material = editor.document().read(id("odd")).unwrap();
     assert_eq!((material.roughness, material.color.to_array()), (7.4, [0.12345, 0.7001, 1.0]));
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+enum Deed {
+    #[default]
+    Rest,
+    Wait(f32),
+    Go {
+        to: Vec2,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Component)]
+struct Errand {
+    turn: Quat,
+    limit: Option<u32>,
+    deed: Deed,
+    prices: std::collections::BTreeMap<String, f32>,
+}
+
+#[test]
+fn options_maps_variants_and_rotations_have_widgets() {
+    let home = Home::with(r#"Scene(version: 1, entities: {"e": (components: {"Errand": ()})})"#);
+    let engine =
+        khora::testing::engine().plugin(|setup: &mut Setup| _ = setup.component::<Errand>());
+    let mut editor = home.editor_with(engine, vec2(1100.0, 1000.0), 1.0);
+    editor.select(&["e"]);
+    editor.enter("Errand.turn about y", "90");
+    editor.click(&["Errand.limit is set"]);
+    editor.enter("Errand.limit", "4");
+    editor.click(&["Errand.deed", "Go"]);
+    editor.enter("Errand.deed.Go.to.y", "2");
+    editor.click(&["Errand.deed", "Go", "Add entry", "Add entry"]);
+    for (old, new) in [("entry 1", "tea"), ("entry 2", "tea")] {
+        editor.click(&[&format!("Name of Errand.prices.{old}")]);
+        editor.press(Modifiers::COMMAND, Key::A);
+        editor.type_and_enter(new);
+    }
+    assert!(editor.shows("already has an entry"));
+    editor.click(&["Remove entry 2"]);
+    editor.enter("Errand.prices.tea", "1.5");
+
+    let Errand { turn, limit, deed, prices } = editor.document().read(id("e")).unwrap();
+    assert!(turn.abs_diff_eq(Quat::from_rotation_y(90_f32.to_radians()), 1e-5));
+    assert_eq!((limit, deed), (Some(4), Deed::Go { to: Vec2::new(0.0, 2.0) }));
+    assert_eq!(prices, [("tea".to_owned(), 1.5)].into());
+    editor.click(&["Errand.limit is set"]);
+    assert_eq!(editor.document().read::<Errand>(id("e")).unwrap().limit, None);
+}

@@ -66,7 +66,8 @@ fn a_steady_frame_allocates_nothing_of_ours() {
         return print!("{}", run_again("allocates_nothing", ("RUST_LIB_BACKTRACE", "0")));
     }
     let builder = Engine::builder().gpu(Gpu::headless().unwrap());
-    let mut engine = builder.plugin(khora_engine::plugins::behaviours).build();
+    let flexible = |setup: &mut Setup| _ = setup.flexible_system(|_| ());
+    let mut engine = builder.plugin(khora_engine::plugins::behaviours).plugin(flexible).build();
     let scene = YARD
         .replace(r#""Mesh": (shape: Cube),"#, r#""Mesh": (), "Spinner": (),"#)
         .replace(r#""Mesh": (shape: Cone)"#, r#""Mesh": (), "RigidBody": (), "Light": ()"#);
@@ -74,6 +75,7 @@ fn a_steady_frame_allocates_nothing_of_ours() {
     engine.governor_mut().controls_mut().target = Target::Fps(0.1);
     engine.play();
     let view = engine.camera_view(UVec2::new(64, 48));
+    engine.add_view(engine.camera_view(UVec2::new(32, 24)));
     engine.boot(Some(&view));
 
     let mut frame = || {

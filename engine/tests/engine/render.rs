@@ -2,8 +2,11 @@
 
 mod limits;
 mod panoramas;
+mod passes;
+mod significance;
 mod surfaces;
 mod tints;
+mod views;
 
 use glam::UVec2;
 use image::RgbaImage;
