@@ -56,8 +56,15 @@ impl Home {
     }
 
     pub fn editor_with(&self, engine: EngineBuilder, size: Vec2, display_scale: f32) -> Editor {
-        let engine = engine.pace(Pace::Stepped { fps: 60.0 });
-        let document = Document::open(&self.path("scene.ron"), &engine.registry()).unwrap();
+        self.start(testing::with_engine(khora::Editor::new(), |_| engine), size, display_scale)
+    }
+
+    pub fn start(&self, editor: khora::Editor, size: Vec2, display_scale: f32) -> Editor {
+        let mut document = None;
+        let editor = testing::with_engine(editor, |engine| {
+            document = Some(Document::open(&self.path("scene.ron"), &engine.registry()).unwrap());
+            engine.pace(Pace::Stepped { fps: 60.0 })
+        });
         let harness = Harness::builder()
             .with_size(size)
             .with_pixels_per_point(display_scale)
@@ -67,7 +74,7 @@ impl Home {
             .wgpu_setup(testing::device(egui_kittest::wgpu::default_wgpu_setup()))
             .build_eframe(|creation| {
                 let mut app =
-                    testing::app(creation, engine, Some(document), self.0.path()).unwrap();
+                    testing::extended_app(creation, editor, document, self.0.path()).unwrap();
                 app.engine().governor_mut().controls_mut().target = Target::Fps(60.0);
                 app
             });

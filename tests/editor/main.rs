@@ -7,6 +7,7 @@ mod command_line;
 mod control_room;
 mod driver;
 mod editing;
+mod extending;
 mod files;
 mod hands;
 mod inspector;
