@@ -23,7 +23,8 @@ struct Coin {
 struct Score(u32);
 
 fn coins(setup: &mut Setup) {
-    setup.component::<Coin>().resource(Score(0)).on_start(scatter).system(collect);
+    setup.component::<Coin>().resource_for(Lifetime::Play, || Score(0));
+    setup.on_start(scatter).system(collect);
 }
 
 fn scatter(game: &mut GameWorld) {
