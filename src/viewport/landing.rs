@@ -15,7 +15,8 @@ const FINE_STEP: f32 = 0.01;
 /// A floor tile's thickness is no reason to leave the grid's level.
 const TILE_THICKNESS: f32 = 0.11;
 
-/// On what is seen at `at` and `counts`, or else on the ground, and on a grid of `step` if there is one.
+/// On what is seen at `at` and `counts`, or else on the ground, and on a grid of `step` if there is
+/// one.
 pub(super) fn landing(
     session: &Session,
     (screen, camera): (&Screen, &OrbitCamera),

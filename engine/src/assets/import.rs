@@ -105,7 +105,8 @@ impl Import {
         check_start(&file.read(LFS_POINTER.len() as u64).map_err(unreadable)?).map(|()| file)
     }
 
-    /// Reads a file, given relative to the one being imported. The asset is reloaded when either changes.
+    /// Reads a file, given relative to the one being imported. The asset is reloaded when either
+    /// changes.
     pub fn read_beside(&self, relative: &str) -> io::Result<Cow<'static, [u8]>> {
         self.read(&source::beside(&self.path, relative))
     }

@@ -99,8 +99,8 @@ impl Engine {
         self.gpu.as_ref()
     }
 
-    /// The state that agents and plugins share, with that of the latest Play, of [`Engine::world`] and of
-    /// the view that frames are given.
+    /// The state that agents and plugins share, with that of the latest Play, of [`Engine::world`]
+    /// and of the view that frames are given.
     pub fn resources(&self) -> &Resources {
         &self.resources
     }

@@ -1,4 +1,5 @@
-//! A list's items or a map's entries, a page at a time, so that a long one costs no more than a short one.
+//! A list's items or a map's entries, a page at a time, so that a long one costs no more than a
+//! short one.
 
 use std::ops::Range;
 

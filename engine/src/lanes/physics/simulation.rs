@@ -55,7 +55,8 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
-    /// Takes in `world`, and makes it ready for rays before any time has passed. Later calls do nothing.
+    /// Takes in `world`, and makes it ready for rays before any time has passed. Later calls do
+    /// nothing.
     pub fn begin(&mut self, world: &World) {
         if self.has_begun {
             return;

@@ -44,7 +44,8 @@ impl Features {
         }
     }
 
-    /// The words that a cell needs to have a bit for each lamp, or none if lamps are not sorted into cells.
+    /// The words that a cell needs to have a bit for each lamp, or none if lamps are not sorted
+    /// into cells.
     pub fn cell_words(self, lights: &Lights) -> u32 {
         if self.lamps == Lamps::Clustered { lights.lamps.len().div_ceil(32) as u32 } else { 0 }
     }

@@ -17,7 +17,8 @@ use crate::core::{FrameKind, LaneContext, LaneError, Progress, Ref, Slot};
 use crate::infra::gpu::{Buffer, Gpu, GpuError, GpuTimer};
 use crate::lanes::drawing::{Class, Culler, DepthPass, Instances, Lights, ShadowAtlas, Viewpoint};
 
-/// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of two.
+/// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of
+/// two.
 const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
 
 /// The textures that one view's picture passes through. It is that view's resource.

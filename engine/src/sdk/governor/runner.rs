@@ -95,12 +95,12 @@ impl AgentRunner {
     /// The offers, if they were asked for or have changed noticeably.
     pub fn response(&mut self, is_asked: bool) -> Option<NegotiationResponse> {
         let near = |a: f32, b: f32| (a - b).abs() <= NOTICEABLE * a.max(b) + 0.01;
+        // Memory must be the same exactly, since a lane may be waiting at its limit.
         let is_same = |(a, b): (&StrategyOption, &StrategyOption)| {
             (a.strategy_id, a.failing) == (b.strategy_id, b.failing)
                 && near(a.cost.cpu_ms, b.cost.cpu_ms)
                 && near(a.cost.gpu_ms, b.cost.gpu_ms)
-                // Exactly, since a lane may be waiting at its memory limit.
-&& a.cost.vram_bytes == b.cost.vram_bytes
+                && a.cost.vram_bytes == b.cost.vram_bytes
         };
         if !is_asked
             && self.told.len() == self.offers.len()
