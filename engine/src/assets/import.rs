@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::source::{self, Opened};
-
-use crate::core::Diagnostic;
+use crate::core::{Diagnostic, contain};
 use crate::reflect::AssetKind;
 
 /// The largest file that is read whole.
@@ -75,8 +74,11 @@ impl Import {
         let log = Mutex::new(ImportLog { has_gaps: found.is_none(), ..ImportLog::default() });
         let import = Self { path: found.unwrap_or_else(|| path.to_owned()), log };
         // A decoder's fault on a strange file must not take the user's work with it.
-        let data = catch_unwind(AssertUnwindSafe(|| decode(&import)))
-            .unwrap_or_else(|_| Err(Diagnostic::error("the file is damaged")));
+        let data = contain(|| Ok(decode(&import))).unwrap_or_else(|fault| {
+            Err(Diagnostic::error(format!(
+                "the file is damaged, or its importer is at fault: {fault}"
+            )))
+        });
 
         let mut log = std::mem::take(&mut *import.log());
         let mut warnings = std::mem::take(&mut log.warnings);

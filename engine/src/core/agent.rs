@@ -72,7 +72,7 @@ pub trait Agent {
         0
     }
 
-    /// Does one frame's work. By default that is to run the granted lane.
+    /// Does one frame's work. By default that is to run the granted lane, playing or not.
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         self.dispatcher_mut().run(ctx)
     }

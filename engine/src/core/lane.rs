@@ -77,7 +77,7 @@ pub trait Lane: Any + Send + Sync {
     /// The kind of work.
     fn lane_kind(&self) -> LaneKind;
 
-    /// A guess at one `execute`, in milliseconds. Measurements replace it once the lane has run.
+    /// A guess at one `execute`, in milliseconds. The DCC scales it by what it measures.
     fn estimate_cost(&self, ctx: &LaneContext<'_>) -> f32;
 
     /// The lane's bid. By default the estimate is CPU time, and dearer work is worth more, with
@@ -92,7 +92,7 @@ pub trait Lane: Any + Send + Sync {
         Ok(())
     }
 
-    /// Does one frame's work.
+    /// Does one frame's work. A lane that has a `run` of its own can make this `self.run(ctx).map(drop)`.
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError>;
 
     /// Does one frame's work, and says what came of it. By default it is `execute`, and every frame

@@ -28,7 +28,8 @@ pub use gorna::*;
 pub use lane::{Lane, LaneError, LaneKind, Progress};
 pub(crate) use names::intern;
 pub use names::{AgentId, StrategyId};
-pub(crate) use panics::contain;
+#[doc(hidden)]
+pub use panics::contain;
 pub use registry::LaneRegistry;
 pub use resources::{Lifetime, Resources};
 pub use stage::Stage;

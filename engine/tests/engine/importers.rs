@@ -72,7 +72,11 @@ fn a_plugins_own_asset_loads_and_follows_every_file_that_it_read() {
         handle.get().is_some_and(|quote| quote.0 == "hello")
     });
     std::fs::write(&file, "panic").unwrap();
-    assert_eq!(load_now::<Quote>(&file).err().unwrap().message, "the file is damaged");
+    let told = load_now::<Quote>(&file).err().unwrap().message;
+    assert!(
+        told.starts_with("the file is damaged, or its importer is at fault: it panicked: "),
+        "{told}"
+    );
 }
 
 #[test]
