@@ -12,7 +12,8 @@ use crate::game::Setup;
 use crate::infra::gpu::{Gpu, MemoryUse};
 use crate::lanes::drawing::{Instances, Lights};
 use crate::lanes::render::{
-    ColorTarget, RenderLane, RenderSettings, RenderView, Renderer, ViewTargets, built_in_passes,
+    ColorTarget, PassOrigin, RenderLane, RenderSettings, RenderView, Renderer, ViewTargets,
+    built_in_passes,
 };
 
 /// The utilities follow the measured image error; see `docs/rendering.md`.
@@ -30,7 +31,7 @@ pub(super) fn plugin(setup: &mut Setup) {
         .resource_for(Lifetime::View, ColorTarget::default);
     setup.resource_for(Lifetime::View, ViewTargets::default);
     for pass in built_in_passes() {
-        setup.boxed_pass(pass);
+        setup.boxed_pass(pass, PassOrigin::BuiltIn);
     }
     let lanes = Dispatcher::new(AgentId::RENDER, lanes.into_iter().collect());
     setup.agent(RenderAgent { lanes });

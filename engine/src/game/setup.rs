@@ -7,7 +7,7 @@ use super::world::GameWorld;
 use crate::assets::{Importer, importers};
 use crate::components::builtin_registry;
 use crate::core::{Agent, AgentId, Lane, Lifetime, Resources};
-use crate::lanes::render::{Pass, PassList};
+use crate::lanes::render::{Pass, PassList, PassOrigin};
 use crate::reflect::{ComponentRegistry, ComponentType, Reflected};
 
 /// A bundle of components, systems, lanes and agents. A function that takes a [`Setup`] is one.
@@ -43,7 +43,7 @@ impl Setup {
             lanes: Vec::new(),
         }
     }
-    /// Lets scenes hold a component, and the inspector show it.
+    /// Lets scenes hold a component, and the inspector show it. It takes the place of any of its name.
     pub fn component<T: Reflected>(&mut self) -> &mut Self {
         self.registry.register::<T>();
         self
@@ -98,12 +98,12 @@ impl Setup {
 
     /// Adds a pass to every picture.
     pub fn pass(&mut self, pass: impl Pass + 'static) -> &mut Self {
-        self.boxed_pass(Box::new(pass))
+        self.boxed_pass(Box::new(pass), PassOrigin::Plugin)
     }
 
-    pub(crate) fn boxed_pass(&mut self, mut pass: Box<dyn Pass>) -> &mut Self {
+    pub(crate) fn boxed_pass(&mut self, mut pass: Box<dyn Pass>, origin: PassOrigin) -> &mut Self {
         pass.install(&mut self.resources);
-        self.passes.add(pass);
+        self.passes.add(pass, origin);
         self
     }
 

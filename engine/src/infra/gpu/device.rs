@@ -203,15 +203,18 @@ impl Gpu {
         WAITED.get()
     }
 
-    /// Submits one encoder. On a software adapter a submission blocks until the one before is drawn,
-    /// so there that wait is made first, where it can be told from work.
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) {
-        let commands = encoder.finish();
+        self.submit_all([encoder.finish()]);
+    }
+
+    /// On a software adapter a submission blocks until the one before is drawn, so there that wait is
+    /// made first, where it can be told from work.
+    pub(crate) fn submit_all(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) {
         if self.is_software() {
             // A lost device takes the submission and does nothing, and the next check tells of it.
             self.wait().ok();
         }
-        self.queue.submit([commands]);
+        self.queue.submit(commands);
     }
 
     /// Runs the callbacks of finished work, without waiting.

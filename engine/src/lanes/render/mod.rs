@@ -5,6 +5,7 @@ mod effects;
 mod frame;
 mod lane;
 mod pass;
+mod pass_list;
 mod passes;
 mod picture;
 mod recording;
@@ -15,8 +16,8 @@ mod stock;
 mod targets;
 
 pub use lane::RenderLane;
-pub(crate) use pass::PassList;
 pub use pass::{Pass, PassStage};
+pub(crate) use pass_list::{PassList, PassOrigin};
 pub(crate) use passes::built_in_passes;
 pub use recording::Recording;
 

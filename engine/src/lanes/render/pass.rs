@@ -1,4 +1,4 @@
-//! The list of passes that draws a picture.
+//! What a pass is.
 
 use super::RenderView;
 use super::recording::Recording;
@@ -36,17 +36,7 @@ pub trait Pass {
     fn install(&mut self, _resources: &mut Resources) {}
 
     /// Records its work for one picture. A frame has one for each view, and now and then a few tiny
-    /// ones, which make the driver compile. An error fails the render lane.
+    /// ones, which make the driver compile. A plugin's pass that returns an error, panics or misuses
+    /// the device is reported, and left out from then on.
     fn record(&mut self, on: &mut Recording<'_>, ctx: &LaneContext<'_>) -> Result<(), LaneError>;
-}
-
-/// In the order in which they run. It is a resource.
-#[derive(Default)]
-pub(crate) struct PassList(pub(super) Vec<Box<dyn Pass>>);
-
-impl PassList {
-    pub fn add(&mut self, pass: Box<dyn Pass>) {
-        let place = self.0.partition_point(|held| held.stage() <= pass.stage());
-        self.0.insert(place, pass);
-    }
 }

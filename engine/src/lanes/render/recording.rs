@@ -79,6 +79,11 @@ impl Recording<'_> {
         self.begin(Some(color_target(self.picture, false)), None).0
     }
 
+    /// All that has been recorded since the last call.
+    pub(super) fn take_commands(&mut self) -> wgpu::CommandBuffer {
+        std::mem::replace(&mut self.encoder, self.gpu.encoder("picture")).finish()
+    }
+
     /// Begins a pass, and lends what it takes to draw instances in it.
     pub(super) fn begin(
         &mut self,

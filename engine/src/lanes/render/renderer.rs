@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::effects::{EffectGroups, Effects};
 use super::frame::{Features, Frame};
-use super::pass::PassList;
+use super::pass_list::PassList;
 use super::recording::Recording;
 use super::sky::Sky;
 use super::stock::Stock;
@@ -122,7 +122,7 @@ impl Common {
             (&*ctx.get::<Instances>()?, &*ctx.get::<Lights>()?, &*ctx.get::<ShadowAtlas>()?);
         let (mut picture, mut timer) = (ctx.get_mut::<ColorTarget>()?, ctx.get_mut::<GpuTimer>()?);
         let ViewTargets { targets, effect_groups } = &mut *ctx.get_mut::<ViewTargets>()?;
-        let PassList(passes) = &mut *ctx.get_mut::<PassList>()?;
+        let mut passes = ctx.get_mut::<PassList>()?;
         picture.resize(gpu, view.size)?;
         let Some(picture) = picture.view() else { return Ok(()) };
         let targets = Targets::fit(targets, gpu, settings, view.size)?;
@@ -130,7 +130,7 @@ impl Common {
         let geometry =
             self.culler.prepare(gpu, instances, &[viewpoint(view, settings, instances)])?;
 
-        let mut recording = Recording {
+        let recording = Recording {
             gpu,
             view,
             settings,
@@ -142,7 +142,7 @@ impl Common {
             picture,
             // Occlusion comes before the surfaces, and depth cannot be read from several samples.
             has_early_depth: settings.occlusion_samples > 0
-                || settings.samples() > 1 && passes.iter().any(|pass| pass.needs_depth(view)),
+                || settings.samples() > 1 && passes.needs_depth(view),
             stock: &self.stock,
             frame: gpu.fill(&mut self.frame, "frame", wgpu::BufferUsages::UNIFORM, &[frame])?,
             geometry: self.depth.bindings.group(gpu, &geometry),
@@ -154,14 +154,7 @@ impl Common {
             timer: &mut timer,
             name: "",
         };
-        for pass in passes {
-            let name = pass.name();
-            recording.name = name;
-            pass.record(&mut recording, ctx)
-                .map_err(|error| LaneError::Failed(format!("in the {name} pass, {error}")))?;
-        }
-        gpu.submit(recording.encoder);
-        Ok(())
+        passes.run(recording, ctx)
     }
 }
 

@@ -59,6 +59,50 @@ fn passes_run_at_their_stages_are_timed_and_keep_what_was_drawn() {
     assert_eq!(names, wanted);
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Faulty {
+    Fails,
+    Panics,
+    DrawsWithNoPipeline,
+}
+
+impl Pass for Faulty {
+    fn name(&self) -> &'static str {
+        "faulty"
+    }
+
+    fn stage(&self) -> PassStage {
+        PassStage::Picture
+    }
+
+    fn record(&mut self, on: &mut Recording<'_>, _: &LaneContext<'_>) -> Result<(), LaneError> {
+        let mut pass = on.draw_picture();
+        match self {
+            Self::Fails => return Err(LaneError::Failed("on purpose".into())),
+            Self::Panics => panic!("on purpose"),
+            Self::DrawsWithNoPipeline => pass.draw(0..3, 0..1),
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_plugins_pass_that_fails_is_named_and_left_out() {
+    let mut plain = engine();
+    pin(&mut plain, AgentId::RENDER, "high");
+    let usual = picture(&mut plain, &[ABOVE, FLOOR]);
+    for fault in [Faulty::Fails, Faulty::Panics, Faulty::DrawsWithNoPipeline] {
+        let mut engine = engine_with(move |setup: &mut Setup| _ = setup.pass(fault));
+        engine.still_frame(&engine.camera_view(UVec2::splat(16)));
+        let told: Vec<_> = engine.governor().statuses().map(|status| status.message).collect();
+        assert!(told.concat().contains("the faulty pass is left out"), "{fault:?}: {told:?}");
+        // The lane that met the fault rests for a while.
+        run(&mut engine, 300);
+        pin(&mut engine, AgentId::RENDER, "high");
+        assert!(picture(&mut engine, &[ABOVE, FLOOR]) == usual, "{fault:?}");
+    }
+}
+
 /// As many distinct meshes as its file has bytes.
 struct Shards;
 

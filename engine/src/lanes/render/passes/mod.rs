@@ -1,4 +1,4 @@
-//! The built-in passes, one a file.
+//! The built-in passes, one a file. `grid` is part of `lines`, and `surface_pipelines` of `surfaces`.
 
 mod bloom;
 mod cull;
