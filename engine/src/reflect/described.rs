@@ -119,16 +119,29 @@ pub(super) fn value<'a>(
     all.iter().find(|(name, _)| *name == schema.name).map(|(_, value)| value)
 }
 
+fn check_fields(schema: &ComponentSchema, value: &Value) -> Result<(), ReflectError> {
+    let whole = FieldKind::Struct(schema.fields);
+    let Value::Struct(values) = value else { return Err(ReflectError::wrong_shape(&whole)) };
+    for (name, value) in values {
+        let field = schema.fields.iter().find(|field| field.name == *name);
+        let field = field.ok_or_else(|| ReflectError::no_such_field(name, &whole.part_names()))?;
+        if !field.kind.accepts(value) {
+            return Err(ReflectError::WrongShape(format!(
+                "{} for `{name}`",
+                field.kind.describe()
+            )));
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn insert(
     schema: &ComponentSchema,
     world: &mut World,
     entity: Entity,
     value: &Value,
 ) -> Result<(), ReflectError> {
-    let kind = FieldKind::Struct(schema.fields);
-    if !kind.accepts(value) {
-        return Err(ReflectError::wrong_shape(&kind));
-    }
+    check_fields(schema, value)?;
     let mut all = world.get::<Described>(entity).cloned().unwrap_or_default();
     all.0.retain(|(name, _)| *name != schema.name);
     all.0.push((schema.name, schema.complete(value)));

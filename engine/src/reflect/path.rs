@@ -63,6 +63,7 @@ impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(depth, step)| match step {
             Step::Field(name) if depth == 0 => f.write_str(name),
+            Step::Key(key) if key.contains(['.', '[']) => write!(f, "[\"{key}\"]"),
             Step::Field(name) | Step::Key(name) | Step::Variant(name) => write!(f, ".{name}"),
             Step::Held => Ok(()),
             Step::Index(index) => write!(f, "[{index}]"),

@@ -97,11 +97,11 @@ impl ComponentSchema {
     }
 
     /// Reads a path such as `translation.x`, `rules[0].agent` or `action.Move.speed`, in any letter
-    /// case but for a map's keys.
+    /// case but for a map's keys, which may be in quotes: `counts["a.b"]`.
     pub fn parse_path(&self, text: &str) -> Result<FieldPath, ReflectError> {
         let bad_path = || ReflectError::BadPath(text.to_owned());
         let (mut kind, mut steps) = (&self.kind, Vec::new());
-        for word in text.split(['.', '[']) {
+        for word in split_outside_quotes(text) {
             let word = word.strip_suffix(']').unwrap_or(word).trim();
             if word.is_empty() {
                 return Err(bad_path());
@@ -141,6 +141,19 @@ impl ComponentSchema {
         *value = edited;
         Ok(())
     }
+}
+
+fn split_outside_quotes(path: &str) -> Vec<&str> {
+    let (mut words, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for (at, letter) in path.char_indices() {
+        is_quoted ^= letter == '"';
+        if !is_quoted && matches!(letter, '.' | '[') {
+            words.push(&path[start..at]);
+            start = at + 1;
+        }
+    }
+    words.push(&path[start..]);
+    words
 }
 
 /// A nested struct's omitted fields come from `outer`, the default of the field that holds it.

@@ -216,3 +216,21 @@ fn something_else_under_a_later_built_ins_name_is_kept_with_a_warning() {
     assert_eq!((scene.read::<Importance>(id("a")), text_of(&scene)), (None, text));
     assert_eq!(scene.unknown_components(id("b")).len(), 1);
 }
+
+#[test]
+fn a_key_in_quotes_may_hold_a_dot() {
+    let mut scene = read("").unwrap();
+    set(&mut scene, "pad", r#"Trigger.counts["a.b[0]"]"#, "4");
+    assert_eq!(scene.read::<Trigger>(id("pad")).unwrap().counts["a.b[0]"], 4);
+}
+
+#[test]
+fn a_described_component_names_the_field_that_does_not_fit() {
+    let mut world = World::new();
+    let entity = world.spawn(());
+    for (field, advice) in [("speed", "for `speed`"), ("sped", "did you mean `speed`?")] {
+        let value = Value::Struct(vec![(field, Value::Bool(true))]);
+        let refusal = door().insert(&mut world, entity, &value).unwrap_err().to_string();
+        assert!(refusal.ends_with(advice), "{refusal}");
+    }
+}
