@@ -51,7 +51,7 @@ impl App {
             (&mut *self, &RefCell::default());
         let editor = EditorContext { session, room, theme, commands, queue };
         if let Some(command) = added_commands.get_mut(place) {
-            (command.run)(&editor);
+            super::guarded::guard(command.label, &editor, || (command.run)(&editor));
         }
         for action in queue.take() {
             self.apply(action, ctx);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use egui::{Ui, WidgetText};
 use egui_dock::{DockArea, DockState, NodeIndex, TabStyle, TabViewer};
 
-use super::layout::{Area, Layout};
+use super::layout::{Area, Layout, neighbours};
 use crate::actions::{Tab, Workspace};
 use crate::session::write_creating_folder;
 use crate::viewport::Viewport;
@@ -31,7 +31,8 @@ impl Dock {
             tracing::warn!("{problem}; the usual layout is used");
             file = None;
         }
-        let layout = read.ok().flatten().filter(Layout::is_sound).unwrap_or_default();
+        let stored = read.ok().flatten().filter(Layout::is_sound);
+        let layout = stored.unwrap_or_else(|| Layout::usual(&panels));
         let mut dock = Self {
             viewport,
             panels,
@@ -81,7 +82,7 @@ impl Dock {
     }
 
     pub fn reset(&mut self) {
-        let usual = Layout::default();
+        let usual = Layout::usual(&self.panels);
         self.state =
             if self.layout.workspace == Workspace::Build { usual.build } else { usual.tune }.dock();
         self.is_rearranged = true;
@@ -92,13 +93,7 @@ impl Dock {
     pub fn reveal(&mut self, tab: Tab) {
         if !self.has(&tab) {
             let panel = self.panels.iter().find(|panel| panel.title() == tab.title());
-            let neighbours = match panel.map(|panel| panel.place()) {
-                Some(Place::Left) => vec![Tab::HIERARCHY, Tab::HISTORY, Tab::INSPECTOR],
-                Some(Place::Right) => vec![Tab::INSPECTOR, Tab::NEGOTIATIONS, Tab::QUALITY],
-                Some(Place::Below) | None => {
-                    vec![Tab::CONSOLE, Tab::TIMELINE, Tab::ASSETS, Tab::AGENTS]
-                }
-            };
+            let neighbours = neighbours(panel.map_or(Place::Below, |panel| panel.place()));
             if let Some(path) =
                 neighbours.iter().find_map(|neighbour| self.state.find_tab(neighbour))
             {

@@ -2,13 +2,15 @@
 
 use khora_engine::sdk::{Engine, EngineBuilder, Plugin};
 
+use super::guarded::Guarded;
 use super::parts::{Command, Parts};
 use crate::viewport::tools::Tool;
 use crate::widgets::Panel;
 
 /// Khora's editor and command line, with what a program adds to them.
 ///
-/// A panel or a tool takes the place of any other of its name.
+/// A panel or a tool takes the place of any other of its name. A panic in one, or in a command, is
+/// reported, and the editor goes on.
 #[must_use]
 pub struct Editor {
     pub(crate) engine: EngineBuilder,
@@ -39,13 +41,13 @@ impl Editor {
 
     /// Adds a panel.
     pub fn panel(mut self, panel: impl Panel) -> Self {
-        self.parts.add_panel(Box::new(panel));
+        self.parts.add_panel(Box::new(Guarded::new(panel)));
         self
     }
 
     /// Adds a tool to the viewport.
     pub fn tool(mut self, tool: impl Tool) -> Self {
-        self.parts.toolbox.add(Box::new(tool));
+        self.parts.toolbox.add(Box::new(Guarded::new(tool)));
         self
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::actions::{Tab, Workspace};
 use crate::session::config;
+use crate::widgets::{Panel, Place};
 
 const VERSION: u32 = 1;
 
@@ -28,7 +29,28 @@ pub(crate) struct Layout {
     pub(super) tune: Area,
 }
 
+/// The panels that one opens beside, the likeliest first.
+pub(super) fn neighbours(place: Place) -> Vec<Tab> {
+    match place {
+        Place::Left => vec![Tab::HIERARCHY, Tab::HISTORY, Tab::INSPECTOR],
+        Place::Right => vec![Tab::INSPECTOR, Tab::NEGOTIATIONS, Tab::QUALITY],
+        Place::Below => vec![Tab::CONSOLE, Tab::TIMELINE, Tab::ASSETS, Tab::AGENTS],
+    }
+}
+
 impl Layout {
+    /// The default, where Build also has a tab for each panel that a program has added.
+    pub(super) fn usual(panels: &[Box<dyn Panel>]) -> Self {
+        let mut layout = Self::default();
+        for panel in panels {
+            let tab = Tab::titled(panel.title());
+            if ![&layout.build, &layout.tune].iter().any(|area| area.tabs().contains(&&tab)) {
+                layout.build.add_beside(&neighbours(panel.place())[0], &tab);
+            }
+        }
+        layout
+    }
+
     pub(super) fn read(file: &Path) -> Result<Self, Diagnostic> {
         config::load(file, VERSION, |layout: &Self| layout.version)
     }
@@ -109,6 +131,18 @@ impl Area {
         };
         for (area, child) in areas.iter().zip(children) {
             area.fill(tree, child);
+        }
+    }
+
+    fn add_beside(&mut self, neighbour: &Tab, added: &Tab) {
+        match self {
+            Self::Tabs(tabs, _) if tabs.contains(neighbour) => tabs.push(added.clone()),
+            Self::Tabs(..) => {}
+            Self::Beside(_, areas) | Self::Above(_, areas) => {
+                for area in areas.iter_mut() {
+                    area.add_beside(neighbour, added);
+                }
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod dialogs;
 mod dock;
 mod editor;
 mod file_dialog;
+mod guarded;
 mod input;
 mod keyboard;
 mod launch;

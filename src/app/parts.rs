@@ -8,7 +8,7 @@ use crate::widgets::{EditorContext, Icon, Panel};
 #[must_use]
 pub struct Command {
     id: &'static str,
-    label: &'static str,
+    pub(super) label: &'static str,
     icon: Option<Icon>,
     keys: &'static [&'static str],
     pub(super) run: Box<dyn FnMut(&EditorContext<'_>)>,

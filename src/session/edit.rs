@@ -35,6 +35,18 @@ impl CustomEdit {
     ) -> Self {
         Self { label: label.into(), change: Rc::new(change) }
     }
+
+    /// It joins any open gesture, so that all a tool's edits are one step under the first one's label.
+    fn apply(&self, document: &mut Document) -> Result<(), EditError> {
+        if document.gesture().is_none() {
+            document.begin_gesture(&self.label);
+        }
+        document.edit(&self.label, |edit| {
+            khora_engine::core::contain(|| Ok((self.change)(edit))).unwrap_or_else(|fault| {
+                Err(EditError::Invalid(format!("{} has failed: {fault}", self.label)))
+            })
+        })
+    }
 }
 
 impl PartialEq for CustomEdit {
@@ -216,7 +228,7 @@ impl Session {
             Pose(verb, poses) => go_on(document, &format!("{verb} {what}"), |edit| {
                 poses.iter().try_for_each(|(id, pose)| edit.set_world_pose(*id, *pose))
             })?,
-            Custom(CustomEdit { label, change }) => go_on(document, &label, &*change)?,
+            Custom(custom) => custom.apply(document)?,
             Reset(FieldAddress { ids, component, path }) => {
                 document.edit(&format!("Reset {component} {path}"), |edit| {
                     ids.iter().try_for_each(|id| edit.reset(*id, component, &path))

@@ -26,7 +26,7 @@ impl EditorContext<'_> {
         self.queue.borrow_mut().push(action.into());
     }
 
-    /// The engine, with the world that is shown.
+    /// The engine, with the world that is shown. `resources().context().get_mut()` changes a resource.
     pub fn engine(&self) -> &Engine {
         &self.session.engine
     }
@@ -41,8 +41,8 @@ impl EditorContext<'_> {
         self.push(Action::Select(ids.into(), SelectMode::Replace));
     }
 
-    /// Asks for an edit, as an undo step named `label`. Those of one label are one step for as long
-    /// as a mouse button is held. If `change` fails, it changes nothing and the user is told why.
+    /// Asks for an edit, as an undo step named `label`. All that one call or one gesture asks for is
+    /// one step. If `change` fails, or the scene is playing, nothing changes and the user is told why.
     pub fn edit(
         &self,
         label: &str,

@@ -33,6 +33,7 @@ pub trait Panel: Any {
         Place::Below
     }
 
-    /// Draws it. That may happen several times in a frame, and not at all while it is hidden.
+    /// Draws it. That may happen several times in a frame, and not at all while it is hidden. It
+    /// scrolls only if it has a `ScrollArea`.
     fn ui(&mut self, ui: &mut Ui, editor: &EditorContext<'_>);
 }

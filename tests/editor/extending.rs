@@ -111,3 +111,78 @@ fn the_select_tool_has_no_gizmo_to_get_in_the_way() {
     editor.drag(grip, grip + vec2(40.0, 20.0), 2);
     assert!(!editor.document().is_dirty() && editor.state().selected().is_empty());
 }
+
+/// Makes two edits of different labels, and may panic midway.
+struct Clumsy {
+    panics: bool,
+}
+
+impl khora::Tool for Clumsy {
+    fn name(&self) -> &'static str {
+        "Clumsy"
+    }
+
+    fn icon(&self) -> khora::Icon {
+        khora::Icon::Puzzle
+    }
+
+    fn begin(&mut self, on: &khora::ToolContext<'_>) -> khora::Claim {
+        on.editor.edit("First", |edit| edit.spawn("A", None).map(drop));
+        khora::Claim::Taken
+    }
+
+    fn update(&mut self, on: &khora::ToolContext<'_>) {
+        assert!(!self.panics, "on purpose");
+        on.editor.edit("Second", |edit| edit.spawn("B", None).map(drop));
+    }
+}
+
+impl khora::Panel for Clumsy {
+    fn title(&self) -> &'static str {
+        "Clumsy"
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &khora::EditorContext<'_>) {
+        ui.horizontal(|_| assert!(!self.panics, "on purpose"));
+    }
+}
+
+#[test]
+fn a_gesture_is_one_step_whatever_its_labels_and_none_if_its_tool_panics() {
+    for (panics, steps) in [(false, &["First"][..]), (true, &[])] {
+        let home = Home::with(ROW);
+        let program = khora::Editor::new().tool(Clumsy { panics });
+        let mut editor = home.start(program, vec2(1280.0, 720.0), 1.0);
+        editor.command("tool.clumsy");
+        let [from, to] = row(&editor);
+        editor.drag(from, to, 2);
+        assert_eq!(editor.document().history().collect::<Vec<_>>(), steps);
+        assert_eq!(editor.shows("Clumsy has failed"), panics);
+    }
+}
+
+#[test]
+fn a_panic_in_a_panel_a_command_or_an_edit_is_told_and_changes_nothing() {
+    let half_done = |editor: &khora::EditorContext<'_>| {
+        editor.edit("Half", |edit| {
+            edit.spawn("A", None)?;
+            panic!("midway")
+        });
+    };
+    let program = khora::Editor::new()
+        .panel(Clumsy { panics: true })
+        .command(khora::Command::new("my.fall", "Fall", |_| panic!("at once")))
+        .command(khora::Command::new("my.half", "Half", half_done));
+    let home = Home::with(ROW);
+    let mut editor = home.start(program, vec2(1280.0, 720.0), 1.0);
+    assert!(editor.shows("Clumsy"), "an added panel has a tab from the start");
+    for (command, told) in [
+        ("my.fall", "Fall has failed: it panicked: at once"),
+        ("my.half", "Half has failed: it panicked: midway"),
+        ("window.clumsy", "This panel has failed"),
+    ] {
+        editor.command(command);
+        assert!(editor.shows(told), "{told}");
+    }
+    assert!(!editor.document().is_dirty());
+}

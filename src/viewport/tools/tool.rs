@@ -26,8 +26,8 @@ pub enum Claim {
 
 /// A way of working in the viewport. It gets a button there, and a command.
 ///
-/// A gesture is `begin`, any number of `update`s, and `commit` or `cancel`. Its edits under one
-/// label are one undo step, which Escape takes back. While the scene plays, gestures only select.
+/// A gesture is `begin`, any number of `update`s, and `commit` or `cancel`. Its edits
+/// are one undo step, which Escape takes back. While the scene plays, gestures only select.
 pub trait Tool: Any {
     /// Its command's label. The command's id is `tool.` and this, in lower case with `_` for spaces.
     fn name(&self) -> &'static str;
