@@ -41,7 +41,7 @@ impl Agent for Wind {
     }
 
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
-        // A dispatcher runs its granted lane while the scene plays.
+        // Unlike the default, a dispatcher's own `update` runs its lane only while the scene plays.
         self.0.update(ctx)
     }
 }
