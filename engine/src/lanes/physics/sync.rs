@@ -68,8 +68,11 @@ impl Physics {
         {
             pending.extend(world.query::<(Entity, &RigidBody)>().within(block).map(|it| it.0));
             pending.extend(world.query::<(Entity, &Collider)>().within(block).map(|it| it.0));
-            if !self.solids.is_empty() { let is_implied = |it: &Entity| self.solids.contains_key(it) && !world.has::<Collider>(*it);
- pending.extend(world.entities_in(block).filter(is_implied)); }
+            if !self.solids.is_empty() {
+                let is_implied =
+                    |it: &Entity| self.solids.contains_key(it) && !world.has::<Collider>(*it);
+                pending.extend(world.entities_in(block).filter(is_implied));
+            }
         }
         // What lies below takes its collider from a group, and its body from the nearest one above.
         for at in 0..pending.len() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::calls;
-use super::stopwatch::Stopwatch;
+
 use crate::control::AgentFrame;
 use crate::core::{Agent, LaneContext, Stage, contain};
 
@@ -15,7 +15,7 @@ const LEARNING_RATE: f32 = 0.2;
 #[derive(Default)]
 pub(super) struct EssentialWork {
     /// In the frame under way.
-    spent_ms: f32,
+    pub spent_ms: f32,
     usual_ms: f32,
     /// The stage in which it is failing, and why.
     failure: Option<(Stage, Arc<str>)>,
@@ -27,10 +27,7 @@ impl EssentialWork {
     }
 
     pub fn run(&mut self, agent: &mut dyn Agent, stage: Stage, ctx: &LaneContext<'_>) {
-        let stopwatch = Stopwatch::start();
-        let outcome = contain(|| calls::run_essential(agent, stage, ctx));
-        self.spent_ms += stopwatch.worked_ms();
-        match outcome {
+        match contain(|| calls::run_essential(agent, stage, ctx)) {
             Ok(()) => {
                 self.failure.take_if(|(failing, _)| *failing == stage);
             }

@@ -1,6 +1,6 @@
 //! The governor's part in each frame.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Governor;
 use super::gpu_load::GpuLoad;
@@ -84,9 +84,11 @@ impl Governor {
     }
 
     pub(in crate::sdk) fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) {
+        let mut stopwatch = Stopwatch::start();
         for runner in &mut self.runners {
-            self.watchdog.enter(runner.id);
+            self.watchdog.enter(runner.id, stopwatch.started());
             runner.essential.run(&mut *runner.agent, stage, ctx);
+            runner.essential.spent_ms += stopwatch.lap_ms();
         }
         self.watchdog.leave();
     }
@@ -101,7 +103,7 @@ impl Governor {
             }
             let rule = self.reporter.effective.rule(runner.id);
             let budget = runner.contract(frame.kind, rule, self.lending.slack());
-            self.watchdog.enter(runner.id);
+            self.watchdog.enter(runner.id, Instant::now());
             let part;
             (part, *outcome) =
                 runner.run(ctx, budget, rule, (now, frame.record.outlook.target_ms()));

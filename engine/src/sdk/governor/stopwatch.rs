@@ -20,8 +20,19 @@ impl Stopwatch {
         to_ms(self.started.elapsed())
     }
 
-    pub fn worked_ms(self) -> f32 {
-        to_ms(self.started.elapsed().saturating_sub(Gpu::time_waited() - self.waited_before))
+    pub fn started(self) -> Instant {
+        self.started
+    }
+
+    /// The time worked, after which it starts again. It reads the clock once.
+    pub fn lap_ms(&mut self) -> f32 {
+        let last = std::mem::replace(self, Self::start());
+        let waited = self.waited_before - last.waited_before;
+        to_ms((self.started - last.started).saturating_sub(waited))
+    }
+
+    pub fn worked_ms(mut self) -> f32 {
+        self.lap_ms()
     }
 }
 

@@ -16,8 +16,8 @@ impl Watchdog {
     /// How often another thread should call [`Self::check`].
     pub const INTERVAL: Duration = Duration::from_millis(1250);
 
-    pub fn enter(&self, agent: AgentId) {
-        self.set(Some((agent, Instant::now())));
+    pub fn enter(&self, agent: AgentId, now: Instant) {
+        self.set(Some((agent, now)));
     }
 
     pub fn leave(&self) {
