@@ -132,6 +132,7 @@ pub(super) trait Lender {
 /// ```
 #[derive(Default)]
 pub struct LaneContext<'a> {
+    /// Filled from the front, so a search ends at the first empty place.
     loans: [Option<Loan<'a>>; CAPACITY],
     /// Is asked before the parent.
     overlay: Option<&'a dyn Lender>,
@@ -194,7 +195,8 @@ impl<'a> LaneContext<'a> {
     }
 
     fn access(&self, key: TypeId) -> Option<&Access<'a>> {
-        self.loans.iter().flatten().find(|loan| loan.key == key).map(|loan| &loan.access)
+        let mut held = self.loans.iter().map_while(Option::as_ref);
+        held.find(|loan| loan.key == key).map(|loan| &loan.access)
     }
 
     fn lender_of(&self, key: TypeId) -> Result<&dyn Lender, Refusal> {
