@@ -52,9 +52,11 @@ impl Agent for AssetAgent {
     fn update(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         ctx.get_mut::<Assets>()?.poll();
         let now = ctx.get::<FrameTime>()?.now;
-        if now.abs_diff(self.collected_at) >= COLLECTING_INTERVAL {
+        if now.abs_diff(self.collected_at) >= COLLECTING_INTERVAL
+            && let Ok(gpu) = ctx.get::<Gpu>()
+        {
             self.collected_at = now;
-            ctx.get_mut::<GpuAssets>()?.collect();
+            ctx.get_mut::<GpuAssets>()?.collect(&gpu);
         }
         self.lanes.run(ctx)
     }

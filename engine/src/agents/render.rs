@@ -1,6 +1,6 @@
 //! Keeps the GPU's copy of the world, and draws the picture.
 
-use crate::assets::gpu::GpuAssets;
+use crate::assets::gpu::{GpuAssets, Meanwhile};
 use crate::assets::{Assets, HdrImage};
 use crate::components::Environment;
 use crate::core::{
@@ -9,8 +9,8 @@ use crate::core::{
 };
 use crate::data::World;
 use crate::game::Setup;
-use crate::infra::gpu::{Gpu, MemoryUse};
-use crate::lanes::drawing::{Instances, Lights};
+use crate::infra::gpu::{Compiler, Gpu, MemoryUse};
+use crate::lanes::drawing::{Instances, Lights, SeenShare};
 use crate::lanes::render::{
     ColorTarget, PassOrigin, RenderLane, RenderSettings, RenderView, Renderer, ViewTargets,
     built_in_passes,
@@ -30,6 +30,7 @@ pub(super) fn plugin(setup: &mut Setup) {
         .resource_for(Lifetime::View, Lights::default)
         .resource_for(Lifetime::View, ColorTarget::default);
     setup.resource_for(Lifetime::View, ViewTargets::default);
+    setup.resource_for(Lifetime::View, SeenShare::default);
     for pass in built_in_passes() {
         setup.boxed_pass(pass, PassOrigin::BuiltIn);
     }
@@ -61,6 +62,11 @@ impl Agent for RenderAgent {
         Ok(problems)
     }
 
+    fn is_busy(&self, ctx: &LaneContext<'_>) -> bool {
+        ctx.get::<Compiler>().is_ok_and(|compiler| compiler.is_busy())
+            || ctx.get::<Renderer>().is_ok_and(|renderer| renderer.is_unfinished)
+    }
+
     fn vram_bytes(&self, ctx: &LaneContext<'_>) -> u64 {
         ctx.get::<Gpu>().map_or(0, |gpu| gpu.vram_bytes_for(MemoryUse::Render))
     }
@@ -73,14 +79,17 @@ impl Agent for RenderAgent {
         let (Ok(gpu), Ok(view)) = (ctx.get::<Gpu>(), ctx.get::<RenderView>()) else {
             return Ok(());
         };
+        ctx.get_mut::<Renderer>()?.is_unfinished = false;
         let (world, mut instances, mut resident) =
             (ctx.get::<World>()?, ctx.get_mut::<Instances>()?, ctx.get_mut::<GpuAssets>()?);
-        // What finds no room here fails the lanes that need it, and they report it.
-        instances.refresh(&gpu, &world, &mut resident).ok();
+        instances.refresh(&gpu, &world, &mut resident);
         if *ctx.get::<FrameKind>()? != FrameKind::Budgeted {
+            resident.memory_limit = None;
             // What finds no room is left out of the picture, and the store has said so.
-            resident.upload_while(&gpu, || true).ok();
+            resident.upload_while(&gpu, Meanwhile::Wait, || true).ok();
         }
+        // What finds no room here fails the lanes that need it, and they report it.
+        instances.upload(&gpu, &resident).ok();
         ctx.get_mut::<Lights>()?.refresh(&world, &instances, &view);
         Ok(())
     }

@@ -86,7 +86,7 @@ static GAMMA: LazyLock<Gamma> = LazyLock::new(|| {
 
 impl Mip {
     /// The next level. Colours are averaged as light, or distant textures would darken.
-    fn halved(&self, color_space: ColorSpace) -> Option<Self> {
+    pub(super) fn halved(&self, color_space: ColorSpace) -> Option<Self> {
         if self.width <= 1 && self.height <= 1 || self.rgba.is_empty() {
             return None;
         }
@@ -110,6 +110,29 @@ impl Mip {
             }
         }
         Some(Self { width, height, rgba })
+    }
+
+    /// The next level of a cut-out's colours, to which what is cut away adds nearly nothing.
+    pub(super) fn halved_by_alpha(&self) -> Self {
+        let (width, height) = ((self.width / 2).max(1), (self.height / 2).max(1));
+        let texel = |at: u32| {
+            let (x, y) = (at % width * 2, at / width * 2);
+            let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| self.texel(x + dx, y + dy));
+            let alpha: u32 = four.iter().map(|it| u32::from(it[3])).sum();
+            let [r, g, b] = [0, 1, 2].map(|channel| {
+                let light = |it: &[u8; 4]| u32::from(GAMMA.to_linear[it[channel] as usize]);
+                let sum: u32 = four.iter().map(|it| light(it) * (u32::from(it[3]) + 1)).sum();
+                GAMMA.to_srgb[(sum / (alpha + 4)) as usize]
+            });
+            [r, g, b, ((alpha + 2) / 4) as u8]
+        };
+        Self { width, height, rgba: (0..width * height).flat_map(texel).collect() }
+    }
+
+    /// Past an edge, the texel on it.
+    pub(super) fn texel(&self, x: u32, y: u32) -> [u8; 4] {
+        let (x, y) = (x.min(self.width - 1) as usize, y.min(self.height - 1) as usize);
+        self.rgba.as_chunks().0[y * self.width as usize + x]
     }
 }
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::clock::Clock;
+use super::frame::PATIENT_FRAMES;
 use super::{Engine, Governor, Pace, Plugin, Setup, namesakes};
 use crate::agents;
 use crate::assets::Assets;
 use crate::control::Target;
-use crate::infra::gpu::{Gpu, GpuTimer};
+use crate::infra::gpu::{Compiler, Gpu, GpuTimer};
 use crate::infra::sensors::{Sensors, SystemSensors};
 use crate::reflect::ComponentRegistry;
 use crate::scene::Document;
@@ -65,6 +66,9 @@ impl EngineBuilder {
         resources.insert(systems);
         resources.insert(passes);
         resources.insert(GpuTimer::default());
+        if let Some(gpu) = &self.gpu {
+            resources.insert(Compiler::new(gpu.clone()));
+        }
         for agent in &mut agents {
             agent.install(&mut resources);
         }
@@ -91,6 +95,7 @@ impl EngineBuilder {
             ended: None,
             assets: Assets::new(),
             gpu: self.gpu,
+            patient_frames: PATIENT_FRAMES,
             views: Default::default(),
             input: Default::default(),
             clock: Clock::new(self.pace),

@@ -36,6 +36,8 @@ pub struct Engine {
     pub(super) ended: Option<Play>,
     pub(super) assets: Assets,
     pub(super) gpu: Option<Gpu>,
+    /// How many more frames with a view wait for their shaders, even in real time.
+    pub(super) patient_frames: u8,
     pub(super) resources: Resources,
     pub(super) governor: Governor,
     pub(super) views: AddedViews,

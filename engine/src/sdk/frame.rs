@@ -3,12 +3,16 @@
 use super::clock::Motion;
 use super::play::Projected;
 use super::views::AddedViews;
-use super::{Engine, Governor, PlayState};
+use super::{Engine, Governor, Pace, PlayState};
 use crate::core::{ExecutionPhase, FrameKind, FrameTime, LaneContext, Ref, Slot, Stage};
+use crate::infra::gpu::{Compiler, Patience};
 use crate::view::RenderView;
 
 /// Frames at each level before the boot round: one to settle, and two that are measured.
 const TRIAL_FRAMES: usize = 3;
+/// The frames that wait for their shaders at the start, and once assets have been waited for: one
+/// asks for meshes, and the next draws them.
+pub(super) const PATIENT_FRAMES: u8 = 2;
 
 impl Engine {
     /// Runs one frame under the budget. With a view and a GPU, it draws [`Engine::picture`].
@@ -78,6 +82,7 @@ impl Engine {
             None if self.assets.progress().is_some() => ExecutionPhase::Boot,
             None => ExecutionPhase::Editing,
         };
+        self.set_patience(kind, view.is_some() || self.views.cameras().next().is_some());
         self.significance.look_through(view.into_iter().chain(self.views.cameras()));
         self.with_context(time, kind, |governor, ctx, views| {
             let ctx = ctx
@@ -89,6 +94,18 @@ impl Engine {
             }
             governor.end_frame(&ctx);
         });
+    }
+
+    fn set_patience(&mut self, kind: FrameKind, draws: bool) {
+        let is_watched = self.resources.get::<Pace>().is_some_and(|pace| *pace == Pace::RealTime);
+        let Some(compiler) = self.resources.get_mut::<Compiler>() else { return };
+        compiler.patience = match kind {
+            FrameKind::Budgeted if is_watched && self.patient_frames == 0 => Patience::None,
+            FrameKind::Budgeted if is_watched => Patience::ForItsPicture,
+            FrameKind::Still => Patience::ForItsPicture,
+            FrameKind::Budgeted | FrameKind::Trial(_) => Patience::ForEverything,
+        };
+        self.patient_frames = self.patient_frames.saturating_sub(draws.into());
     }
 
     /// Lends what a frame does, but for its views.

@@ -1,6 +1,7 @@
 //! Taking in a scene, and all that it uses.
 
 use super::Engine;
+use super::frame::PATIENT_FRAMES;
 use crate::core::{Diagnostic, Severity, Stage};
 use crate::scene::Document;
 
@@ -47,6 +48,7 @@ impl Engine {
             }
             self.assets.wait();
         };
+        self.patient_frames = PATIENT_FRAMES;
         for problem in &mut problems {
             problem.severity = Severity::Warning;
         }

@@ -1,13 +1,20 @@
-//! A mesh's vertex and index buffers.
+//! A mesh's vertices and indices, as the GPU takes them.
 
-use glam::{Vec3, Vec4};
+use glam::{U64Vec2, Vec3, Vec4};
 
 use crate::assets::MeshData;
-use crate::infra::gpu::{Buffer, Gpu, GpuError, MemoryUse};
+
+pub(crate) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![
+        0 => Float32x3, 1 => Snorm16x4, 2 => Float32x4, 3 => Unorm16x4, 4 => Snorm8x4,
+    ],
+};
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Vertex {
+pub(super) struct Vertex {
     position: [f32; 3],
     normal: [i16; 4],
     uvs: [[f32; 2]; 2],
@@ -31,31 +38,19 @@ impl Vertex {
     }
 }
 
-/// A resident mesh.
-pub(crate) struct GpuMesh {
-    pub vertices: Buffer,
-    /// Each level of detail in turn, the full one first.
-    pub indices: Buffer,
-}
+impl MeshData {
+    /// The indices of each level of detail, the full one first.
+    pub(crate) fn levels(&self) -> impl Iterator<Item = &[u32]> {
+        std::iter::once(&self.indices[..]).chain(self.lods.iter().map(|lod| &lod.indices[..]))
+    }
 
-impl GpuMesh {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![
-            0 => Float32x3, 1 => Snorm16x4, 2 => Float32x4, 3 => Unorm16x4, 4 => Snorm8x4,
-        ],
-    };
+    pub(super) fn packed_vertices(&self) -> Vec<Vertex> {
+        self.positions.iter().enumerate().map(|(index, at)| Vertex::of(self, index, *at)).collect()
+    }
 
-    pub(super) fn upload(gpu: &Gpu, mesh: &MeshData) -> Result<Self, GpuError> {
-        let positions = mesh.positions.iter().enumerate();
-        let vertices: Vec<_> = positions.map(|(index, at)| Vertex::of(mesh, index, *at)).collect();
-        let levels = std::iter::once(&mesh.indices).chain(mesh.lods.iter().map(|lod| &lod.indices));
-        let indices: Vec<u32> = levels.flatten().copied().collect();
-        let purpose = MemoryUse::Assets;
-        Ok(Self {
-            vertices: gpu.buffer_of(purpose, "mesh", wgpu::BufferUsages::VERTEX, &vertices)?,
-            indices: gpu.buffer_of(purpose, "mesh", wgpu::BufferUsages::INDEX, &indices)?,
-        })
+    /// The bytes of its vertices, and of the indices of all its levels.
+    pub(super) fn packed_bytes(&self) -> U64Vec2 {
+        let indices: usize = self.levels().map(size_of_val).sum();
+        U64Vec2::new(self.positions.len() as u64 * VERTEX_LAYOUT.array_stride, indices as u64)
     }
 }

@@ -15,13 +15,18 @@ pub(crate) enum Kind {
     Texture,
     /// Read texel by texel, as depth is.
     UnfilteredTexture,
+    /// The same, with several samples.
+    Samples,
+    /// A material's texture, which is one of many layers where the device has those.
+    Map,
+    WrittenTexture(wgpu::TextureFormat),
     ShadowTexture,
     Sampler,
     ShadowSampler,
 }
 
 impl Kind {
-    fn binding_type(self) -> wgpu::BindingType {
+    fn binding_type(self, gpu: &Gpu) -> wgpu::BindingType {
         use wgpu::{BindingType as Type, BufferBindingType as Buffer, TextureSampleType as Sample};
         let buffer = |ty, size| Type::Buffer {
             ty,
@@ -36,7 +41,22 @@ impl Kind {
             Self::UniformAt(size) => buffer(Buffer::Uniform, size),
             Self::Storage => buffer(Buffer::Storage { read_only: true }, 0),
             Self::WrittenStorage => buffer(Buffer::Storage { read_only: false }, 0),
-            Self::Texture => texture(Sample::Float { filterable: true }),
+            Self::Map if gpu.has_layered_textures() => Type::Texture {
+                sample_type: Sample::Float { filterable: true },
+                view_dimension: wgpu::TextureViewDimension::D2Array,
+                multisampled: false,
+            },
+            Self::Texture | Self::Map => texture(Sample::Float { filterable: true }),
+            Self::Samples => Type::Texture {
+                sample_type: Sample::Float { filterable: false },
+                view_dimension,
+                multisampled: true,
+            },
+            Self::WrittenTexture(format) => Type::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format,
+                view_dimension,
+            },
             Self::UnfilteredTexture => texture(Sample::Float { filterable: false }),
             Self::ShadowTexture => texture(Sample::Depth),
             Self::Sampler => Type::Sampler(wgpu::SamplerBindingType::Filtering),
@@ -73,32 +93,39 @@ impl From<&wgpu::Sampler> for Bound {
     }
 }
 
-/// A layout, and the group that was last made for it.
-#[derive(Clone)]
+/// The shape of a bind group. Each of `kinds` lies at the binding of its place.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub stages: wgpu::ShaderStages,
+    pub kinds: &'static [Kind],
+}
+
+impl Layout {
+    /// For a group that a pipeline skips.
+    pub const UNUSED: Self = Self { stages: wgpu::ShaderStages::NONE, kinds: &[] };
+
+    /// wgpu takes equal layouts for one.
+    pub(super) fn create(self, gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let entry = |(binding, kind): (u32, &Kind)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: self.stages,
+            ty: kind.binding_type(gpu),
+            count: None,
+        };
+        let entries: Vec<_> = (0..).zip(self.kinds).map(entry).collect();
+        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
+        gpu.device().create_bind_group_layout(&descriptor)
+    }
+}
+
+/// The group that was last made for one use.
+#[derive(Clone, Default)]
 pub(crate) struct Bindings {
-    pub layout: wgpu::BindGroupLayout,
     made: Option<(Vec<Bound>, wgpu::BindGroup)>,
 }
 
 impl Bindings {
-    /// Each of `kinds` lies at the binding of its place.
-    pub fn new(gpu: &Gpu, visibility: wgpu::ShaderStages, kinds: &[Kind]) -> Self {
-        let entry = |(binding, kind): (u32, &Kind)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty: kind.binding_type(),
-            count: None,
-        };
-        let entries: Vec<_> = (0..).zip(kinds).map(entry).collect();
-        let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
-        Self::over(gpu.device().create_bind_group_layout(&descriptor))
-    }
-
-    pub fn over(layout: wgpu::BindGroupLayout) -> Self {
-        Self { layout, made: None }
-    }
-
-    pub fn group(&mut self, gpu: &Gpu, bound: &[Bound]) -> wgpu::BindGroup {
+    pub fn group(&mut self, gpu: &Gpu, layout: Layout, bound: &[Bound]) -> wgpu::BindGroup {
         if let Some((_, group)) = self.made.as_ref().filter(|(held, _)| held == bound) {
             return group.clone();
         }
@@ -116,8 +143,11 @@ impl Bindings {
             wgpu::BindGroupEntry { binding, resource }
         });
         let entries: Vec<_> = entries.collect();
-        let descriptor =
-            wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries };
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout.create(gpu),
+            entries: &entries,
+        };
         self.made.insert((bound.to_vec(), gpu.device().create_bind_group(&descriptor))).1.clone()
     }
 }

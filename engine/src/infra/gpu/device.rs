@@ -6,12 +6,20 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use super::memory::Ledger;
+use super::programs::Programs;
 use crate::core::LaneError;
 
 /// Longer than any frame, even one that compiles shaders on a software adapter.
 const WAIT_LIMIT: Duration = Duration::from_secs(120);
 /// A fault usually repeats in every frame, so only the first few are logged.
 const ERRORS_LOGGED: u32 = 8;
+/// The engine works without any of these.
+const USEFUL: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
+    .union(wgpu::Features::POLYGON_MODE_LINE)
+    .union(wgpu::Features::INDIRECT_FIRST_INSTANCE)
+    .union(wgpu::Features::MULTI_DRAW_INDIRECT_COUNT)
+    .union(wgpu::Features::TEXTURE_COMPRESSION_BC)
+    .union(wgpu::Features::PIPELINE_CACHE);
 
 thread_local! {
     static WAITED: std::cell::Cell<Duration> = const { std::cell::Cell::new(Duration::ZERO) };
@@ -62,6 +70,7 @@ pub struct Gpu {
     info: Arc<wgpu::AdapterInfo>,
     faults: Arc<Faults>,
     pub(super) ledger: Arc<Ledger>,
+    pub(super) programs: Arc<Programs>,
 }
 
 impl Gpu {
@@ -107,8 +116,7 @@ impl Gpu {
     pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             label: Some("khora"),
-            required_features: adapter.features()
-                & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::POLYGON_MODE_LINE),
+            required_features: adapter.features() & USEFUL,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
@@ -127,7 +135,7 @@ impl Gpu {
             | wgpu::DownlevelFlags::VERTEX_STORAGE
             | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
         if !adapter.get_downlevel_capabilities().flags.contains(needed)
-            || device.limits().max_storage_buffers_per_shader_stage < 5
+            || device.limits().max_storage_buffers_per_shader_stage < 7
         {
             return Err(GpuError::TooOld(info.name.clone()));
         }
@@ -146,7 +154,15 @@ impl Gpu {
                 tracing::error!("the graphics device reported: {error}");
             }
         }));
-        Ok(Self { adapter, device, queue, info, faults, ledger: Arc::default() })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            info,
+            faults,
+            ledger: Arc::default(),
+            programs: Arc::default(),
+        })
     }
 
     /// The adapter that the device came from.
@@ -191,9 +207,14 @@ impl Gpu {
 
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<(), GpuError> {
+        let all = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
+        Self::waiting(|| self.maintain(all))
+    }
+
+    /// Counts the time that `wait` takes as no work of this thread's.
+    pub(crate) fn waiting<T>(wait: impl FnOnce() -> T) -> T {
         let start = Instant::now();
-        let outcome = self
-            .maintain(wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) });
+        let outcome = wait();
         WAITED.set(WAITED.get() + start.elapsed());
         outcome
     }

@@ -78,21 +78,34 @@ impl Texture {
         UVec2::new(self.raw.width(), self.raw.height())
     }
 
-    /// Replaces the first rows of a mip level, as many as `texels` fills.
-    pub fn write(&self, gpu: &Gpu, level: u32, texels: &[u8]) {
-        let size = self.raw.size().mip_level_size(level, wgpu::TextureDimension::D2);
-        let row = size.width * self.raw.format().block_copy_size(None).unwrap_or(4);
+    /// Replaces one mip level of one layer.
+    pub fn write(&self, gpu: &Gpu, (level, layer): (u32, u32), texels: &[u8]) {
+        let (format, size) = (self.raw.format(), self.level_size(level));
+        let row =
+            size.width / format.block_dimensions().0 * format.block_copy_size(None).unwrap_or(4);
         gpu.queue().write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level: level, ..self.raw.as_image_copy() },
+            self.at(level, layer),
             texels,
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() },
-            wgpu::Extent3d { height: size.height.min(texels.len() as u32 / row), ..size },
+            size,
         );
+    }
+
+    /// The start of a mip level of a layer, for copying.
+    pub fn at(&self, mip_level: u32, layer: u32) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { z: layer, ..wgpu::Origin3d::ZERO };
+        wgpu::TexelCopyTextureInfo { mip_level, origin, ..self.raw.as_image_copy() }
+    }
+
+    /// That of one layer, in whole blocks.
+    pub fn level_size(&self, level: u32) -> wgpu::Extent3d {
+        let size = self.raw.size().mip_level_size(level, wgpu::TextureDimension::D2);
+        wgpu::Extent3d { depth_or_array_layers: 1, ..size }.physical_size(self.raw.format())
     }
 }
 
 /// The shape of a two-dimensional texture.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct TextureSpec {
     pub label: &'static str,
     pub size: UVec2,
@@ -100,13 +113,15 @@ pub(crate) struct TextureSpec {
     pub usage: wgpu::TextureUsages,
     pub mips: u32,
     pub samples: u32,
+    /// With any, shaders see an array.
+    pub layers: Option<u32>,
 }
 
 impl TextureSpec {
     /// One that is drawn to, then read.
     pub fn target(label: &'static str, size: UVec2, format: wgpu::TextureFormat) -> Self {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-        Self { label, size, format, usage, mips: 1, samples: 1 }
+        Self { label, size, format, usage, mips: 1, samples: 1, layers: None }
     }
 
     /// One that is filled by the CPU, then read.
@@ -115,10 +130,21 @@ impl TextureSpec {
         Self { usage, ..Self::target(label, size, format) }
     }
 
+    pub fn level_size(&self, level: u32) -> UVec2 {
+        (self.size >> level).max(UVec2::ONE)
+    }
+
+    /// Those of one mip level of one layer.
+    pub fn level_bytes(&self, level: u32) -> u64 {
+        let block = UVec2::from(self.format.block_dimensions()).as_u64vec2();
+        let blocks = (self.level_size(level).as_u64vec2() + block - 1) / block;
+        let each = self.format.block_copy_size(None).unwrap_or(4) * self.samples;
+        blocks.element_product().saturating_mul(each.into())
+    }
+
     pub fn bytes(&self) -> u64 {
-        let texel = u64::from(self.format.block_copy_size(None).unwrap_or(4) * self.samples);
-        let area = |level: u32| (self.size >> level).max(UVec2::ONE).as_u64vec2().element_product();
-        (0..self.mips).map(area).sum::<u64>().saturating_mul(texel)
+        let levels = (0..self.mips).map(|level| self.level_bytes(level));
+        levels.fold(0, u64::saturating_add).saturating_mul(self.layers.unwrap_or(1).into())
     }
 }
 
@@ -201,19 +227,6 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// A buffer that holds `contents`.
-    pub(crate) fn buffer_of<T: bytemuck::NoUninit>(
-        &self,
-        purpose: MemoryUse,
-        label: &'static str,
-        usage: wgpu::BufferUsages,
-        contents: &[T],
-    ) -> Result<Buffer, GpuError> {
-        let buffer = self.buffer(purpose, label, usage, size_of_val(contents))?;
-        self.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
-        Ok(buffer)
-    }
-
     pub(crate) fn texture(
         &self,
         purpose: MemoryUse,
@@ -225,7 +238,7 @@ impl Gpu {
         let UVec2 { x: width, y: height } = spec.size.max(UVec2::ONE);
         let descriptor = wgpu::TextureDescriptor {
             label: Some(spec.label),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: spec.layers.unwrap_or(1) },
             mip_level_count: spec.mips,
             sample_count: spec.samples,
             dimension: wgpu::TextureDimension::D2,
@@ -235,7 +248,10 @@ impl Gpu {
         };
         let create = || self.device().create_texture(&descriptor);
         let (raw, _entry) = self.allocate(purpose, spec.label, spec.bytes(), create)?;
-        Ok(Texture { view: raw.create_view(&Default::default()), raw, _entry })
+        let dimension = spec.layers.map(|_| wgpu::TextureViewDimension::D2Array);
+        let view =
+            raw.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
+        Ok(Texture { view, raw, _entry })
     }
 
     fn allocate<T>(

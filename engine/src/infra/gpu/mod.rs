@@ -1,14 +1,20 @@
 //! The graphics device, its memory and its clock.
 
+mod abilities;
 mod binding;
+mod compiler;
 mod device;
 mod memory;
 mod pipeline;
+mod programs;
 mod timer;
 
-pub(crate) use binding::{Bindings, Bound, Kind};
+pub(crate) use abilities::MultiDraw;
+pub(crate) use binding::{Bindings, Bound, Kind, Layout};
+pub(crate) use compiler::{Compiler, Patience, Pipelines};
 pub use device::{Gpu, GpuError};
 pub use memory::MemoryUse;
 pub(crate) use memory::{Buffer, Texture, TextureSpec};
-pub(crate) use pipeline::{PipelineSpec, color_target, depth_target};
+pub(crate) use pipeline::{KernelSpec, PipelineSpec, Recipe, color_target, depth_target};
+pub(crate) use programs::Shader;
 pub use timer::{GpuTimer, PassTime};

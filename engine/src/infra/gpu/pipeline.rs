@@ -1,81 +1,99 @@
-//! Shaders, pipelines and attachments, with the usual settings filled in.
+//! Pipelines and attachments, with the usual settings filled in.
 
-use super::Gpu;
+use smallvec::SmallVec;
+
+use super::{Gpu, Layout, Shader};
+
+/// All that it takes to build a pipeline, on any thread.
+pub(crate) trait Recipe: Send + 'static {
+    type Pipeline: Clone + Send + Sync + 'static;
+
+    fn build(&self, gpu: &Gpu) -> Self::Pipeline;
+}
+
+/// Values for a shader's overrides.
+type Constants = SmallVec<[(&'static str, f64); 4]>;
 
 /// A render pipeline. What is not named is wgpu's default.
 #[derive(Clone, Default)]
-pub(crate) struct PipelineSpec<'a> {
-    pub vertex: &'a str,
-    pub fragment: Option<&'a str>,
-    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
-    pub constants: &'a [(&'a str, f64)],
+pub(crate) struct PipelineSpec {
+    pub shader: Shader,
+    pub groups: &'static [Layout],
+    pub vertex: &'static str,
+    pub fragment: Option<&'static str>,
+    pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
+    pub constants: Constants,
     pub target: Option<wgpu::ColorTargetState>,
     pub depth: Option<wgpu::DepthStencilState>,
     pub primitive: wgpu::PrimitiveState,
     pub multisample: wgpu::MultisampleState,
 }
 
-impl Gpu {
-    /// One module from several files' text.
-    pub(crate) fn shader(&self, label: &str, sources: &[&str]) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(sources.concat().into());
-        self.device()
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-    }
+impl Recipe for PipelineSpec {
+    type Pipeline = wgpu::RenderPipeline;
 
-    fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
-        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
-        let descriptor =
-            wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
-        self.device().create_pipeline_layout(&descriptor)
-    }
-
-    pub(crate) fn render_pipeline(
-        &self,
-        module: &wgpu::ShaderModule,
-        groups: &[&wgpu::BindGroupLayout],
-        spec: PipelineSpec<'_>,
-    ) -> wgpu::RenderPipeline {
-        let options =
-            || wgpu::PipelineCompilationOptions { constants: spec.constants, ..Default::default() };
-        let targets = Vec::from_iter(spec.target.map(Some));
-        self.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: spec.fragment.or(Some(spec.vertex)),
-            layout: Some(&self.pipeline_layout(groups)),
+    fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        let module = &gpu.module(self.shader);
+        let targets = Vec::from_iter(self.target.clone().map(Some));
+        gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: self.fragment.or(Some(self.vertex)),
+            layout: Some(&pipeline_layout(gpu, self.groups)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(spec.vertex),
-                compilation_options: options(),
-                buffers: spec.buffers,
+                entry_point: Some(self.vertex),
+                compilation_options: options(&self.constants),
+                buffers: self.buffers,
             },
-            fragment: spec.fragment.map(|name| wgpu::FragmentState {
+            fragment: self.fragment.map(|name| wgpu::FragmentState {
                 module,
                 entry_point: Some(name),
-                compilation_options: options(),
+                compilation_options: options(&self.constants),
                 targets: &targets,
             }),
-            primitive: spec.primitive,
-            depth_stencil: spec.depth,
-            multisample: spec.multisample,
+            primitive: self.primitive,
+            depth_stencil: self.depth.clone(),
+            multisample: self.multisample,
             multiview_mask: None,
-            cache: None,
+            cache: gpu.pipeline_cache(),
         })
     }
+}
 
-    pub(crate) fn compute_pipeline(
-        &self,
-        module: &wgpu::ShaderModule,
-        group: &wgpu::BindGroupLayout,
-    ) -> wgpu::ComputePipeline {
-        self.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&self.pipeline_layout(&[group])),
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
+/// A compute pipeline.
+#[derive(Clone, Default)]
+pub(crate) struct KernelSpec {
+    pub shader: Shader,
+    pub groups: &'static [Layout],
+    pub entry: &'static str,
+    pub constants: Constants,
+}
+
+impl Recipe for KernelSpec {
+    type Pipeline = wgpu::ComputePipeline;
+
+    fn build(&self, gpu: &Gpu) -> wgpu::ComputePipeline {
+        gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(self.entry),
+            layout: Some(&pipeline_layout(gpu, self.groups)),
+            module: &gpu.module(self.shader),
+            entry_point: Some(self.entry),
+            compilation_options: options(&self.constants),
+            cache: gpu.pipeline_cache(),
         })
     }
+}
+
+fn options(constants: &Constants) -> wgpu::PipelineCompilationOptions<'_> {
+    wgpu::PipelineCompilationOptions { constants, ..Default::default() }
+}
+
+fn pipeline_layout(gpu: &Gpu, groups: &[Layout]) -> wgpu::PipelineLayout {
+    let create = |group: &Layout| (!group.kinds.is_empty()).then(|| group.create(gpu));
+    let groups: Vec<_> = groups.iter().map(create).collect();
+    let groups: Vec<_> = groups.iter().map(Option::as_ref).collect();
+    let descriptor =
+        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
+    gpu.device().create_pipeline_layout(&descriptor)
 }
 
 /// An attachment that is cleared first, or else drawn over.

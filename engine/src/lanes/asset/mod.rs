@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::assets::gpu::GpuAssets;
+use crate::assets::gpu::{GpuAssets, Meanwhile};
 use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress, ResourceBudget};
-use crate::infra::gpu::{Gpu, MemoryUse};
+use crate::infra::gpu::{Compiler, Gpu, Patience};
 
 /// Uploads for so long a frame, with textures up to one size.
 pub(crate) struct AssetLane {
@@ -47,14 +47,22 @@ impl Lane for AssetLane {
         let budget = ctx.get::<ResourceBudget>()?;
         // What has been asked for since the contract was drawn waits for the round that it causes.
         let needed = resident.vram_bytes_at(self.texture_side);
-        let limit = budget.memory_limit.filter(|limit| needed > *limit);
-        let has_room = || limit.is_none_or(|limit| gpu.vram_bytes_for(MemoryUse::Assets) < limit);
-        if resident.pending() == 0 || !has_room() {
+        resident.memory_limit = budget.memory_limit.filter(|limit| needed > *limit);
+        if resident.pending() == 0 || resident.room() == 0 {
             return Ok(Progress::Idle);
         }
         let deadline = budget.deadline(Duration::from_secs_f32(self.slice_ms / 1000.0));
-        let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
-        resident.upload_while(&gpu, || has_time() && has_room())?;
+        let meanwhile = match ctx.get::<Compiler>()?.patience {
+            Patience::ForEverything => Meanwhile::Wait,
+            Patience::None | Patience::ForItsPicture => Meanwhile::ShowAStandIn,
+        };
+        // A cold cache must not change what a frame that waits gets done.
+        let waited = Gpu::time_waited();
+        let has_time = || {
+            deadline
+                .is_none_or(|deadline| Instant::now() < deadline + (Gpu::time_waited() - waited))
+        };
+        resident.upload_while(&gpu, meanwhile, has_time)?;
         // Uploads differ too much in size for one to say what the next will cost.
         Ok(Progress::Backlog)
     }

@@ -1,102 +1,46 @@
-//! Instances that one draw call can serve.
+//! Batches are instances that one draw can serve, and groups are draws that one call can.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 
-use crate::assets::gpu::GpuMesh;
-use crate::assets::{AlphaMode, DataId, MeshData, Part, Topology};
-use crate::components::Material;
+use super::{Alpha, Class, Maps};
+use crate::assets::gpu::{GpuAssets, MapSet, MeshPlace, PageId};
+use crate::assets::{DataId, MeshData, Part};
+use crate::infra::gpu::{Buffer, Gpu, GpuError, MultiDraw};
 
 /// The full mesh and four coarser ones.
 const MOST_LEVELS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Alpha {
-    Opaque,
-    Mask,
-    Blend,
-}
-
-/// Which of a material's textures its shader reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Maps {
-    None,
-    Color,
-    All,
-}
-
-/// All about a batch that needs a pipeline of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Class {
-    pub alpha: Alpha,
-    pub maps: Maps,
-    pub topology: Topology,
-    pub is_double_sided: bool,
-    pub is_mirrored: bool,
-}
-
-impl Class {
-    pub const BUFFERS: &[Option<wgpu::VertexBufferLayout<'static>>] = &[
-        Some(GpuMesh::LAYOUT),
-        Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<u32>() as u64,
-            step_mode: wgpu::VertexStepMode::Instance,
-            attributes: &wgpu::vertex_attr_array![5 => Uint32],
-        }),
-    ];
-
-    pub(super) fn of(part: &Part, own: Option<&Material>, is_mirrored: bool) -> Self {
-        let alpha = match part.material.alpha {
-            _ if own.is_some_and(|own| own.opacity < 1.0) => Alpha::Blend,
-            AlphaMode::Opaque => Alpha::Opaque,
-            AlphaMode::Mask(_) => Alpha::Mask,
-            AlphaMode::Blend => Alpha::Blend,
-        };
-        let maps = match part.material.slots() {
-            [None, None, None, None, None] => Maps::None,
-            [_, None, None, None, None] => Maps::Color,
-            _ => Maps::All,
-        };
-        let is_double_sided = part.material.double_sided || own.is_some_and(|own| own.double_sided);
-        Self { alpha, maps, topology: part.mesh.topology, is_double_sided, is_mirrored }
-    }
-
-    pub fn primitive(self) -> wgpu::PrimitiveState {
-        wgpu::PrimitiveState {
-            topology: match self.topology {
-                Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
-                Topology::Lines => wgpu::PrimitiveTopology::LineList,
-                Topology::Points => wgpu::PrimitiveTopology::PointList,
-            },
-            front_face: if self.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-            cull_mode: (!self.is_double_sided).then_some(wgpu::Face::Back),
-            ..Default::default()
-        }
-    }
+/// What must be bound for a draw.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Setting {
+    pub class: Class,
+    pub maps: MapSet,
+    pub page: PageId,
 }
 
 pub(crate) struct Batch {
     pub class: Class,
     pub mesh: Arc<MeshData>,
-    pub material: DataId,
-    pub instances: u32,
-    /// Where its draws, one a level, and its lists of visible instances start.
-    pub first_draw: u32,
-    pub first_visible: u32,
+    /// One with no textures is all in its instances' looks.
+    material: Option<DataId>,
+    instances: u32,
+    /// Once its mesh and textures are on the GPU.
+    pub resident: Option<(Setting, MeshPlace)>,
 }
 
-impl Batch {
-    pub fn levels(&self) -> u32 {
-        (1 + self.mesh.lods.len()).min(MOST_LEVELS) as u32
-    }
+pub(super) struct Group {
+    pub setting: Setting,
+    pub draws: Range<u32>,
 }
 
 /// It matches `Batch` in `cull.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub(super) struct BatchRow {
+struct BatchRow {
     center: [f32; 3],
     first_draw: u32,
     half_size: [f32; 3],
@@ -107,20 +51,31 @@ pub(super) struct BatchRow {
     padding: [u32; 2],
 }
 
-/// As wgpu reads an indexed indirect draw.
-pub(super) type DrawRow = [u32; 5];
+type Key = (DataId, Option<DataId>, Class);
 
 #[derive(Default)]
 pub(crate) struct Batches {
     all: Vec<Option<Batch>>,
-    by_key: FxHashMap<(DataId, DataId, Class), u32>,
+    by_key: FxHashMap<Key, u32>,
     vacant: Vec<u32>,
-    /// The batches that the GPU culls, sorted by pipeline and material.
-    order: Vec<u32>,
-    pub(super) rows: Vec<BatchRow>,
-    pub(super) draws: Vec<DrawRow>,
+    /// Of all but the blended batches, which the CPU sorts.
+    pub(super) groups: Vec<Group>,
+    /// For each draw, a level of a batch, where its instances start in a list of visible ones.
+    pub(super) first_visible: Vec<u32>,
     pub(super) visible_room: u32,
+    /// At full detail, seen or not.
     pub triangles: u64,
+    /// Batches, groups, and draws of no instances.
+    tables: [Option<Buffer>; 3],
+    scratch: Tables,
+}
+
+#[derive(Default)]
+struct Tables {
+    order: Vec<(Setting, DataId, Option<DataId>, usize)>,
+    batches: Vec<BatchRow>,
+    groups: Vec<[u32; 2]>,
+    draws: Vec<wgpu::util::DrawIndexedIndirectArgs>,
 }
 
 impl Batches {
@@ -128,97 +83,128 @@ impl Batches {
         self.all.get(index as usize)?.as_ref()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Batch> {
-        self.all.iter().flatten()
+    /// Those of the batches that can be drawn.
+    pub fn classes(&self) -> impl Iterator<Item = Class> {
+        self.all.iter().flatten().filter_map(|batch| Some(batch.resident?.0.class))
     }
 
-    /// The draw calls that one pass over the solid batches takes.
-    pub fn solid_draws(&self) -> usize {
-        self.draws.len()
+    /// The draws that wgpu goes through in one pass over the solid batches.
+    pub fn solid_draws(&self, gpu: &Gpu) -> usize {
+        match gpu.multi_draw() {
+            MultiDraw::Counted => self.groups.len(),
+            MultiDraw::Uncounted | MultiDraw::OneByOne => self.first_visible.len(),
+        }
     }
 
-    /// All but the blended ones, which are sorted and drawn by the CPU's list.
-    pub fn solid(&self) -> impl Iterator<Item = &Batch> {
-        self.order.iter().filter_map(|index| self.get(*index))
+    pub(super) fn tables(&self) -> Result<[&Buffer; 3], GpuError> {
+        match &self.tables {
+            [Some(batches), Some(groups), Some(draws)] => Ok([batches, groups, draws]),
+            _ => Err(GpuError::OutOfMemory("instances")),
+        }
     }
 
     pub(super) fn join(&mut self, part: &Part, class: Class) -> u32 {
-        let key = (part.mesh.id, part.material.id, class);
-        let index = match self.by_key.get(&key) {
-            Some(index) => *index,
-            None => {
-                let index = self.vacant.pop().unwrap_or(self.all.len() as u32);
-                if index as usize == self.all.len() {
-                    self.all.push(None);
-                }
-                self.by_key.insert(key, index);
-                index
-            }
-        };
-        let (mesh, material) = (&part.mesh, part.material.id);
+        let material = (class.maps != Maps::None).then_some(part.material.id);
+        let index = *self
+            .by_key
+            .entry((part.mesh.id, material, class))
+            .or_insert_with(|| self.vacant.pop().unwrap_or(self.all.len() as u32));
+        self.all.resize_with(self.all.len().max(index as usize + 1), || None);
         let new = || Batch {
             class,
-            mesh: Arc::clone(mesh),
+            mesh: Arc::clone(&part.mesh),
             material,
             instances: 0,
-            first_draw: 0,
-            first_visible: 0,
+            resident: None,
         };
         self.all[index as usize].get_or_insert_with(new).instances += 1;
         index
     }
 
     pub(super) fn leave(&mut self, index: u32) {
-        for batch in self.all[index as usize].iter_mut() {
+        if let Some(batch) = &mut self.all[index as usize] {
             batch.instances -= 1;
         }
     }
 
     /// Drops the empty batches, and gives each of the others its place in the GPU's tables.
-    pub(super) fn lay_out(&mut self) {
-        self.order.clear();
-        self.rows.clear();
-        self.draws.clear();
-        (self.visible_room, self.triangles) = (0, 0);
-        for (index, place) in (0..).zip(&mut self.all) {
-            if let Some(empty) = place.take_if(|batch| batch.instances == 0) {
-                self.by_key.remove(&(empty.mesh.id, empty.material, empty.class));
-                self.vacant.push(index);
-            }
-            self.triangles +=
-                place.as_ref().map_or(0, |it| it.mesh.triangle_count() * u64::from(it.instances));
-            let Some(batch) = place.as_mut().filter(|batch| batch.class.alpha != Alpha::Blend)
+    pub(super) fn lay_out(&mut self, gpu: &Gpu, assets: &GpuAssets) -> Result<(), GpuError> {
+        self.find_residents(assets);
+        let Tables { order, batches, groups, draws } = &mut self.scratch;
+        order.sort_unstable();
+        batches.clear();
+        batches.resize(self.all.len(), BatchRow::default());
+        draws.clear();
+        self.groups.clear();
+        self.first_visible.clear();
+        self.visible_room = 0;
+        let names_instances = gpu.multi_draw() != MultiDraw::OneByOne;
+        for &(setting, .., index) in order.iter() {
+            let Some(Batch { mesh, instances, resident: Some((_, place)), .. }) = &self.all[index]
             else {
-                self.rows.push(BatchRow::default());
                 continue;
             };
-            (batch.first_draw, batch.first_visible) = (self.draws.len() as u32, self.visible_room);
-            let mesh = &batch.mesh;
-            let lists =
-                std::iter::once(&mesh.indices).chain(mesh.lods.iter().map(|lod| &lod.indices));
-            let mut first_index = 0;
-            for list in lists.take(MOST_LEVELS) {
-                self.draws.push([list.len() as u32, 0, first_index, 0, 0]);
-                first_index += list.len() as u32;
+            let (first_draw, first_visible) = (draws.len() as u32, self.visible_room);
+            let mut first_index = place.first_index;
+            for level in mesh.levels().take(MOST_LEVELS) {
+                draws.push(wgpu::util::DrawIndexedIndirectArgs {
+                    index_count: level.len() as u32,
+                    instance_count: 0,
+                    first_index,
+                    base_vertex: place.first_vertex as i32,
+                    first_instance: if names_instances { self.visible_room } else { 0 },
+                });
+                self.first_visible.push(self.visible_room);
+                first_index += level.len() as u32;
+                self.visible_room = self.visible_room.saturating_add(*instances);
             }
-            self.visible_room = self.visible_room.saturating_add(batch.levels() * batch.instances);
-            self.order.push(index);
-            self.rows.push(BatchRow {
+            let end = draws.len() as u32;
+            match self.groups.last_mut() {
+                Some(group) if group.setting == setting => group.draws.end = end,
+                _ => self.groups.push(Group { setting, draws: first_draw..end }),
+            }
+            batches[index] = BatchRow {
                 center: mesh.bounds.center().into(),
-                first_draw: batch.first_draw,
+                first_draw,
                 half_size: (mesh.bounds.size() / 2.0).into(),
-                first_visible: batch.first_visible,
+                first_visible,
                 errors: std::array::from_fn(|level| {
-                    mesh.lods.get(level).map_or(0.0, |lod| lod.error)
+                    mesh.lods.get(level).map_or(0.0, |it| it.error)
                 }),
-                levels: batch.levels(),
-                instances: batch.instances,
+                levels: end - first_draw,
+                instances: *instances,
                 padding: [0; 2],
-            });
+            };
         }
-        let all = &self.all;
-        self.order.sort_unstable_by_key(|index| {
-            all[*index as usize].as_ref().map(|it| (it.class, it.material, it.mesh.id))
-        });
+        groups.clear();
+        groups.extend(self.groups.iter().map(|group| [group.draws.start, group.draws.end]));
+
+        let ([for_batches, for_groups, for_draws], usage) =
+            (&mut self.tables, wgpu::BufferUsages::STORAGE);
+        gpu.fill(for_batches, "batches", usage, batches)?;
+        gpu.fill(for_groups, "batches", usage, groups)?;
+        gpu.fill(for_draws, "draws", usage, draws)?;
+        Ok(())
+    }
+
+    fn find_residents(&mut self, assets: &GpuAssets) {
+        self.scratch.order.clear();
+        self.triangles = 0;
+        for (index, place) in self.all.iter_mut().enumerate() {
+            if let Some(empty) = place.take_if(|batch| batch.instances == 0) {
+                self.by_key.remove(&(empty.mesh.id, empty.material, empty.class));
+                self.vacant.push(index as u32);
+            }
+            let Some(Batch { class, mesh, material, instances, resident }) = place else {
+                continue;
+            };
+            self.triangles += mesh.triangle_count() * u64::from(*instances);
+            let places = assets.maps(*material).zip(assets.mesh(mesh.id));
+            *resident =
+                places.map(|(maps, at)| (Setting { class: *class, maps, page: at.page }, at));
+            if let Some((setting, _)) = resident.filter(|_| class.alpha != Alpha::Blend) {
+                self.scratch.order.push((setting, mesh.id, *material, index));
+            }
+        }
     }
 }

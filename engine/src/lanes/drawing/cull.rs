@@ -1,222 +1,229 @@
-//! Finds the instances that a view sees, on the GPU, and draws them indirectly.
+//! Lists the instances that viewpoints see, on the GPU, and draws those lists.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3, Vec4};
+use wgpu::BufferUsages as Usage;
+use wgpu::ShaderStages;
 
-use super::Instances;
-use super::batch::{Batch, Class, DrawRow};
-use crate::assets::gpu::GpuAssets;
-use crate::infra::gpu::{Bindings, Bound, Buffer, Gpu, GpuError, GpuTimer, Kind};
-use crate::view::Frustum;
+use super::draws::DRAW_BYTES;
+use super::pyramid::{LEVELS_WGSL, OCCLUSION_LAYOUT};
+use super::{Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, Instances, Setting, Viewpoint};
+use crate::infra::gpu::Kind::{Storage, UniformAt, WrittenStorage};
+use crate::infra::gpu::{
+    Bindings, Bound, Buffer, Compiler, Gpu, GpuError, KernelSpec, Kind, Layout, MultiDraw,
+    Pipelines, Shader,
+};
 
 const WORKGROUP: u32 = 128;
 /// A dispatch has at most 65,535 workgroups along each side, so they are laid out in rows.
 const GROUPS_A_ROW: u32 = 64;
+/// Each group's number of draws and of triangles.
+const HEADER_BYTES: u64 = 8;
 
-/// It matches `Viewpoint` in `geometry.wgsl`, padded to the widest offset alignment.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct Viewpoint {
-    view_projection: Mat4,
-    planes: [Vec4; 6],
-    eye: Vec3,
-    slots: u32,
-    error_at_eye: f32,
-    error_a_metre: f32,
-    padding: [f32; 18],
+const CULL: Shader =
+    Shader { label: "cull", sources: &[GEOMETRY_WGSL, LEVELS_WGSL, include_str!("cull.wgsl")] };
+const PACK: Shader = Shader { label: "pack", sources: &[GEOMETRY_WGSL, include_str!("pack.wgsl")] };
+const VIEWPOINT: Kind = UniformAt(Viewpoint::SIZE);
+const CULL_LAYOUT: Layout = Layout {
+    stages: ShaderStages::COMPUTE,
+    kinds: &[VIEWPOINT, Storage, Storage, Storage, WrittenStorage, WrittenStorage],
+};
+const PACK_LAYOUT: Layout = Layout {
+    stages: ShaderStages::COMPUTE,
+    kinds: &[VIEWPOINT, Storage, Storage, Storage, Storage, WrittenStorage, WrittenStorage],
+};
+
+/// Which of the instances in a viewpoint's frustum are wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Search {
+    InView,
+    /// Those that touch its cells.
+    InCells,
+    /// The large ones that were not hidden the last time. This and the next read a pyramid's group.
+    Occluders,
+    /// Those that the occluders do not hide. The other list, if it is another, gets those of them
+    /// that are no occluders.
+    Seen,
 }
 
-impl Viewpoint {
-    pub const SIZE: u64 = size_of::<Self>() as u64;
-
-    /// One that takes every mesh at full detail.
-    pub fn new(view_projection: Mat4, instances: &Instances) -> Self {
-        let planes = Frustum::of(&view_projection).0;
-        Self {
-            view_projection,
-            planes,
-            slots: instances.slots(),
-            error_at_eye: -1.0,
-            ..Self::zeroed()
-        }
-    }
-
-    /// Lets a mesh stray by `error_at_eye` metres, and by `error_a_metre` more for each from `eye`.
-    pub fn tolerating(self, eye: Vec3, error_at_eye: f32, error_a_metre: f32) -> Self {
-        Self { eye, error_at_eye, error_a_metre, ..self }
-    }
-
-    pub fn seeing_everything(self) -> Self {
-        Self { planes: [Vec4::W; 6], ..self }
+impl Search {
+    fn kernel(self) -> KernelSpec {
+        let (entry, groups): (_, &[_]) = match self {
+            Self::InView => ("find_in_view", &[CULL_LAYOUT]),
+            Self::InCells => ("find_in_cells", &[CULL_LAYOUT]),
+            Self::Occluders => ("find_occluders", &[CULL_LAYOUT, OCCLUSION_LAYOUT]),
+            Self::Seen => ("find_seen", &[CULL_LAYOUT, OCCLUSION_LAYOUT]),
+        };
+        KernelSpec { shader: CULL, groups, entry, ..Default::default() }
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Culler {
-    pipeline: wgpu::ComputePipeline,
-    bindings: Bindings,
+    searches: Pipelines<Search, KernelSpec>,
+    packing: Pipelines<(), KernelSpec>,
     viewpoints: Option<Buffer>,
-    draws: Option<Buffer>,
+    counts: Option<Buffer>,
     visible: Option<Buffer>,
-    has_levels: bool,
+    commands: Option<Buffer>,
+    bindings: [Bindings; 3],
+    prepared: Option<Prepared>,
+    /// How many lists each viewpoint fills.
+    filled: Vec<u32>,
+}
+
+struct Prepared {
+    for_drawing: wgpu::BindGroup,
+    for_culling: wgpu::BindGroup,
+    for_packing: wgpu::BindGroup,
 }
 
 impl Culler {
-    pub fn new(gpu: &Gpu) -> Self {
-        use Kind::{Storage, UniformAt, WrittenStorage};
-        let kinds =
-            [UniformAt(Viewpoint::SIZE), Storage, Storage, Storage, WrittenStorage, WrittenStorage];
-        let bindings = Bindings::new(gpu, wgpu::ShaderStages::COMPUTE, &kinds);
-        let module = gpu.shader("cull", &[super::GEOMETRY_WGSL, include_str!("cull.wgsl")]);
-        let pipeline = gpu.compute_pipeline(&module, &bindings.layout);
-        Self { pipeline, bindings, viewpoints: None, draws: None, visible: None, has_levels: false }
+    /// The memory that one list takes.
+    pub fn list_bytes(instances: &Instances) -> u64 {
+        let (counts, visible, commands) = list_sizes(instances);
+        counts + visible + commands
     }
 
-    /// Sets the views of the next submission. Returns the bindings of `geometry.wgsl`.
+    /// Sets the viewpoints of the next submission.
     pub fn prepare(
         &mut self,
         gpu: &Gpu,
         instances: &Instances,
         viewpoints: &[Viewpoint],
-    ) -> Result<[Bound; 3], GpuError> {
-        use wgpu::BufferUsages as Usage;
-        let batches = &instances.batches;
-        gpu.reserve(
-            &mut self.draws,
-            "draws",
-            Usage::STORAGE | Usage::INDIRECT,
-            size_of_val(batches.draws.as_slice()),
-        )?;
-        gpu.reserve(
-            &mut self.visible,
-            "visible instances",
-            Usage::STORAGE | Usage::VERTEX,
-            batches.visible_room as usize * 4,
-        )?;
-        self.has_levels = viewpoints.iter().any(|viewpoint| viewpoint.error_at_eye >= 0.0);
+    ) -> Result<(), GpuError> {
+        self.filled.clear();
+        self.filled.extend(viewpoints.iter().map(|it| 1 + u32::from(it.other_list != it.list)));
+        let lists = viewpoints.iter().map(|it| it.list.max(it.other_list) + 1).max().unwrap_or(0);
+        let reserve = |held, label, usage, bytes: u64| {
+            let all = (bytes * u64::from(lists)) as usize;
+            gpu.reserve(held, label, Usage::STORAGE | usage, all)
+                .map(|(buffer, _)| Bound::from(buffer))
+        };
+        let sizes = list_sizes(instances);
+        let counts = reserve(&mut self.counts, "draws", Usage::empty(), sizes.0)?;
+        let visible = reserve(&mut self.visible, "visible instances", Usage::VERTEX, sizes.1)?;
+        let commands =
+            reserve(&mut self.commands, "draws", Usage::INDIRECT | Usage::COPY_SRC, sizes.2)?;
         let viewpoints =
             gpu.fill(&mut self.viewpoints, "viewpoints", Usage::UNIFORM, viewpoints)?;
-        let [poses, looks, ..] = instances.buffers()?;
-        Ok([
-            Bound::Window(wgpu::Buffer::clone(viewpoints), Viewpoint::SIZE),
-            poses.into(),
-            looks.into(),
-        ])
-    }
+        let one = Bound::Window(wgpu::Buffer::clone(viewpoints), Viewpoint::SIZE);
+        let [poses, looks] = instances.buffers()?.map(Bound::from);
+        let [batches, groups, draws] = instances.batches.tables()?.map(Bound::from);
 
-    /// Fills the lists that [`Self::draw`] reads with what view number `view` sees.
-    pub fn cull(
-        &mut self,
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        instances: &Instances,
-        view: usize,
-        (timer, name): (&mut GpuTimer, &'static str),
-    ) -> Result<(), GpuError> {
-        let (Some(viewpoints), Some(draws), Some(visible)) =
-            (&self.viewpoints, &self.draws, &self.visible)
-        else {
-            return Ok(());
-        };
-        let [poses, looks, batches, empty_draws] = instances.buffers()?;
-        encoder.copy_buffer_to_buffer(
-            empty_draws,
-            0,
-            draws,
-            0,
-            size_of_val(instances.batches.draws.as_slice()) as u64,
-        );
-        let window = Bound::Window(wgpu::Buffer::clone(viewpoints), Viewpoint::SIZE);
-        let group = self.bindings.group(
-            gpu,
-            &[window, poses.into(), looks.into(), batches.into(), draws.into(), visible.into()],
-        );
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(name),
-            timestamp_writes: timer.compute_pass(name),
+        let [drawing, culling, packing] = &mut self.bindings;
+        let all = [one.clone(), poses.clone(), looks.clone(), batches, counts.clone(), visible];
+        self.prepared = Some(Prepared {
+            for_drawing: drawing.group(gpu, GEOMETRY_LAYOUT, &all[..3]),
+            for_culling: culling.group(gpu, CULL_LAYOUT, &all),
+            for_packing: packing.group(
+                gpu,
+                PACK_LAYOUT,
+                &[one, poses, looks, groups, draws, counts, commands],
+            ),
         });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &group, &[view as u32 * Viewpoint::SIZE as u32]);
-        let groups = instances.slots().div_ceil(WORKGROUP);
-        pass.dispatch_workgroups(groups.min(GROUPS_A_ROW), groups.div_ceil(GROUPS_A_ROW), 1);
         Ok(())
     }
 
-    /// Draws what was found, with the pipeline that `pipeline` gives each class. Counts the calls.
+    /// Fills the lists of one of the prepared viewpoints.
+    pub fn find(
+        &mut self,
+        (gpu, compiler): (&Gpu, &Compiler),
+        pass: &mut wgpu::ComputePass<'_>,
+        instances: &Instances,
+        (search, viewpoint): (Search, usize),
+    ) {
+        let Some(Prepared { for_culling, for_packing, .. }) = &self.prepared else { return };
+        pass.set_pipeline(&self.searches.wait_for(compiler, search, || search.kernel()));
+        pass.set_bind_group(0, for_culling, &[offset_of(viewpoint)]);
+        let workgroups = instances.slots().div_ceil(WORKGROUP);
+        pass.dispatch_workgroups(
+            workgroups.min(GROUPS_A_ROW),
+            workgroups.div_ceil(GROUPS_A_ROW),
+            1,
+        );
+
+        pass.set_pipeline(&self.packing.wait_for(compiler, (), || KernelSpec {
+            shader: PACK,
+            groups: &[PACK_LAYOUT],
+            entry: "pack",
+            constants:
+                [("KEEPS_EMPTY", (gpu.multi_draw() != MultiDraw::Counted).into())][..].into(),
+        }));
+        pass.set_bind_group(0, for_packing, &[offset_of(viewpoint)]);
+        pass.dispatch_workgroups(instances.batches.groups.len() as u32, self.filled[viewpoint], 1);
+    }
+
+    /// Sets the bindings of `geometry.wgsl`.
+    pub fn look_from(&self, pass: &mut wgpu::RenderPass<'_>, viewpoint: usize) {
+        if let Some(prepared) = &self.prepared {
+            pass.set_bind_group(0, &prepared.for_drawing, &[offset_of(viewpoint)]);
+        }
+    }
+
+    /// Draws a list, with the pipelines that `pipeline` has. Counts the calls.
     pub fn draw(
         &self,
         pass: &mut wgpu::RenderPass<'_>,
-        instances: &Instances,
-        assets: &GpuAssets,
-        mut pipeline: impl FnMut(Class) -> wgpu::RenderPipeline,
+        drawer: Drawer<'_>,
+        list: u32,
+        mut pipeline: impl FnMut(Setting) -> Option<wgpu::RenderPipeline>,
     ) -> u32 {
-        let (Some(draws), Some(visible)) = (&self.draws, &self.visible) else { return 0 };
-        let (mut binder, mut calls) = (Binder::default(), 0);
-        for batch in instances.batches.solid() {
-            if !binder.bind(pass, batch, assets, &mut pipeline) {
-                continue;
+        let (Some(commands), Some(visible)) = (&self.commands, &self.visible) else { return 0 };
+        let (batches, (_, visible_bytes, command_bytes)) =
+            (&drawer.instances.batches, list_sizes(drawer.instances));
+        let (first_visible, headers) =
+            (u64::from(list) * visible_bytes, u64::from(list) * command_bytes);
+        let at = |draw: u32| {
+            headers + batches.groups.len() as u64 * HEADER_BYTES + u64::from(draw) * DRAW_BYTES
+        };
+        let mut calls = 0;
+        for (index, group) in (0..).zip(&batches.groups) {
+            let Some(pipeline) = pipeline(group.setting) else { continue };
+            drawer.bind(pass, group.setting, &pipeline);
+            pass.set_vertex_buffer(1, visible.slice(first_visible..));
+            let (first, count) = (at(group.draws.start), group.draws.len() as u32);
+            match drawer.gpu.multi_draw() {
+                MultiDraw::Counted => {
+                    let header = headers + index * HEADER_BYTES;
+                    pass.multi_draw_indexed_indirect_count(
+                        commands, first, commands, header, count,
+                    );
+                }
+                MultiDraw::Uncounted => pass.multi_draw_indexed_indirect(commands, first, count),
+                MultiDraw::OneByOne => {
+                    for draw in group.draws.clone() {
+                        let own = u64::from(batches.first_visible[draw as usize]) * 4;
+                        pass.set_vertex_buffer(1, visible.slice(first_visible + own..));
+                        pass.draw_indexed_indirect(commands, at(draw));
+                    }
+                    calls += count - 1;
+                }
             }
-            for level in 0..if self.has_levels { batch.levels() } else { 1 } {
-                // An offset, because not every device takes a first instance in an indirect draw.
-                pass.set_vertex_buffer(
-                    1,
-                    visible.slice(u64::from(batch.first_visible + level * batch.instances) * 4..),
-                );
-                pass.draw_indexed_indirect(
-                    draws,
-                    u64::from(batch.first_draw + level) * size_of::<DrawRow>() as u64,
-                );
-                calls += 1;
-            }
+            calls += 1;
         }
         calls
     }
 
-    /// Draws `slots` in order, at full detail. `list` holds the same slots.
-    pub fn draw_list(
-        pass: &mut wgpu::RenderPass<'_>,
-        (slots, list): (&[u32], &Buffer),
+    /// Where a list has each group's number of draws and of triangles.
+    pub fn headers(
+        &self,
         instances: &Instances,
-        assets: &GpuAssets,
-        mut pipeline: impl FnMut(Class) -> wgpu::RenderPipeline,
-    ) -> u32 {
-        let (mut binder, mut calls, mut first) = (Binder::default(), 0, 0);
-        for run in slots.chunk_by(|a, b| instances.batch_index(*a) == instances.batch_index(*b)) {
-            if let Some(batch) = instances.batch_of(run[0])
-                && binder.bind(pass, batch, assets, &mut pipeline)
-            {
-                pass.set_vertex_buffer(1, list.slice(first * 4..));
-                pass.draw_indexed(0..batch.mesh.indices.len() as u32, 0, 0..run.len() as u32);
-                calls += 1;
-            }
-            first += run.len() as u64;
-        }
-        calls
+        list: u32,
+    ) -> Option<(&Buffer, std::ops::Range<u64>)> {
+        let start = u64::from(list) * list_sizes(instances).2;
+        Some((
+            self.commands.as_ref()?,
+            start..start + instances.batches.groups.len() as u64 * HEADER_BYTES,
+        ))
     }
 }
 
-#[derive(Default)]
-struct Binder(Option<Class>);
+fn offset_of(viewpoint: usize) -> u32 {
+    viewpoint as u32 * Viewpoint::SIZE as u32
+}
 
-impl Binder {
-    /// Says whether the batch is resident, and so can be drawn.
-    fn bind(
-        &mut self,
-        pass: &mut wgpu::RenderPass<'_>,
-        batch: &Batch,
-        assets: &GpuAssets,
-        pipeline: &mut impl FnMut(Class) -> wgpu::RenderPipeline,
-    ) -> bool {
-        let Some((mesh, material)) =
-            assets.mesh(batch.mesh.id).zip(assets.material(batch.material))
-        else {
-            return false;
-        };
-        if self.0.replace(batch.class) != Some(batch.class) {
-            pass.set_pipeline(&pipeline(batch.class));
-        }
-        pass.set_bind_group(1, &material.bind_group, &[]);
-        pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-        pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
-        true
-    }
+/// The bytes of one list's counts, visible instances and commands.
+fn list_sizes(instances: &Instances) -> (u64, u64, u64) {
+    let batches = &instances.batches;
+    let (draws, groups) = (batches.first_visible.len() as u64, batches.groups.len() as u64);
+    (draws * 4, u64::from(batches.visible_room) * 4, groups * HEADER_BYTES + draws * DRAW_BYTES)
 }

@@ -1,4 +1,4 @@
-// Tests each instance's box against the view, picks its level of detail, and lists it.
+// Tests each instance's box against a view, picks its level of detail, and lists it.
 
 struct Batch {
     center: vec3f,
@@ -10,48 +10,162 @@ struct Batch {
     instances: u32,
 }
 
-struct Draw {
-    indices: u32,
-    instances: atomic<u32>,
-    first_index: u32,
-    base_vertex: u32,
-    first_instance: u32,
+@group(0) @binding(3) var<storage> batches: array<Batch>;
+@group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> visible: array<u32>;
+// Whether each slot was in view and behind something, in the last picture.
+@group(1) @binding(0) var<storage, read_write> was_hidden: array<u32>;
+@group(1) @binding(1) var<storage> pyramid: array<f32>;
+
+struct Instance {
+    slot: u32,
+    batch: Batch,
+    pose: mat3x4f,
+    center: vec3f,
+    is_in_view: bool,
 }
 
-@group(0) @binding(3) var<storage> batches: array<Batch>;
-@group(0) @binding(4) var<storage, read_write> draws: array<Draw>;
-@group(0) @binding(5) var<storage, read_write> visible: array<u32>;
-
-@compute @workgroup_size(128)
-fn cull(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-    let slot = id.y * groups.x * 128u + id.x;
-    if slot >= viewpoint.slots || looks[slot].batch == 0xffffffffu {
-        return;
+fn instance_at(id: vec3u, groups: vec3u) -> Instance {
+    var it: Instance;
+    it.slot = id.y * groups.x * 128u + id.x;
+    if it.slot >= viewpoint.slots || looks[it.slot].batch == 0xffffffffu {
+        return it;
     }
-    let batch = batches[looks[slot].batch];
-    if batch.levels == 0u {
-        return;
-    }
-    let pose = poses[slot];
-    let center = vec4f(batch.center, 1.0) * pose;
+    it.batch = batches[looks[it.slot].batch];
+    it.pose = poses[it.slot];
+    it.center = vec4f(it.batch.center, 1.0) * it.pose;
+    it.is_in_view = it.batch.levels > 0u;
     for (var side = 0; side < 6; side++) {
         let plane = viewpoint.planes[side];
-        let reach = dot(abs((pose * plane.xyz).xyz), batch.half_size);
-        if dot(plane, vec4f(center, 1.0)) + reach < 0.0 {
-            return;
+        let reach = dot(abs((it.pose * plane.xyz).xyz), it.batch.half_size);
+        it.is_in_view &= !(dot(plane, vec4f(it.center, 1.0)) + reach < 0.0);
+    }
+    return it;
+}
+
+fn squared_scales(pose: mat3x4f) -> vec3f {
+    return pose[0].xyz * pose[0].xyz + pose[1].xyz * pose[1].xyz + pose[2].xyz * pose[2].xyz;
+}
+
+fn add_to(list: u32, it: Instance) {
+    let squares = squared_scales(it.pose);
+    let scale = sqrt(max(squares.x, max(squares.y, squares.z)));
+    let nearest = max(distance(it.center, viewpoint.eye) - length(it.batch.half_size) * scale, 0.0);
+    let allowed = viewpoint.error.x + viewpoint.error.y * nearest;
+    // Errors past the last level are zero, and always pass.
+    let coarser = dot(step(it.batch.errors * scale, vec4f(allowed)), vec4f(1.0));
+    let level = u32(max(coarser - f32(5u - it.batch.levels), 0.0));
+    let place = atomicAdd(&counts[list * viewpoint.draws + it.batch.first_draw + level], 1u);
+    let first = list * viewpoint.visible_room + it.batch.first_visible + level * it.batch.instances;
+    visible[first + place] = it.slot;
+}
+
+// The part of the picture that a box may cover, from 0 to 1, and the nearest depth in it.
+struct Footprint {
+    low: vec2f,
+    high: vec2f,
+    depth: f32,
+}
+
+fn footprint(it: Instance, margin_in_pixels: f32) -> Footprint {
+    let half = it.batch.half_size;
+    let center = viewpoint.view_projection * vec4f(it.center, 1.0);
+    let sides = mat3x4f(
+        viewpoint.view_projection * vec4f(vec4f(half.x, 0.0, 0.0, 0.0) * it.pose, 0.0),
+        viewpoint.view_projection * vec4f(vec4f(0.0, half.y, 0.0, 0.0) * it.pose, 0.0),
+        viewpoint.view_projection * vec4f(vec4f(0.0, 0.0, half.z, 0.0) * it.pose, 0.0),
+    );
+    let least_w = center.w - abs(sides[0].w) - abs(sides[1].w) - abs(sides[2].w);
+    if !(least_w > 1e-6) {
+        return Footprint(vec2f(0.0), vec2f(1.0), 2.0);
+    }
+    var low = vec3f(1e30);
+    var high = vec3f(-1e30);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let clip = center + sides * (vec3f((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2.0 - 1.0);
+        low = min(low, clip.xyz / clip.w);
+        high = max(high, clip.xyz / clip.w);
+    }
+    // A flat thing must not hide itself by rounding, which grows with the distance from the origin.
+    let rounding = 1e-3 + 2e-6 * (length(it.center) + length(vec4f(0.0, 0.0, 0.0, 1.0) * it.pose)) / least_w;
+    let margin = margin_in_pixels / viewpoint.pixels;
+    return Footprint(
+        saturate(vec2f(low.x, -high.y) * 0.5 + 0.5 - margin),
+        saturate(vec2f(high.x, -low.y) * 0.5 + 0.5 + margin),
+        high.z * (1.0 + rounding) + 1e-6,
+    );
+}
+
+fn touches_cells(print: Footprint) -> bool {
+    let first = min(vec2u(print.low * f32(CELLS_A_SIDE)), vec2u(CELLS_A_SIDE - 1u));
+    let last = min(vec2u(print.high * f32(CELLS_A_SIDE)), vec2u(CELLS_A_SIDE - 1u));
+    var columns = 0u;
+    for (var row = first.y; row <= last.y; row++) {
+        columns |= cells_in_row(row);
+    }
+    return (columns & ((2u << last.x) - 1u)) >> first.x != 0u;
+}
+
+fn is_hidden(print: Footprint) -> bool {
+    let pixels = vec2u(viewpoint.pixels);
+    let low = min(vec2u(print.low * viewpoint.pixels), pixels - 1u);
+    let high = min(vec2u(print.high * viewpoint.pixels), pixels - 1u);
+    let size = max(high.x - low.x, high.y - low.y);
+    let level = pyramid_level(pixels, u32(size > 48u) + u32(size > 192u));
+    let first = low / level.cell;
+    let last = high / level.cell;
+    for (var y = first.y; y <= last.y; y++) {
+        for (var x = first.x; x <= last.x; x++) {
+            if !(print.depth < pyramid[level.start + y * level.width + x]) {
+                return false;
+            }
         }
     }
+    return true;
+}
 
-    let squares = pose[0].xyz * pose[0].xyz + pose[1].xyz * pose[1].xyz + pose[2].xyz * pose[2].xyz;
-    let scale = sqrt(max(squares.x, max(squares.y, squares.z)));
-    let nearest = max(distance(center, viewpoint.eye) - length(batch.half_size) * scale, 0.0);
-    let allowed = viewpoint.error_at_eye + viewpoint.error_a_metre * nearest;
-    let coarser = dot(step(batch.errors * scale, vec4f(allowed)), vec4f(1.0));
-    var level = 0u;
-    if batch.levels > 1u {
-        // Errors past the last level are zero, and always pass.
-        level = u32(max(coarser - f32(5u - batch.levels), 0.0));
+fn is_occluder(it: Instance) -> bool {
+    let radius = sqrt(dot(squared_scales(it.pose), it.batch.half_size * it.batch.half_size));
+    let least = viewpoint.occluder_radius;
+    return was_hidden[it.slot] == 0u && radius > least.x + least.y * distance(it.center, viewpoint.eye);
+}
+
+@compute @workgroup_size(128)
+fn find_in_view(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let it = instance_at(id, groups);
+    if it.is_in_view {
+        add_to(viewpoint.list, it);
     }
-    let place = atomicAdd(&draws[batch.first_draw + level].instances, 1u);
-    visible[batch.first_visible + level * batch.instances + place] = slot;
+}
+
+@compute @workgroup_size(128)
+fn find_in_cells(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let it = instance_at(id, groups);
+    if it.is_in_view && touches_cells(footprint(it, 2.0)) {
+        add_to(viewpoint.list, it);
+    }
+}
+
+@compute @workgroup_size(128)
+fn find_occluders(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let it = instance_at(id, groups);
+    if it.is_in_view && is_occluder(it) {
+        add_to(viewpoint.list, it);
+    }
+}
+
+// The pyramid is of this picture's own occluders, so the last picture decides only what it costs.
+@compute @workgroup_size(128)
+fn find_seen(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let it = instance_at(id, groups);
+    let hidden = it.is_in_view && is_hidden(footprint(it, 1.0));
+    if it.is_in_view && !hidden {
+        add_to(viewpoint.list, it);
+        if viewpoint.other_list != viewpoint.list && !is_occluder(it) {
+            add_to(viewpoint.other_list, it);
+        }
+    }
+    if it.slot < viewpoint.slots && was_hidden[it.slot] != u32(hidden) {
+        was_hidden[it.slot] = u32(hidden);
+    }
 }

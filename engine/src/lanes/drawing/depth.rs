@@ -1,19 +1,29 @@
 //! Pipelines that draw shapes and no light: shadow maps, early depth, and the selection's mask.
 
-use rustc_hash::FxHashMap;
+use wgpu::CompareFunction::{Always, Greater};
 
-use super::{Alpha, Class, Maps, Viewpoint};
+use super::{Alpha, Cells, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps};
 use crate::assets::Topology;
-use crate::assets::gpu::GpuMaterial;
-use crate::infra::gpu::{Bindings, Gpu, Kind, PipelineSpec};
+use crate::assets::gpu::MAPS_LAYOUT;
+use crate::infra::gpu::{Compiler, PipelineSpec, Pipelines, Shader};
 
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub(crate) const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
+const SHADER: Shader =
+    Shader { label: "depth", sources: &[GEOMETRY_WGSL, MATERIAL_WGSL, include_str!("depth.wgsl")] };
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum DepthUse {
     Shadow,
-    Camera,
+    Camera {
+        samples: u32,
+    },
+    /// The opaque parts of blended surfaces, in a pass that also has colour.
+    BehindBlending {
+        samples: u32,
+        color: wgpu::TextureFormat,
+    },
     Mask,
 }
 
@@ -27,67 +37,74 @@ pub(crate) fn depth_test(writes: bool, compare: wgpu::CompareFunction) -> wgpu::
     }
 }
 
-pub(crate) struct DepthPass {
-    /// For what [`super::Culler::prepare`] returns.
-    pub bindings: Bindings,
-    /// Fills the viewport with the farthest depth.
-    pub eraser: wgpu::RenderPipeline,
-    module: wgpu::ShaderModule,
-    material: wgpu::BindGroupLayout,
-    pipelines: FxHashMap<(Class, DepthUse), wgpu::RenderPipeline>,
+#[derive(Default)]
+pub(crate) struct DepthPipelines {
+    shapes: Pipelines<(Class, DepthUse), PipelineSpec>,
+    eraser: Pipelines<(), PipelineSpec>,
 }
 
-impl DepthPass {
-    pub fn new(gpu: &Gpu) -> Self {
-        let kinds = [Kind::UniformAt(Viewpoint::SIZE), Kind::Storage, Kind::Storage];
-        let module = gpu.shader("depth", &[super::GEOMETRY_WGSL, include_str!("depth.wgsl")]);
-        let depth = Some(depth_test(true, wgpu::CompareFunction::Always));
-        Self {
-            bindings: Bindings::new(gpu, wgpu::ShaderStages::VERTEX, &kinds),
-            eraser: gpu.render_pipeline(
-                &module,
-                &[],
-                PipelineSpec { vertex: "erase", depth, ..Default::default() },
-            ),
-            module,
-            material: GpuMaterial::layout(gpu),
-            pipelines: FxHashMap::default(),
-        }
-    }
-
-    pub fn pipeline(
+impl DepthPipelines {
+    pub fn get(
         &mut self,
-        gpu: &Gpu,
+        compiler: &Compiler,
         mut class: Class,
         purpose: DepthUse,
-    ) -> wgpu::RenderPipeline {
+    ) -> Option<wgpu::RenderPipeline> {
         class.maps = Maps::None;
-        if purpose != DepthUse::Camera {
+        if matches!(purpose, DepthUse::Shadow | DepthUse::Mask) {
             // A wall that has one face only must still stop light from behind.
             (class.is_double_sided, class.is_mirrored) = (true, false);
         }
-        let build = || {
-            let mut depth = depth_test(true, wgpu::CompareFunction::Greater);
-            if purpose == DepthUse::Shadow && class.topology == Topology::Triangles {
-                depth.bias.slope_scale = -1.5;
-            }
-            let (vertex, fragment) = match (purpose, class.alpha) {
-                (DepthUse::Mask, _) => ("place", Some("fill")),
-                (_, Alpha::Mask) => ("place_cut", Some("cut")),
-                _ => ("place", None),
-            };
-            let is_mask = purpose == DepthUse::Mask;
-            let spec = PipelineSpec {
-                vertex,
-                fragment,
-                buffers: Class::BUFFERS,
-                target: is_mask.then(|| MASK_FORMAT.into()),
-                depth: (!is_mask).then_some(depth),
-                primitive: class.primitive(),
-                ..Default::default()
-            };
-            gpu.render_pipeline(&self.module, &[&self.bindings.layout, &self.material], spec)
-        };
-        self.pipelines.entry((class, purpose)).or_insert_with(build).clone()
+        if purpose == DepthUse::Mask {
+            class.alpha = Alpha::Opaque;
+        }
+        self.shapes.get(compiler, (class, purpose), || spec(class, purpose))
     }
+
+    /// Fills the viewpoint's cells with the farthest depth.
+    pub fn erase(&mut self, compiler: &Compiler, pass: &mut wgpu::RenderPass<'_>) {
+        pass.set_pipeline(&self.eraser.wait_for(compiler, (), || PipelineSpec {
+            shader: SHADER,
+            groups: &[GEOMETRY_LAYOUT],
+            vertex: "erase",
+            depth: Some(depth_test(true, Always)),
+            ..Default::default()
+        }));
+        pass.draw(0..6 * Cells::SIDE.pow(2), 0..1);
+    }
+}
+
+fn spec(class: Class, purpose: DepthUse) -> PipelineSpec {
+    let mut spec = PipelineSpec {
+        shader: SHADER,
+        groups: &[GEOMETRY_LAYOUT],
+        vertex: "place",
+        buffers: Class::BUFFERS,
+        primitive: class.primitive(),
+        ..Default::default()
+    };
+    if class.alpha != Alpha::Opaque {
+        (spec.vertex, spec.fragment) = ("place_cut", Some("cut"));
+        spec.groups = &[GEOMETRY_LAYOUT, MAPS_LAYOUT];
+    }
+    let mut depth = depth_test(true, Greater);
+    match purpose {
+        DepthUse::Shadow if class.topology == Topology::Triangles => depth.bias.slope_scale = -1.5,
+        DepthUse::Shadow => {}
+        DepthUse::Camera { samples } => spec.multisample.count = samples,
+        DepthUse::BehindBlending { samples, color } => {
+            spec.multisample.count = samples;
+            spec.constants.push(("IS_BLENDED", 1.0));
+            let write_mask = wgpu::ColorWrites::empty();
+            spec.target = Some(wgpu::ColorTargetState { write_mask, ..color.into() });
+        }
+        DepthUse::Mask => {
+            return PipelineSpec {
+                fragment: Some("fill"),
+                target: Some(MASK_FORMAT.into()),
+                ..spec
+            };
+        }
+    }
+    PipelineSpec { depth: Some(depth), ..spec }
 }

@@ -1,112 +1,30 @@
 //! Every placed part, kept on the GPU and rewritten only where the world changed.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::batch::{Alpha, Batch, Batches, Class};
+use super::batch::{Batch, Batches};
+use super::disturbance::Disturbance;
+use super::look::{Look, NO_BATCH};
+use super::mirrored::Mirrored;
+use super::motion::{self, Before, FEW_PARTS, Motion, Placed, Pose};
+use super::{Alpha, Class};
 use crate::assets::gpu::GpuAssets;
-use crate::assets::{AlphaMode, Bounds, DataId, Part, Topology};
+use crate::assets::{Bounds, DataId};
 use crate::components::{Geometry, GlobalTransform, Material, Tint};
 use crate::data::{Block, Checkpoint, Entity, World};
 use crate::infra::gpu::{Buffer, Gpu, GpuError};
 
-const NO_BATCH: u32 = u32::MAX;
-const UNLIT: u32 = 1;
-/// The material's own alpha does not count, though the entity's opacity does.
-const IGNORES_ALPHA: u32 = 2;
-/// Changes this near each other go up in one write.
-const WRITE_GAP: usize = 256;
-const EVERYWHERE: Bounds = Bounds { min: Vec3::splat(-1e18), max: Vec3::splat(1e18) };
-
-/// The three rows of a part's matrix.
-type Pose = [Vec4; 3];
-
-/// It matches `Look` in `geometry.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
-struct Look {
-    color: [f32; 4],
-    emissive: [f32; 3],
-    roughness: f32,
-    metallic: f32,
-    flags: u32,
-    batch: u32,
-    padding: u32,
-}
-
-impl Look {
-    fn of(part: &Part, own: Option<&Material>, batch: u32) -> Self {
-        let base = &part.material;
-        let is_unlit = base.unlit
-            || own.is_some_and(|own| own.unlit)
-            || part.mesh.topology != Topology::Triangles && part.mesh.normals.is_empty();
-        let is_opaque = base.alpha == AlphaMode::Opaque;
-        let tint =
-            own.map_or(Vec4::ONE, |own| own.color.to_linear().extend(own.opacity.clamp(0.0, 1.0)));
-        let glow = own.map_or(Vec3::ZERO, Material::glow);
-        Self {
-            color: (if is_opaque { base.base_color.with_w(1.0) } else { base.base_color } * tint)
-                .into(),
-            emissive: (base.emissive + glow).into(),
-            roughness: own.map_or(base.roughness, |own| own.roughness),
-            metallic: own.map_or(base.metallic, |own| own.metallic),
-            flags: if is_unlit { UNLIT } else { 0 } | if is_opaque { IGNORES_ALPHA } else { 0 },
-            batch,
-            padding: 0,
-        }
-    }
-}
-
-/// An array with a copy on the GPU.
-#[derive(Default)]
-struct Mirrored<T> {
-    values: Vec<T>,
-    stale: Vec<Range<usize>>,
-    buffer: Option<Buffer>,
-}
-
-impl<T: Pod> Mirrored<T> {
-    #[inline]
-    fn set(&mut self, slot: usize, value: T) {
-        match self.values.get_mut(slot) {
-            Some(held) => *held = value,
-            None => self.values.push(value),
-        }
-        match self.stale.last_mut() {
-            Some(run)
-                if (run.start.saturating_sub(WRITE_GAP)..run.end + WRITE_GAP).contains(&slot) =>
-            {
-                *run = run.start.min(slot)..run.end.max(slot + 1);
-            }
-            _ => self.stale.push(slot..slot + 1),
-        }
-    }
-
-    fn upload(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
-        let bytes = size_of_val(self.values.as_slice());
-        let (buffer, is_new) =
-            gpu.reserve(&mut self.buffer, "instances", wgpu::BufferUsages::STORAGE, bytes)?;
-        if is_new || self.stale.len() > self.values.len() / WRITE_GAP + 8 {
-            self.stale.clear();
-            self.stale.push(0..self.values.len());
-        }
-        for run in self.stale.drain(..) {
-            let offset = (run.start * size_of::<T>()) as u64;
-            gpu.queue().write_buffer(buffer, offset, bytemuck::cast_slice(&self.values[run]));
-        }
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Placed {
-    entity: Entity,
-    slot: u32,
-    is_mirrored: bool,
-}
+/// With fewer moved blocks than this, waking a thread costs more than it saves.
+const BLOCKS_A_THREAD: usize = 64;
+/// How many instances tell the size of a scene's small things.
+const SAMPLED: usize = 128;
+/// Up to this size in metres, those are a person's things.
+const LARGEST_USUAL_SIZE: f32 = 4.0;
+const EYE_HEIGHT: f32 = 2.0;
 
 /// The GPU's view of the world's geometry. It is a resource, which the render agent refreshes.
 #[derive(Default)]
@@ -114,98 +32,105 @@ pub(crate) struct Instances {
     seen: Checkpoint,
     /// The parts of each block's entities, in the order of its rows.
     blocks: Vec<Vec<Placed>>,
-    changed: Vec<Block>,
+    large_models: FxHashMap<Entity, Affine3A>,
     poses: Mirrored<Pose>,
     looks: Mirrored<Look>,
     vacant: Vec<u32>,
     last_requested: Option<DataId>,
     pub batches: Batches,
-    batch_rows: Option<Buffer>,
-    empty_draws: Option<Buffer>,
-    has_new_batches: bool,
+    /// The assets' generation that the batches were laid out for, unless they have changed since.
+    laid_out_for: Option<u64>,
     /// The slots whose material blends.
     pub blended: BTreeSet<u32>,
     /// Entities whose models have held lights.
     pub lit: BTreeSet<Entity>,
     /// Holds everything, and only grows.
     pub bounds: Bounds,
-    /// Holds all that has moved, come or gone in the refresh under way.
-    disturbed: Bounds,
-    /// The same for the latest refresh that changed anything, and how many have.
-    latest_disturbance: Bounds,
+    small_size: f32,
+    /// That of the refresh under way, that of the latest one which had any, and how many have.
+    disturbance: Disturbance,
+    latest_disturbance: Disturbance,
     pub disturbances: u64,
-    /// Rises whenever slots are given out anew.
+    /// Rises whenever slots or batches get new places.
     pub layout: u64,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    reshaped: Vec<Block>,
+    moved: Vec<Block>,
+    motions: Vec<Motion>,
+    replaced: Vec<(Look, Pose)>,
 }
 
 impl Instances {
-    pub fn refresh(
-        &mut self,
-        gpu: &Gpu,
-        world: &World,
-        assets: &mut GpuAssets,
-    ) -> Result<(), GpuError> {
+    /// Takes in the world's changes, and asks for what its models need.
+    pub fn refresh(&mut self, gpu: &Gpu, world: &World, assets: &mut GpuAssets) {
         if !world.remembers(self.seen) {
-            *self = Self {
-                layout: self.layout + 1,
-                has_new_batches: true,
-                disturbed: EVERYWHERE,
-                disturbances: self.disturbances,
-                ..Self::default()
-            };
+            // No view can have seen the disturbance that is skipped.
+            let (layout, disturbances) = (self.layout, self.disturbances + 2);
+            *self = Self { layout, disturbances, ..Self::default() };
         }
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
-        let mut changed = std::mem::take(&mut self.changed);
-        changed.extend(
-            world.changed_blocks::<Geometry>(since).chain(world.changed_blocks::<Material>(since)),
-        );
-        changed.extend(world.changed_blocks::<Tint>(since));
-        changed.sort_unstable();
-        changed.dedup();
-        let reshaped = changed.len();
-        for block in world.changed_blocks::<GlobalTransform>(since) {
-            if changed[..reshaped].binary_search(&block).is_err() && !self.follow(world, block) {
-                changed.push(block);
-            }
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let Scratch { reshaped, moved, motions, replaced } = &mut scratch;
+        reshaped.extend(world.changed_blocks::<Geometry>(since));
+        reshaped.extend(world.changed_blocks::<Material>(since));
+        reshaped.extend(world.changed_blocks::<Tint>(since));
+        reshaped.sort_unstable();
+        reshaped.dedup();
+        moved.clear();
+        moved.extend(world.changed_blocks::<GlobalTransform>(since));
+        moved.retain(|block| reshaped.binary_search(block).is_err());
+        self.follow(world, moved, motions, reshaped);
+        for block in reshaped.drain(..) {
+            self.request(gpu, world, block, assets);
+            self.rebuild(world, block, assets, replaced);
         }
-        if !changed.is_empty() {
-            (self.layout, self.has_new_batches) = (self.layout + 1, true);
-        }
-        for block in changed.drain(..) {
-            self.rebuild(world, block, assets);
-        }
-        self.changed = changed;
-        if !self.disturbed.is_empty() {
-            self.latest_disturbance = std::mem::take(&mut self.disturbed);
+        self.scratch = scratch;
+
+        if !self.disturbance.boxes.is_empty() {
+            self.bounds = self.disturbance.boxes.iter().copied().fold(self.bounds, Bounds::union);
+            self.small_size = self.sample_small_size();
+            std::mem::swap(&mut self.disturbance, &mut self.latest_disturbance);
+            self.disturbance.clear();
             self.disturbances += 1;
         }
+    }
 
-        if self.has_new_batches {
-            use wgpu::BufferUsages as Usage;
-            self.batches.lay_out();
-            gpu.fill(&mut self.batch_rows, "batches", Usage::STORAGE, &self.batches.rows)?;
-            gpu.fill(&mut self.empty_draws, "draws", Usage::COPY_SRC, &self.batches.draws)?;
-            self.has_new_batches = false;
+    /// Brings the GPU's tables up to date, with the assets that are resident now.
+    pub fn upload(&mut self, gpu: &Gpu, assets: &GpuAssets) -> Result<(), GpuError> {
+        if self.laid_out_for != Some(assets.generation()) {
+            self.layout += 1;
+            self.batches.lay_out(gpu, assets)?;
+            self.laid_out_for = Some(assets.generation());
         }
         self.poses.upload(gpu)?;
         self.looks.upload(gpu)
     }
 
-    /// Holds all that has moved, come or gone since there had been `seen` disturbances.
-    pub fn disturbed_since(&self, seen: u64) -> Bounds {
+    /// Boxes round all that has moved, come or gone since there had been `seen` disturbances, if
+    /// that is known.
+    pub fn disturbed_since(&self, seen: u64) -> Option<&[Bounds]> {
         match self.disturbances - seen {
-            0 => Bounds::EMPTY,
-            1 => self.latest_disturbance,
-            _ => EVERYWHERE,
+            0 => Some(&[]),
+            1 => Some(&self.latest_disturbance.boxes),
+            _ => None,
         }
     }
 
-    /// Poses, looks, batches, and draws of no instances.
-    pub fn buffers(&self) -> Result<[&Buffer; 4], GpuError> {
-        match (&self.poses.buffer, &self.looks.buffer, &self.batch_rows, &self.empty_draws) {
-            (Some(poses), Some(looks), Some(batches), Some(draws)) => {
-                Ok([poses, looks, batches, draws])
-            }
+    /// What stands for a metre: more than 1 only where even the small things are huge, and `eye`
+    /// is high above the ground, as in a scene that was modelled in other units.
+    pub fn metre(&self, eye: Vec3) -> f32 {
+        let by_size = self.small_size.min((self.small_size / LARGEST_USUAL_SIZE).powi(3));
+        by_size.min((eye.y - self.bounds.min.y).abs() / EYE_HEIGHT).max(1.0)
+    }
+
+    /// Poses and looks.
+    pub(super) fn buffers(&self) -> Result<[&Buffer; 2], GpuError> {
+        match (&self.poses.buffer, &self.looks.buffer) {
+            (Some(poses), Some(looks)) => Ok([poses, looks]),
             _ => Err(GpuError::OutOfMemory("instances")),
         }
     }
@@ -228,111 +153,139 @@ impl Instances {
         self.batches.get(self.batch_index(slot))
     }
 
+    /// Before any texture's alpha.
+    pub fn opacity_of(&self, slot: u32) -> f32 {
+        self.looks.values.get(slot as usize).map_or(0.0, Look::opacity)
+    }
+
+    /// The box round its mesh, and the pose that places it.
+    pub fn box_of(&self, slot: u32) -> (Bounds, Affine3A) {
+        match self.batch_of(slot).zip(self.poses.values.get(slot as usize)) {
+            Some((batch, pose)) => (batch.mesh.bounds, motion::affine(pose)),
+            None => (Bounds::EMPTY, Affine3A::IDENTITY),
+        }
+    }
+
     pub fn bounds_of(&self, slot: u32) -> Bounds {
-        let Some((batch, [x, y, z])) =
-            self.batch_of(slot).zip(self.poses.values.get(slot as usize))
-        else {
-            return Bounds::EMPTY;
+        let (bounds, pose) = self.box_of(slot);
+        bounds.transformed(&pose)
+    }
+
+    /// Moves the instances of `blocks`, and adds to `reshaped` those in which more has changed.
+    fn follow(
+        &mut self,
+        world: &World,
+        blocks: &[Block],
+        motions: &mut Vec<Motion>,
+        reshaped: &mut Vec<Block>,
+    ) {
+        let before = &Before {
+            blocks: &self.blocks,
+            poses: &self.poses.values,
+            large_models: &self.large_models,
         };
-        batch
-            .mesh
-            .bounds
-            .transformed(&Affine3A::from_mat4(Mat4::from_cols(*x, *y, *z, Vec4::W).transpose()))
-    }
-
-    /// Moves a block's instances, unless more has changed than their poses.
-    fn follow(&mut self, world: &World, block: Block) -> bool {
-        let Some(held) = self.blocks.get_mut(block.0).map(std::mem::take) else { return false };
-        let (mut placed, mut is_same) = (held.iter(), true);
-        let mut moved = Bounds::EMPTY;
-        each_part(world, block, |entity, part, pose| {
-            let Some(it) = placed
-                .next()
-                .filter(|it| (it.entity, it.is_mirrored) == (entity, is_mirrored(&pose)))
-            else {
-                return is_same = false;
-            };
-            let (new, old) = (rows(&pose), self.poses.values[it.slot as usize]);
-            if new != old {
-                let reach = part.mesh.bounds.min.abs().max(part.mesh.bounds.max.abs()).extend(0.0);
-                moved = moved.union(loose_bounds(&old, reach)).union(loose_bounds(&new, reach));
-                self.poses.set(it.slot as usize, new);
+        let threads = match blocks.len() / BLOCKS_A_THREAD {
+            0 | 1 => 1,
+            many => many.min(rayon::current_num_threads()),
+        };
+        motions.resize_with(motions.len().max(threads), Motion::default);
+        if threads == 1 {
+            motions[0].find(world, blocks, before);
+        } else {
+            let shares = blocks.par_chunks(blocks.len().div_ceil(threads)).zip(&mut *motions);
+            shares.for_each(|(blocks, motion)| motion.find(world, blocks, before));
+        }
+        for motion in motions {
+            for (slot, pose) in motion.poses.drain(..) {
+                self.poses.set(slot as usize, pose);
             }
-        });
-        is_same &= placed.next().is_none();
-        self.blocks[block.0] = held;
-        self.disturb(moved);
-        is_same
+            self.large_models.extend(motion.large_models.drain(..));
+            for region in &motion.disturbance.boxes {
+                self.disturbance.add(*region);
+            }
+            motion.disturbance.clear();
+            reshaped.append(&mut motion.reshaped);
+        }
     }
 
-    fn rebuild(&mut self, world: &World, block: Block, assets: &mut GpuAssets) {
-        if block.0 >= self.blocks.len() {
-            self.blocks.resize_with(block.0 + 1, Vec::new);
-        }
-        let mut held = std::mem::take(&mut self.blocks[block.0]);
-        for Placed { slot, .. } in held.drain(..).rev() {
-            self.disturb(self.bounds_of(slot));
-            self.batches.leave(self.batch_index(slot));
-            self.looks.set(slot as usize, Look { batch: NO_BATCH, ..Look::default() });
-            self.blended.remove(&slot);
-            self.vacant.push(slot);
-        }
+    fn request(&mut self, gpu: &Gpu, world: &World, block: Block, assets: &mut GpuAssets) {
         for (entity, geometry) in world.query::<(Entity, &Geometry)>().within(block) {
             let Some(model) = geometry.model() else { continue };
             if self.last_requested.replace(model.id) != Some(model.id) {
-                assets.request(model);
+                assets.request(gpu, model);
             }
             self.lit.extend((!model.lights.is_empty()).then_some(entity));
         }
-        each_part(world, block, |entity, part, pose| {
-            let (own, is_mirrored) = (Material::shown(world, entity), is_mirrored(&pose));
-            let own = own.as_deref();
-            let class = Class::of(part, own, is_mirrored);
-            let slot = self.vacant.pop().unwrap_or(self.slots());
-            self.looks.set(slot as usize, Look::of(part, own, self.batches.join(part, class)));
-            self.poses.set(slot as usize, rows(&pose));
-            self.blended.extend((class.alpha == Alpha::Blend).then_some(slot));
-            self.disturb(part.mesh.bounds.transformed(&pose));
-            held.push(Placed { entity, slot, is_mirrored });
+    }
+
+    /// A part that gets back its slot, batch and pose disturbs nothing.
+    fn rebuild(
+        &mut self,
+        world: &World,
+        block: Block,
+        assets: &GpuAssets,
+        replaced: &mut Vec<(Look, Pose)>,
+    ) {
+        self.blocks.resize_with(self.blocks.len().max(block.0 + 1), Vec::new);
+        let mut held = std::mem::take(&mut self.blocks[block.0]);
+        for Placed { entity, slot, .. } in held.drain(..).rev() {
+            replaced.push((self.looks.values[slot as usize], self.poses.values[slot as usize]));
+            self.batches.leave(self.batch_index(slot));
+            self.looks.set(slot as usize, Look::vacant());
+            self.large_models.remove(&entity);
+            self.blended.remove(&slot);
+            self.vacant.push(slot);
+        }
+        motion::each_model(world, block, |entity, model, pose| {
+            if model.parts.len() > FEW_PARTS {
+                self.large_models.insert(entity, *pose);
+            }
+            let own = Material::shown(world, entity);
+            for part in &model.parts {
+                let (own, pose) = (own.as_deref(), *pose * part.transform);
+                let is_mirrored = motion::is_mirrored(&pose);
+                let class = Class::of(part, own, is_mirrored);
+                let (batch, material) =
+                    (self.batches.join(part, class), assets.material_row(part.material.id));
+                let new = (Look::of(part, own, batch, material), motion::rows(&pose));
+                let slot = self.vacant.pop().unwrap_or(self.slots());
+                self.looks.set(slot as usize, new.0);
+                self.poses.set(slot as usize, new.1);
+                self.blended.extend((class.alpha == Alpha::Blend).then_some(slot));
+                held.push(Placed { entity, slot, is_mirrored });
+                self.note_change(replaced.pop(), Some(new));
+            }
         });
+        for gone in replaced.drain(..) {
+            self.note_change(Some(gone), None);
+        }
         self.blocks[block.0] = held;
     }
 
-    fn disturb(&mut self, region: Bounds) {
-        if region.min.is_finite() && region.max.is_finite() {
-            self.bounds = self.bounds.union(region);
-            self.disturbed = self.disturbed.union(region);
+    fn note_change(&mut self, old: Option<(Look, Pose)>, new: Option<(Look, Pose)>) {
+        let [was, is] =
+            [old, new].map(|it| it.map(|(look, pose)| (look.batch, look.opacity(), pose)));
+        if was == is {
+            return;
+        }
+        self.laid_out_for = None;
+        for (batch, _, pose) in [was, is].into_iter().flatten() {
+            if let Some(batch) = self.batches.get(batch) {
+                self.disturbance.add(batch.mesh.bounds.transformed(&motion::affine(&pose)));
+            }
         }
     }
-}
 
-#[inline]
-fn each_part(world: &World, block: Block, mut visit: impl FnMut(Entity, &Part, Affine3A)) {
-    let drawn = world.query::<(Entity, &Geometry, &GlobalTransform)>().within(block);
-    drawn.for_each(|(entity, geometry, global)| {
-        for part in
-            geometry.model().filter(|_| !global.hidden).into_iter().flat_map(|model| &model.parts)
-        {
-            visit(entity, part, global.pose * part.transform);
-        }
-    });
-}
-
-#[inline]
-fn is_mirrored(pose: &Affine3A) -> bool {
-    pose.matrix3.determinant() < 0.0
-}
-
-#[inline]
-fn rows(pose: &Affine3A) -> Pose {
-    let rows = Mat4::from(*pose).transpose();
-    [rows.x_axis, rows.y_axis, rows.z_axis]
-}
-
-/// A box around a mesh that lies within `reach` of its origin along each axis.
-#[inline]
-fn loose_bounds(pose: &Pose, reach: Vec4) -> Bounds {
-    let (center, half) =
-        (Vec3::from(pose.map(|row| row.w)), Vec3::from(pose.map(|row| row.abs().dot(reach))));
-    Bounds { min: center - half, max: center + half }
+    /// The size that three quarters of the instances reach.
+    fn sample_small_size(&self) -> f32 {
+        let slots = (0..self.slots()).step_by(self.looks.values.len() / SAMPLED + 1);
+        let placed = slots.map(|slot| self.box_of(slot)).filter(|(bounds, _)| !bounds.is_empty());
+        let size = |(bounds, pose): (Bounds, Affine3A)| {
+            let side = |axis: usize| pose.matrix3.col(axis).length() * bounds.size()[axis];
+            side(0).max(side(1)).max(side(2))
+        };
+        let mut sizes: smallvec::SmallVec<[f32; SAMPLED]> = placed.map(size).collect();
+        sizes.sort_unstable_by(f32::total_cmp);
+        sizes.get(sizes.len() / 4).copied().unwrap_or(0.0)
+    }
 }

@@ -94,11 +94,11 @@ struct Surplus {
 }
 
 impl Surplus {
-    /// Fills `lamps` with those that matter most to `view`, and says whether that changed them.
-    fn choose(&mut self, view: &RenderView, lamps: &mut Vec<Lamp>) -> bool {
+    /// Fills `lamps` with those that matter most to `view`.
+    fn choose(&mut self, view: &RenderView, lamps: &mut Vec<Lamp>) {
         let seen = view.view_projection();
         if self.all.is_empty() || self.chosen_for.replace(seen) == Some(seen) {
-            return false;
+            return;
         }
         let (frustum, viewer, all) = (Frustum::of(&seen), Viewer::through(view), &self.all);
         self.ranking.clear();
@@ -112,15 +112,10 @@ impl Surplus {
             by_merit.then_with(|| all[a.2].cmp_placement(&all[b.2]))
         });
         self.ranking.truncate(Light::MAX_LAMPS);
-        // In the world's order, lamps keep their shadow tiles.
+        // Their light is summed in the world's order, whatever the view.
         self.ranking.sort_unstable_by_key(|(.., at)| *at);
-        let chosen = self.ranking.iter().map(|(.., at)| all[*at]);
-        if chosen.clone().eq(lamps.iter().copied()) {
-            return false;
-        }
         lamps.clear();
-        lamps.extend(chosen);
-        true
+        lamps.extend(self.ranking.iter().map(|(.., at)| all[*at]));
     }
 }
 
@@ -139,19 +134,21 @@ pub(crate) struct Lights {
     pub suns: Vec<Lamp>,
     /// Point and spot lights.
     pub lamps: Vec<Lamp>,
+    /// The places in `lamps` of those that reach into the view.
+    pub in_view: Vec<usize>,
     surplus: Surplus,
     warned: Warned,
     pub environment: Environment,
-    /// Rises whenever they are gathered or chosen anew.
-    pub revision: u64,
 }
 
 impl Lights {
     pub fn refresh(&mut self, world: &World, instances: &Instances, view: &RenderView) {
         self.gather(world, instances);
-        if self.surplus.choose(view, &mut self.lamps) {
-            self.revision += 1;
-        }
+        self.surplus.choose(view, &mut self.lamps);
+        let frustum = Frustum::of(&view.view_projection());
+        self.in_view.clear();
+        self.in_view
+            .extend((0..self.lamps.len()).filter(|at| frustum.touches(self.lamps[*at].reach())));
     }
 
     fn gather(&mut self, world: &World, instances: &Instances) {
@@ -169,7 +166,6 @@ impl Lights {
         if !has_changed.iter().any(|has_changed| has_changed(world, since)) {
             return;
         }
-        self.revision += 1;
         self.suns.clear();
         self.lamps.clear();
         let own = world

@@ -3,20 +3,36 @@
 
 mod atlas;
 mod batch;
+mod cells;
+mod class;
 mod cull;
 mod depth;
+mod disturbance;
+mod draws;
 mod instances;
 mod lights;
+mod look;
+mod mirrored;
+mod motion;
+mod pyramid;
+mod seen_share;
+mod viewpoint;
 
 pub(crate) use atlas::{MOST_TILES, ShadowAtlas, Tile};
-pub(crate) use batch::{Alpha, Class, Maps};
-pub(crate) use cull::{Culler, Viewpoint};
-pub(crate) use depth::{DEPTH_FORMAT, DepthPass, DepthUse, MASK_FORMAT, depth_test};
+pub(crate) use batch::Setting;
+pub(crate) use cells::Cells;
+pub(crate) use class::{Alpha, Class, Maps};
+pub(crate) use cull::{Culler, Search};
+pub(crate) use depth::{DEPTH_FORMAT, DepthPipelines, DepthUse, MASK_FORMAT, depth_test};
+pub(crate) use draws::{Drawer, OrderedDraws};
 pub(crate) use instances::Instances;
 pub(crate) use lights::{Lamp, Lights};
+pub(crate) use pyramid::{Pyramid, PyramidBuilder};
+pub(crate) use seen_share::SeenShare;
+pub(crate) use viewpoint::{GEOMETRY_LAYOUT, GEOMETRY_WGSL, Viewpoint};
 
 /// The CPU time that recording and submitting one draw call takes.
 pub(crate) const DRAW_MS: f32 = 0.002;
 
-/// WGSL that every pass over instances begins with.
-pub(crate) const GEOMETRY_WGSL: &str = include_str!("geometry.wgsl");
+/// WGSL for passes that read materials.
+pub(crate) const MATERIAL_WGSL: &str = include_str!("material.wgsl");

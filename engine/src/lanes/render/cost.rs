@@ -4,7 +4,7 @@ use super::targets::Targets;
 use super::{AntiAliasing, RenderSettings, RenderView};
 use crate::core::{Cost, LaneContext, LaneError};
 use crate::infra::gpu::Gpu;
-use crate::lanes::drawing::{DRAW_MS, Instances, Lights};
+use crate::lanes::drawing::{DRAW_MS, Instances, Lights, SeenShare};
 
 /// CPU time for a picture of nothing.
 const PICTURE_MS: f32 = 0.5;
@@ -44,21 +44,28 @@ pub(super) fn estimate(
     ctx: &LaneContext<'_>,
 ) -> Result<Cost, LaneError> {
     let (instances, size) = (ctx.get::<Instances>()?, ctx.get::<RenderView>()?.size);
-    let prices = if ctx.get::<Gpu>()?.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
+    let gpu = ctx.get::<Gpu>()?;
+    let prices = if gpu.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
     let [shown, shaded] =
         [size, settings.shaded_size(size)].map(|size| size.as_vec2().element_product());
     let pixels = shaded * work_on_a_pixel(settings, ctx.get::<Lights>()?.lamps.len()) + shown;
-    // Occlusion needs the depth of everything first.
-    let passes = 1.0 + f32::from(settings.occlusion_samples > 0);
-    let triangles =
-        instances.batches.triangles as f32 * passes / (1.0 + THINNING * settings.mesh_error);
+    // Occluders are drawn first, and ambient occlusion needs the depth of everything.
+    let passes = 1.5 + f32::from(settings.occlusion_samples > 0);
+    let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.share;
+    let triangles = seen * passes / thinning(settings);
     Ok(Cost {
         cpu_ms: PICTURE_MS
-            + DRAW_MS * passes * instances.batches.solid_draws() as f32
+            + DRAW_MS * passes * instances.batches.solid_draws(&gpu) as f32
             + BLENDED_INSTANCE_MS * instances.blended.len() as f32,
         gpu_ms: prices.picture + pixels * prices.pixel + triangles * prices.triangle,
-        vram_bytes: Targets::bytes(settings, size) + u64::from(instances.slots()) * INSTANCE_BYTES,
+        vram_bytes: Targets::bytes(&gpu, settings, size)
+            + u64::from(instances.slots()) * INSTANCE_BYTES,
     })
+}
+
+/// How many times fewer triangles its coarser meshes are taken to have.
+pub(super) fn thinning(settings: &RenderSettings) -> f32 {
+    1.0 + THINNING * settings.mesh_error
 }
 
 fn work_on_a_pixel(settings: &RenderSettings, lamps: usize) -> f32 {

@@ -1,39 +1,67 @@
 //! Pipelines for the entry points of `post.wgsl`, which work on the whole picture.
 
 use rustc_hash::FxHashMap;
+use wgpu::{ShaderStages, TextureFormat};
 
 use super::frame::FRAME_WGSL;
-use crate::infra::gpu::{Bindings, Bound, Gpu, Kind, PipelineSpec};
+use crate::infra::gpu::Kind::{Sampler, Texture, UnfilteredTexture, Uniform, WrittenTexture};
+use crate::infra::gpu::{
+    Bindings, Bound, Compiler, Gpu, KernelSpec, Layout, PipelineSpec, Pipelines, Shader,
+    TextureSpec,
+};
+
+const SHADER: Shader =
+    Shader { label: "post", sources: &[FRAME_WGSL, include_str!("shaders/post.wgsl")] };
+const COMPUTED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+const DRAWING: Layout = Layout {
+    stages: ShaderStages::VERTEX_FRAGMENT,
+    kinds: &[Uniform, Texture, Texture, UnfilteredTexture, Sampler],
+};
+const COMPUTING: Layout = Layout {
+    stages: ShaderStages::COMPUTE,
+    kinds: &[
+        Uniform,
+        Texture,
+        Texture,
+        UnfilteredTexture,
+        Sampler,
+        WrittenTexture(COMPUTED_FORMAT),
+    ],
+};
 
 /// An entry point, as one pass uses it.
 pub(super) struct Effect {
-    pub spec: PipelineSpec<'static>,
-    /// Tells apart the uses of one entry point that differ in their spec or their textures.
-    variant: usize,
+    pub spec: PipelineSpec,
+    key: Key,
 }
 
-type Key = (Option<&'static str>, usize);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    /// The number tells apart the uses of one entry point that differ in their spec or their textures.
+    Entry(&'static str, usize),
+    Filter(Filter),
+}
 
 impl Effect {
     pub fn new(fragment: &'static str, target: impl Into<wgpu::ColorTargetState>) -> Self {
-        let (fragment, target) = (Some(fragment), Some(target.into()));
-        Self {
-            spec: PipelineSpec { vertex: "cover", fragment, target, ..Default::default() },
-            variant: 0,
-        }
+        let spec = PipelineSpec {
+            shader: SHADER,
+            groups: &[DRAWING],
+            vertex: "cover",
+            fragment: Some(fragment),
+            target: Some(target.into()),
+            ..Default::default()
+        };
+        Self { spec, key: Key::Entry(fragment, 0) }
     }
 
     /// One that is drawn over what its target holds.
-    pub fn blended(
-        fragment: &'static str,
-        format: wgpu::TextureFormat,
-        blend: wgpu::BlendState,
-    ) -> Self {
+    pub fn blended(fragment: &'static str, format: TextureFormat, blend: wgpu::BlendState) -> Self {
         Self::new(fragment, wgpu::ColorTargetState { blend: Some(blend), ..format.into() })
     }
 
     pub fn variant(self, variant: usize) -> Self {
-        Self { variant, ..self }
+        Self { key: Key::Entry(self.spec.fragment.unwrap_or_default(), variant), ..self }
     }
 
     pub fn blends(&self) -> bool {
@@ -41,39 +69,92 @@ impl Effect {
     }
 }
 
+/// An effect that replaces every pixel of a target of bytes, and so can be computed as well as drawn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Filter {
+    Occlude,
+    SmoothOut,
+    ToneMap { sharpens: bool, blooms: bool },
+    Enlarge,
+    SmoothEdges,
+}
+
+impl Filter {
+    /// It matches `compute_filtered`.
+    pub const WORKGROUP_SIDE: u32 = 8;
+
+    pub fn drawn_to(self, format: TextureFormat) -> Effect {
+        let Effect { spec, .. } = Effect::new("draw_filtered", format);
+        Effect {
+            spec: PipelineSpec { constants: self.constants()[..].into(), ..spec },
+            key: Key::Filter(self),
+        }
+    }
+
+    fn constants(self) -> [(&'static str, f64); 3] {
+        let (number, sharpens, blooms) = match self {
+            Self::Occlude => (0.0, false, false),
+            Self::SmoothOut => (1.0, false, false),
+            Self::ToneMap { sharpens, blooms } => (2.0, sharpens, blooms),
+            Self::Enlarge => (3.0, false, false),
+            Self::SmoothEdges => (4.0, false, false),
+        };
+        [("FILTER", number), ("SHARPENS", sharpens.into()), ("BLOOMS", blooms.into())]
+    }
+}
+
+/// `spec`, made fit for a [`Filter`] to fill.
+pub(super) fn filter_target(gpu: &Gpu, spec: TextureSpec) -> TextureSpec {
+    let usage = spec.usage | wgpu::TextureUsages::STORAGE_BINDING;
+    if gpu.computes_pixels() {
+        TextureSpec { format: COMPUTED_FORMAT, usage, ..spec }
+    } else {
+        spec
+    }
+}
+
 /// Each effect's bind group, for one view's targets.
 #[derive(Default)]
 pub(super) struct EffectGroups(FxHashMap<Key, Bindings>);
 
+impl EffectGroups {
+    pub fn for_drawing(&mut self, gpu: &Gpu, effect: &Effect, bound: &[Bound]) -> wgpu::BindGroup {
+        self.0.entry(effect.key).or_default().group(gpu, DRAWING, bound)
+    }
+
+    pub fn for_computing(
+        &mut self,
+        gpu: &Gpu,
+        filter: Filter,
+        [frame, source, extra, depth, sampler]: [Bound; 5],
+        target: &wgpu::TextureView,
+    ) -> wgpu::BindGroup {
+        let bound = [frame, source, extra, depth, sampler, Bound::View(target.clone())];
+        self.0.entry(Key::Filter(filter)).or_default().group(gpu, COMPUTING, &bound)
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Effects {
-    module: wgpu::ShaderModule,
-    bindings: Bindings,
-    pipelines: FxHashMap<Key, wgpu::RenderPipeline>,
+    pipelines: Pipelines<Key, PipelineSpec>,
+    kernels: Pipelines<Filter, KernelSpec>,
 }
 
 impl Effects {
-    pub fn new(gpu: &Gpu) -> Self {
-        let kinds =
-            [Kind::Uniform, Kind::Texture, Kind::Texture, Kind::UnfilteredTexture, Kind::Sampler];
-        Self {
-            module: gpu.shader("post", &[FRAME_WGSL, include_str!("shaders/post.wgsl")]),
-            bindings: Bindings::new(gpu, wgpu::ShaderStages::VERTEX_FRAGMENT, &kinds),
-            pipelines: FxHashMap::default(),
-        }
+    pub fn pipeline(
+        &mut self,
+        compiler: &Compiler,
+        effect: &Effect,
+    ) -> Option<wgpu::RenderPipeline> {
+        self.pipelines.get(compiler, effect.key, || effect.spec.clone())
     }
 
-    pub fn prepare(
-        &mut self,
-        gpu: &Gpu,
-        effect: &Effect,
-        groups: &mut EffectGroups,
-        bound: &[Bound],
-    ) -> (wgpu::RenderPipeline, wgpu::BindGroup) {
-        let key = (effect.spec.fragment, effect.variant);
-        let build =
-            || gpu.render_pipeline(&self.module, &[&self.bindings.layout], effect.spec.clone());
-        let pipeline = self.pipelines.entry(key).or_insert_with(build).clone();
-        let bindings = groups.0.entry(key).or_insert_with(|| self.bindings.clone());
-        (pipeline, bindings.group(gpu, bound))
+    pub fn kernel(&mut self, compiler: &Compiler, filter: Filter) -> Option<wgpu::ComputePipeline> {
+        self.kernels.get(compiler, filter, || KernelSpec {
+            shader: SHADER,
+            groups: &[COMPUTING],
+            entry: "compute_filtered",
+            constants: filter.constants()[..].into(),
+        })
     }
 }

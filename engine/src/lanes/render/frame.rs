@@ -44,36 +44,48 @@ impl Features {
         }
     }
 
-    /// The words that a cell needs to have a bit for each lamp, or none if lamps are not sorted
-    /// into cells.
-    pub fn cell_words(self, lights: &Lights) -> u32 {
-        if self.lamps == Lamps::Clustered { lights.lamps.len().div_ceil(32) as u32 } else { 0 }
+    /// The words that a cell needs to have a bit for each of so many lamps, or none if lamps are
+    /// not sorted into cells.
+    pub fn cell_words(self, lamps: usize) -> u32 {
+        if self.lamps == Lamps::Clustered { lamps.div_ceil(32).max(1) as u32 } else { 0 }
     }
+}
+
+/// The lamps that a picture is shaded with, and their places among all.
+pub(super) fn shining<'a>(
+    lights: &'a Lights,
+    settings: &RenderSettings,
+) -> impl Iterator<Item = (usize, &'a Lamp)> + use<'a> {
+    let (culled, all) = match settings.culling {
+        true => (&lights.in_view[..], 0),
+        false => (&[][..], lights.lamps.len()),
+    };
+    culled.iter().copied().chain(0..all).map(|index| (index, &lights.lamps[index]))
 }
 
 /// It matches `Lamp` in `frame.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(super) struct LampRow {
     position: Vec3,
     range: f32,
     color: Vec3,
-    pub first_tile: i32,
+    first_tile: i32,
     direction: Vec3,
     is_point: u32,
     cone: Vec2,
     padding: Vec2,
 }
 
-impl From<&Lamp> for LampRow {
-    fn from(lamp: &Lamp) -> Self {
+impl LampRow {
+    pub fn new(lamp: &Lamp, first_tile: Option<usize>) -> Self {
         let (inner, outer) = (lamp.cone.0.cos(), lamp.cone.1.cos());
         let (is_point, scale) = (lamp.kind == LightKind::Point, 1.0 / (inner - outer).max(1e-4));
         Self {
             position: lamp.position,
             range: lamp.range,
             color: lamp.color,
-            first_tile: -1,
+            first_tile: first_tile.map_or(-1, |tile| tile as i32),
             direction: lamp.direction,
             is_point: is_point.into(),
             cone: if is_point { Vec2::Y } else { Vec2::new(scale, -outer * scale) },
@@ -124,7 +136,8 @@ pub(super) struct Frame {
     soft_shadows: u32,
     occlusion_samples: u32,
     pixels_per_point: f32,
-
+    metre: f32,
+    padding: [f32; 3],
     diffuse: [Vec4; 9],
     sun_lights: [[Vec4; 2]; Light::MAX_SUNS],
     tiles: [TileRow; MOST_TILES],
@@ -133,10 +146,9 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(
         view: &RenderView,
-        settings: &RenderSettings,
-        lights: &Lights,
-        atlas: &ShadowAtlas,
-        sky: &Sky,
+        (settings, features): (&RenderSettings, Features),
+        (lights, atlas, sky): (&Lights, &ShadowAtlas, &Sky),
+        metre: f32,
     ) -> Self {
         let (environment, (near, far)) = (&lights.environment, view.depth_range());
         let (projection, shaded) = (view.projection_matrix(), settings.shaded_size(view.size));
@@ -158,12 +170,11 @@ impl Frame {
                 .map_or([Vec4::ZERO; 2], |sun| [-sun.direction, sun.color].map(|it| it.extend(0.0)))
         };
         // Slices are even in the logarithm of depth, out to the farthest lamp.
-        let reach = lights
-            .lamps
-            .iter()
-            .map(|lamp| (lamp.position - view.position).dot(view.forward()) + lamp.range);
+        let reach = shining(lights, settings)
+            .map(|(_, lamp)| (lamp.position - view.position).dot(view.forward()) + lamp.range);
         let reach = reach.fold(near + 1e-3, f32::max).min(far) - near;
 
+        let lamps = shining(lights, settings).count();
         let is_lit = view.mode == ViewMode::Lit;
         Self {
             view_projection: view.view_projection(),
@@ -196,14 +207,15 @@ impl Frame {
             slices: Vec2::new(31.0 / reach, CELLS.z as f32 / 5.0),
             atlas_texel: atlas_size.recip(),
             suns: lights.suns.len() as u32,
-            lamps: lights.lamps.len() as u32,
-            cell_words: Features::of(lights, sky, settings).cell_words(lights),
+            lamps: lamps as u32,
+            cell_words: features.cell_words(lamps),
             cascades: atlas.cascade_ends.len() as u32,
             mode: view.mode as u32,
             soft_shadows: atlas.is_soft.into(),
             occlusion_samples: settings.occlusion_samples.min(64),
             pixels_per_point: view.pixels_per_point,
-
+            metre,
+            padding: [0.0; 3],
             diffuse: sky.diffuse.map(|term| term.extend(0.0)),
             sun_lights: std::array::from_fn(sun),
             tiles: std::array::from_fn(tile),

@@ -14,6 +14,7 @@ mod settings;
 mod sky;
 mod stock;
 mod targets;
+mod warming;
 
 pub use lane::RenderLane;
 pub use pass::{Pass, PassStage};

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use super::effects::filter_target;
 use crate::infra::gpu::{
-    Bindings, Gpu, GpuError, Kind, MemoryUse, PipelineSpec, Texture, TextureSpec,
+    Bindings, Gpu, GpuError, Kind, Layout, MemoryUse, PipelineSpec, Recipe, Shader, Texture,
+    TextureSpec,
 };
 
 /// The picture at the view's full size. It is that view's resource, and clones share the texture.
@@ -55,7 +57,7 @@ impl ColorTarget {
     pub fn resize(&mut self, gpu: &Gpu, size: UVec2) -> Result<(), GpuError> {
         if self.size() != size {
             self.0 = None;
-            let mut spec = TextureSpec::target("picture", size, Self::FORMAT);
+            let mut spec = filter_target(gpu, TextureSpec::target("picture", size, Self::FORMAT));
             spec.usage |= wgpu::TextureUsages::COPY_SRC;
             self.0 = Some(Arc::new(gpu.texture(MemoryUse::Render, spec)?));
         }
@@ -73,28 +75,28 @@ pub struct Blitter {
 }
 
 impl Blitter {
+    const LAYOUT: Layout = Layout { stages: wgpu::ShaderStages::FRAGMENT, kinds: &[Kind::Texture] };
+
     /// For passes that draw to `format`, with one sample and no depth.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
-        let bindings = Bindings::new(gpu, wgpu::ShaderStages::FRAGMENT, &[Kind::Texture]);
         let fragment = Some(if format.is_srgb() { "decode" } else { "copy" });
         let spec = PipelineSpec {
+            shader: Shader { label: "blit", sources: &[include_str!("shaders/blit.wgsl")] },
+            groups: &[Self::LAYOUT],
             vertex: "corner",
             fragment,
             target: Some(format.into()),
             ..Default::default()
         };
-        let module = gpu.shader("blit", &[include_str!("shaders/blit.wgsl")]);
-        Self {
-            pipeline: gpu.render_pipeline(&module, &[&bindings.layout], spec),
-            bindings,
-            source: None,
-        }
+        Self { pipeline: spec.build(gpu), bindings: Bindings::default(), source: None }
     }
 
     /// Chooses the picture to draw. This costs nothing while the picture keeps its texture.
     pub fn set_picture(&mut self, gpu: &Gpu, picture: &ColorTarget) {
-        self.source =
-            picture.0.as_deref().map(|texture| self.bindings.group(gpu, &[texture.into()]));
+        self.source = picture
+            .0
+            .as_deref()
+            .map(|texture| self.bindings.group(gpu, Self::LAYOUT, &[texture.into()]));
     }
 
     /// Fills the pass's viewport with the picture, if there is one.

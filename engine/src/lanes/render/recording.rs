@@ -2,15 +2,21 @@
 
 use glam::UVec2;
 
-use super::effects::{Effect, EffectGroups, Effects};
+use super::effects::{Effect, EffectGroups, Effects, Filter};
 use super::frame::Features;
 use super::sky::Sky;
 use super::stock::Stock;
 use super::targets::{LIGHT_FORMAT, Targets};
 use super::{RenderSettings, RenderView};
-use crate::assets::gpu::GpuAssets;
-use crate::infra::gpu::{Buffer, Gpu, GpuTimer, Texture, color_target, depth_target};
-use crate::lanes::drawing::{Culler, DEPTH_FORMAT, DepthPass, Instances};
+use crate::infra::gpu::{
+    Bound, Buffer, Compiler, Gpu, GpuTimer, Texture, color_target, depth_target,
+};
+use crate::lanes::drawing::{Culler, DEPTH_FORMAT, DepthPipelines, DepthUse, Drawer, Pyramid};
+
+/// The camera's viewpoints and lists in the culler. The first finds occluders, and the second what
+/// is seen; once the occluders are drawn, their list takes what is seen besides them.
+pub(super) const OCCLUDERS: u32 = 0;
+pub(super) const SEEN: u32 = 1;
 
 /// One picture, while its passes are being recorded. What a pass begins here is timed under its name.
 pub struct Recording<'a> {
@@ -20,20 +26,22 @@ pub struct Recording<'a> {
     pub view: &'a RenderView,
     /// The quality that has been granted.
     pub settings: &'a RenderSettings,
-    pub(super) instances: &'a Instances,
-    pub(super) assets: &'a GpuAssets,
+    pub(super) drawer: Drawer<'a>,
+    pub(super) compiler: &'a Compiler,
     pub(super) sky: &'a Sky,
     pub(super) features: Features,
     pub(super) targets: &'a Targets,
     pub(super) picture: &'a wgpu::TextureView,
     /// Whether depth is drawn by itself, before the surfaces.
     pub(super) has_early_depth: bool,
+    /// Whether the surfaces' depth already has that of the occluders.
+    pub(super) has_occluders: bool,
+    pub(super) pyramid: &'a mut Pyramid,
     pub(super) stock: &'a Stock,
-    /// The uniforms of `frame.wgsl`, and the bindings of `geometry.wgsl`.
+    /// The uniforms of `frame.wgsl`.
     pub(super) frame: &'a Buffer,
-    pub(super) geometry: wgpu::BindGroup,
     pub(super) culler: &'a mut Culler,
-    pub(super) depth_pipelines: &'a mut DepthPass,
+    pub(super) depth_pipelines: &'a mut DepthPipelines,
     pub(super) effects: &'a mut Effects,
     pub(super) effect_groups: &'a mut EffectGroups,
     pub(super) encoder: wgpu::CommandEncoder,
@@ -60,10 +68,7 @@ impl Recording<'_> {
 
     /// Begins a compute pass.
     pub fn compute(&mut self) -> wgpu::ComputePass<'_> {
-        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(self.name),
-            timestamp_writes: self.timer.compute_pass(self.name),
-        })
+        self.begin_culling().0
     }
 
     /// Begins to draw over the lit surfaces, with their depth and one sample a pixel.
@@ -98,38 +103,94 @@ impl Recording<'_> {
             timestamp_writes: self.timer.render_pass(self.name),
             ..Default::default()
         });
-        let Self { geometry, culler, depth_pipelines, timer, .. } = self;
-        (pass, InstanceDrawing { geometry, culler, depth_pipelines, timer })
+        let Self { culler, depth_pipelines, timer, .. } = self;
+        (pass, InstanceDrawing { culler, depth_pipelines, timer })
     }
 
-    /// Begins a pass onto `target` that is ready to draw `effect`, which reads `sources`.
+    /// Begins a compute pass, and lends what it takes to cull in it.
+    pub(super) fn begin_culling(&mut self) -> (wgpu::ComputePass<'_>, &mut Culler, &mut Pyramid) {
+        let timestamp_writes = self.timer.compute_pass(self.name);
+        let descriptor = wgpu::ComputePassDescriptor { label: Some(self.name), timestamp_writes };
+        (self.encoder.begin_compute_pass(&descriptor), self.culler, self.pyramid)
+    }
+
+    /// Draws the depth of one of the culler's lists.
+    pub(super) fn draw_depth(&mut self, list: u32, target: &Texture, clear: bool) {
+        let Self { drawer, compiler, .. } = *self;
+        let (mut pass, drawing) = self.begin(None, Some(depth_target(&target.view, clear)));
+        let purpose = DepthUse::Camera { samples: target.sample_count() };
+        drawing.culler.look_from(&mut pass, 0);
+        drawing.timer.count_draws(drawing.culler.draw(&mut pass, drawer, list, |setting| {
+            drawing.depth_pipelines.get(compiler, setting.class, purpose)
+        }));
+    }
+
+    /// Begins a pass onto `target` that is ready to draw `effect`, which reads `source`, unless
+    /// its shader is still being compiled.
     pub(super) fn begin_effect(
         &mut self,
         effect: Effect,
         sources: [Option<&Texture>; 2],
         target: &wgpu::TextureView,
-    ) -> wgpu::RenderPass<'_> {
-        let [source, extra] = sources.map(|texture| texture.unwrap_or(&self.stock.white).into());
-        let (depth, sampler) = ((&self.targets.depth).into(), (&self.stock.bilinear).into());
-        let bound = [self.frame.into(), source, extra, depth, sampler];
-        let (pipeline, group) = self.effects.prepare(self.gpu, &effect, self.effect_groups, &bound);
+    ) -> Option<wgpu::RenderPass<'_>> {
+        let pipeline = self.effects.pipeline(self.compiler, &effect)?;
+        let group = self.effect_groups.for_drawing(self.gpu, &effect, &self.bound_with(sources));
         self.timer.count_draws(1);
         let (mut pass, _) = self.begin(Some(color_target(target, !effect.blends())), None);
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
-        pass
+        Some(pass)
     }
 
-    /// Covers `target` with `effect` of `source`.
-    pub(super) fn apply(&mut self, effect: Effect, source: &Texture, target: &wgpu::TextureView) {
-        self.begin_effect(effect, [Some(source), None], target).draw(0..3, 0..1);
+    /// Covers `target` with `effect` of `sources`.
+    pub(super) fn apply(
+        &mut self,
+        effect: Effect,
+        sources: [Option<&Texture>; 2],
+        target: &wgpu::TextureView,
+    ) {
+        if let Some(mut pass) = self.begin_effect(effect, sources, target) {
+            pass.draw(0..3, 0..1);
+        }
+    }
+
+    /// Fills `target`, which `filter_target` has described, with `filter` of `sources`.
+    pub(super) fn filter(
+        &mut self,
+        filter: Filter,
+        sources: [Option<&Texture>; 2],
+        target: &wgpu::TextureView,
+    ) {
+        let texture = target.texture();
+        if !self.gpu.computes_pixels() {
+            return self.apply(filter.drawn_to(texture.format()), sources, target);
+        }
+        let Some(pipeline) = self.effects.kernel(self.compiler, filter) else { return };
+        let group =
+            self.effect_groups.for_computing(self.gpu, filter, self.bound_with(sources), target);
+        let mut pass = self.compute();
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        let [across, down] =
+            [texture.width(), texture.height()].map(|it| it.div_ceil(Filter::WORKGROUP_SIDE));
+        pass.dispatch_workgroups(across, down, 1);
+    }
+
+    fn bound_with(&self, sources: [Option<&Texture>; 2]) -> [Bound; 5] {
+        let [source, extra] = sources.map(|texture| texture.unwrap_or(&self.stock.white).into());
+        [
+            self.frame.into(),
+            source,
+            extra,
+            (&self.targets.depth).into(),
+            (&self.stock.bilinear).into(),
+        ]
     }
 }
 
 /// The parts of a [`Recording`] that are still needed while a pass holds its encoder.
 pub(super) struct InstanceDrawing<'a> {
-    pub geometry: &'a wgpu::BindGroup,
     pub culler: &'a Culler,
-    pub depth_pipelines: &'a mut DepthPass,
+    pub depth_pipelines: &'a mut DepthPipelines,
     pub timer: &'a mut GpuTimer,
 }

@@ -1,48 +1,52 @@
 //! Runs the list of passes, for each picture.
 
-use glam::UVec2;
-use rustc_hash::FxHashSet;
+use glam::{UVec2, Vec2};
 
 use super::effects::{EffectGroups, Effects};
 use super::frame::{Features, Frame};
 use super::pass_list::PassList;
-use super::recording::Recording;
+use super::recording::{OCCLUDERS, Recording, SEEN};
 use super::sky::Sky;
 use super::stock::Stock;
 use super::targets::Targets;
-use super::{ColorTarget, RenderSettings, RenderView};
+use super::warming::Warming;
+use super::{ColorTarget, RenderSettings, RenderView, cost};
 use crate::assets::Assets;
 use crate::assets::gpu::GpuAssets;
-use crate::core::{FrameKind, LaneContext, LaneError, Progress, Ref, Slot};
-use crate::infra::gpu::{Buffer, Gpu, GpuError, GpuTimer};
-use crate::lanes::drawing::{Class, Culler, DepthPass, Instances, Lights, ShadowAtlas, Viewpoint};
+use crate::core::{LaneContext, LaneError, Progress, Ref, Slot};
+use crate::infra::gpu::{Buffer, Compiler, Gpu, GpuError, GpuTimer, Patience};
+use crate::lanes::drawing::{
+    Culler, DepthPipelines, Drawer, Instances, Lights, Pyramid, SeenShare, ShadowAtlas, Viewpoint,
+};
 
 /// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of
 /// two.
 const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
+/// What spans less of the picture's height than this is no occluder.
+const LEAST_OCCLUDER: f32 = 0.03;
 
-/// The textures that one view's picture passes through. It is that view's resource.
+/// What one view's picture passes through. It is that view's resource.
 #[derive(Default)]
 pub(crate) struct ViewTargets {
     targets: Option<Targets>,
     effect_groups: EffectGroups,
+    pyramid: Pyramid,
 }
 
 /// What the render lanes share. It is a resource.
 #[derive(Default)]
 pub(crate) struct Renderer {
     common: Option<Common>,
-    /// The settings of every lane, and the classes that have been drawn under all of them.
-    strategies: Vec<RenderSettings>,
-    warm: FxHashSet<(Class, Features)>,
-    /// The instances' layout, the assets' generation and the lighting when that was last checked.
-    checked: (u64, u64, Features),
+    warming: Warming,
+    /// How pictures are drawn, until what is wanted has its shaders.
+    in_use: Option<(RenderSettings, Features)>,
+    /// Whether the frame's picture lacked a shader, or some strategy does.
+    pub is_unfinished: bool,
 }
 
 impl Renderer {
     pub(super) fn keep_warm(&mut self, settings: RenderSettings) {
-        self.strategies.push(settings);
-        self.warm.clear();
+        self.warming.add(settings);
     }
 
     pub(super) fn draw(
@@ -50,33 +54,32 @@ impl Renderer {
         settings: &RenderSettings,
         ctx: &LaneContext<'_>,
     ) -> Result<Progress, LaneError> {
-        let (gpu, lights) = (ctx.get::<Gpu>()?, ctx.get::<Lights>()?);
+        let (gpu, compiler) = (ctx.get::<Gpu>()?, ctx.get::<Compiler>()?);
+        let (instances, lights) = (ctx.get::<Instances>()?, ctx.get::<Lights>()?);
         gpu.check()?;
         let common = match &mut self.common {
             Some(common) => common,
             none => none.insert(Common::new(&gpu)?),
         };
         common.sky.refresh(&gpu, &lights.environment, &mut *ctx.get_mut::<Assets>()?)?;
+        let wanted = (*settings, Features::of(&lights, &common.sky, settings));
+        self.warming.notice(&instances, wanted.1);
 
-        // Drivers compile a pipeline when it first draws. Drawing a few pixels under every strategy
-        // as soon as a new kind of surface appears means that no later switch waits.
-        let (instances, assets) = (ctx.get::<Instances>()?, ctx.get::<GpuAssets>()?);
-        let features = Features::of(&lights, &common.sky, settings);
-        let (now, known) = ((instances.layout, assets.generation(), features), self.warm.len());
-        let may_switch = *ctx.get::<FrameKind>()? != FrameKind::Still;
-        if may_switch && assets.pending() == 0 && self.checked != now {
-            self.checked = now;
-            self.warm.extend(instances.batches.iter().map(|batch| (batch.class, features)));
-        }
-        let compiles = self.warm.len() > known;
-        if compiles {
-            for other in self.strategies.iter().filter(|other| *other != settings) {
-                common.warm(other, ctx)?;
-            }
-        }
-        common.draw(settings, ctx)?;
+        let setbacks = compiler.setbacks();
+        let has_warmed = common.warm(&mut self.warming, settings, ctx)?;
+        let is_ready = compiler.patience != Patience::None || !self.warming.is_cold(settings);
+        let used = *self.in_use.insert(self.in_use.filter(|_| !is_ready).unwrap_or(wanted));
+        common.draw(&used.0, used.1, ctx)?;
+        let headers = common.culler.headers(&instances, SEEN);
+        let all = instances.batches.triangles as f32 / cost::thinning(&used.0);
+        ctx.get_mut::<SeenShare>()?.measure(&gpu, headers, all);
+
+        let has_lacked = compiler.setbacks() != setbacks;
+        self.is_unfinished |=
+            compiler.patience == Patience::None && (has_lacked || !self.warming.is_done());
         // A frame that compiles says nothing of its strategy's cost.
-        Ok(if compiles { Progress::Idle } else { Progress::Done })
+        let is_slowed = has_lacked || has_warmed || gpu.is_software() && compiler.is_busy();
+        Ok(if is_slowed || !is_ready { Progress::Idle } else { Progress::Done })
     }
 }
 
@@ -86,25 +89,51 @@ struct Common {
     sky: Sky,
     frame: Option<Buffer>,
     culler: Culler,
-    depth: DepthPass,
+    depth: DepthPipelines,
     effects: Effects,
 }
 
 impl Common {
     fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        Ok(Self {
-            stock: Stock::new(gpu)?,
-            sky: Sky::default(),
-            frame: None,
-            culler: Culler::new(gpu),
-            depth: DepthPass::new(gpu),
-            effects: Effects::new(gpu),
-        })
+        let (sky, frame, culler, depth, effects) = Default::default();
+        Ok(Self { stock: Stock::new(gpu)?, sky, frame, culler, depth, effects })
+    }
+
+    /// A strategy is warm once a few pixels have been drawn under it with no shader missing; some
+    /// drivers finish compiling only then. Says whether any were drawn.
+    fn warm(
+        &mut self,
+        warming: &mut Warming,
+        wanted: &RenderSettings,
+        ctx: &LaneContext<'_>,
+    ) -> Result<bool, LaneError> {
+        let (compiler, mut has_drawn) = (ctx.get::<Compiler>()?, false);
+        let may_draw = |has_drawn: bool| match compiler.patience {
+            Patience::None => !has_drawn && !compiler.is_busy(),
+            Patience::ForItsPicture => false,
+            Patience::ForEverything => true,
+        };
+        while may_draw(has_drawn)
+            && let Some(settings) = warming.take(wanted)
+        {
+            let setbacks = compiler.setbacks();
+            self.draw_speck(&settings, ctx)?;
+            has_drawn = true;
+            if compiler.patience == Patience::None && compiler.setbacks() != setbacks {
+                warming.put_back(settings);
+            }
+        }
+        Ok(has_drawn)
     }
 
     /// Draws a tiny picture, untimed, and throws it away.
-    fn warm(&mut self, settings: &RenderSettings, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    fn draw_speck(
+        &mut self,
+        settings: &RenderSettings,
+        ctx: &LaneContext<'_>,
+    ) -> Result<(), LaneError> {
         let view = RenderView { size: WARMING_SIZE, ..ctx.get::<RenderView>()?.clone() };
+        let features = Features::of(&*ctx.get::<Lights>()?, &self.sky, settings);
         let (mut targets, mut picture, mut timer) =
             (ViewTargets::default(), ColorTarget::default(), GpuTimer::default());
         let mut ctx = ctx.child();
@@ -112,40 +141,50 @@ impl Common {
         ctx.insert(Slot::new(&mut targets))?;
         ctx.insert(Slot::new(&mut picture))?;
         ctx.insert(Slot::new(&mut timer))?;
-        self.draw(settings, &ctx)
+        self.draw(settings, features, &ctx)
     }
 
-    fn draw(&mut self, settings: &RenderSettings, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    fn draw(
+        &mut self,
+        settings: &RenderSettings,
+        features: Features,
+        ctx: &LaneContext<'_>,
+    ) -> Result<(), LaneError> {
         let (gpu, view, assets) =
             (&*ctx.get::<Gpu>()?, &*ctx.get::<RenderView>()?, &*ctx.get::<GpuAssets>()?);
         let (instances, lights, atlas) =
             (&*ctx.get::<Instances>()?, &*ctx.get::<Lights>()?, &*ctx.get::<ShadowAtlas>()?);
         let (mut picture, mut timer) = (ctx.get_mut::<ColorTarget>()?, ctx.get_mut::<GpuTimer>()?);
-        let ViewTargets { targets, effect_groups } = &mut *ctx.get_mut::<ViewTargets>()?;
-        let mut passes = ctx.get_mut::<PassList>()?;
+        let ViewTargets { targets, effect_groups, pyramid } = &mut *ctx.get_mut::<ViewTargets>()?;
+        let (mut passes, compiler) = (ctx.get_mut::<PassList>()?, &*ctx.get::<Compiler>()?);
         picture.resize(gpu, view.size)?;
         let Some(picture) = picture.view() else { return Ok(()) };
         let targets = Targets::fit(targets, gpu, settings, view.size)?;
-        let frame = Frame::new(view, settings, lights, atlas, &self.sky);
-        let geometry =
-            self.culler.prepare(gpu, instances, &[viewpoint(view, settings, instances)])?;
+        let metre = instances.metre(view.position);
+        let frame = Frame::new(view, (settings, features), (lights, atlas, &self.sky), metre);
+        // Ambient occlusion comes before the surfaces, and overlays cannot read several samples.
+        let has_early_depth =
+            settings.occlusion_samples > 0 || settings.samples() > 1 && passes.needs_depth(view);
+        let rest = if has_early_depth && settings.samples() == 1 { OCCLUDERS } else { SEEN };
+        let camera = viewpoint(view, settings, instances);
+        let viewpoints = [camera.filling(OCCLUDERS, OCCLUDERS), camera.filling(SEEN, rest)];
+        self.culler.prepare(gpu, instances, &viewpoints)?;
 
         let recording = Recording {
             gpu,
             view,
             settings,
-            instances,
-            assets,
+            drawer: Drawer { gpu, instances, assets },
+            compiler,
             sky: &self.sky,
-            features: Features::of(lights, &self.sky, settings),
+            features,
             targets,
             picture,
-            // Occlusion comes before the surfaces, and depth cannot be read from several samples.
-            has_early_depth: settings.occlusion_samples > 0
-                || settings.samples() > 1 && passes.needs_depth(view),
+            has_early_depth,
+            has_occluders: false,
+            pyramid,
             stock: &self.stock,
             frame: gpu.fill(&mut self.frame, "frame", wgpu::BufferUsages::UNIFORM, &[frame])?,
-            geometry: self.depth.bindings.group(gpu, &geometry),
             culler: &mut self.culler,
             depth_pipelines: &mut self.depth,
             effects: &mut self.effects,
@@ -159,12 +198,11 @@ impl Common {
 }
 
 fn viewpoint(view: &RenderView, settings: &RenderSettings, instances: &Instances) -> Viewpoint {
-    let error = settings.mesh_error * 2.0 * view.half_extent_at(1.0).y / view.size.y as f32;
-    let (at_eye, a_metre) = if view.is_perspective() { (0.0, error) } else { (error, 0.0) };
-    let viewpoint = Viewpoint::new(view.view_projection(), instances).tolerating(
-        view.position,
-        at_eye,
-        a_metre,
-    );
+    let half_height =
+        view.half_extent_at(1.0).y * if view.is_perspective() { Vec2::Y } else { Vec2::X };
+    let error = settings.mesh_error * 2.0 * half_height / view.size.y as f32;
+    let target = (view.view_projection(), settings.shaded_size(view.size));
+    let viewpoint = Viewpoint::new(target, (view.position, error), instances)
+        .with_occluders_from(LEAST_OCCLUDER * half_height);
     if settings.culling { viewpoint } else { viewpoint.seeing_everything() }
 }

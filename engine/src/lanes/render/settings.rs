@@ -32,7 +32,7 @@ pub struct RenderSettings {
     pub occlusion_samples: u32,
     /// How edges are smoothed.
     pub anti_aliasing: AntiAliasing,
-    /// Whether instances out of view, and lights out of reach, are skipped. It changes no pixel.
+    /// Whether instances out of view or hidden, and lights out of reach, are skipped. It changes no pixel.
     pub culling: bool,
 }
 

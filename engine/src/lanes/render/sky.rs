@@ -83,7 +83,7 @@ impl Sky {
             };
             let halves: Vec<_> =
                 blurred.as_ref().unwrap_or(&level).texels.iter().map(half).collect();
-            texture.write(gpu, mip, bytemuck::cast_slice(&halves));
+            texture.write(gpu, (mip, 0), bytemuck::cast_slice(&halves));
             if level.size.x > BLURRED_WIDTH {
                 level = level.halved();
             }

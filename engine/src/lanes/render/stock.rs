@@ -3,7 +3,6 @@
 use glam::UVec2;
 
 use super::ColorTarget;
-use crate::assets::gpu::GpuMaterial;
 use crate::infra::gpu::{Gpu, GpuError, MemoryUse, Texture, TextureSpec};
 use crate::lanes::drawing::DEPTH_FORMAT;
 
@@ -11,7 +10,6 @@ use crate::lanes::drawing::DEPTH_FORMAT;
 pub(super) struct Stock {
     pub white: Texture,
     pub no_shadows: Texture,
-    pub no_material: GpuMaterial,
     pub bilinear: wgpu::Sampler,
     pub wrapping: wgpu::Sampler,
     pub comparing: wgpu::Sampler,
@@ -23,7 +21,7 @@ impl Stock {
             MemoryUse::Render,
             TextureSpec::data("texture", UVec2::ONE, ColorTarget::FORMAT),
         )?;
-        white.write(gpu, 0, &[255; 4]);
+        white.write(gpu, (0, 0), &[255; 4]);
         let linear = wgpu::FilterMode::Linear;
         let smooth = || wgpu::SamplerDescriptor {
             mag_filter: linear,
@@ -39,7 +37,6 @@ impl Stock {
                 MemoryUse::Render,
                 TextureSpec::target("shadow maps", UVec2::ONE, DEPTH_FORMAT),
             )?,
-            no_material: GpuMaterial::blank(gpu)?,
             bilinear: sampler(smooth()),
             wrapping: sampler(wgpu::SamplerDescriptor {
                 address_mode_u,

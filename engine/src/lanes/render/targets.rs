@@ -3,6 +3,7 @@
 use glam::UVec2;
 use wgpu::TextureFormat;
 
+use super::effects::filter_target;
 use super::{AntiAliasing, ColorTarget, RenderSettings};
 use crate::infra::gpu::{Gpu, GpuError, MemoryUse, Texture, TextureSpec};
 use crate::lanes::drawing::{DEPTH_FORMAT, MASK_FORMAT};
@@ -34,33 +35,43 @@ struct Specs {
 }
 
 impl Specs {
-    fn of(settings: &RenderSettings, view: UVec2) -> Self {
+    fn of(gpu: &Gpu, settings: &RenderSettings, view: UVec2) -> Self {
         let size = settings.shaded_size(view);
         let spec = |divisor: u32, format| {
             TextureSpec::target("picture", (size / divisor).max(UVec2::ONE), format)
         };
         let (always, samples) =
             ([spec(1, LIGHT_FORMAT), spec(1, DEPTH_FORMAT)], settings.samples());
-        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+        let usage = match gpu.reads_samples() {
+            true => always[0].usage,
+            false => wgpu::TextureUsages::RENDER_ATTACHMENT,
+        };
         Self {
             always,
             multisampled: (samples > 1)
                 .then(|| always.map(|spec| TextureSpec { samples, usage, ..spec })),
-            occlusion: (settings.occlusion_samples > 0).then(|| [spec(2, MASK_FORMAT); 2]),
+            occlusion: (settings.occlusion_samples > 0)
+                .then(|| [filter_target(gpu, spec(2, MASK_FORMAT)); 2]),
             bloom: settings.bloom.then(|| [4, 8, 16].map(|divisor| spec(divisor, LIGHT_FORMAT))),
             toned: (size != view || settings.anti_aliasing == AntiAliasing::Filter)
-                .then(|| [spec(1, ColorTarget::FORMAT)]),
+                .then(|| [filter_target(gpu, spec(1, ColorTarget::FORMAT))]),
         }
     }
 }
 
 impl Targets {
     /// The memory that these targets and the finished picture take.
-    pub fn bytes(settings: &RenderSettings, view: UVec2) -> u64 {
-        let Specs { always, multisampled, occlusion, bloom, toned } = &Specs::of(settings, view);
+    pub fn bytes(gpu: &Gpu, settings: &RenderSettings, view: UVec2) -> u64 {
+        let Specs { always, multisampled, occlusion, bloom, toned } =
+            &Specs::of(gpu, settings, view);
         let pairs = multisampled.iter().chain(occlusion).chain([always]).flatten();
         let all = pairs.chain(bloom.iter().flatten()).chain(toned.iter().flatten());
         all.map(TextureSpec::bytes).sum::<u64>() + view.as_u64vec2().element_product() * 4
+    }
+
+    /// The depth that surfaces are drawn with.
+    pub fn surface_depth(&self) -> &Texture {
+        self.multisampled.last().unwrap_or(&self.depth)
     }
 
     pub fn fit<'a>(
@@ -73,7 +84,7 @@ impl Targets {
             return Ok(held.insert(fitting));
         }
         let Specs { always: [light, depth], multisampled, occlusion, bloom, toned } =
-            Specs::of(settings, view);
+            Specs::of(gpu, settings, view);
         let make = |spec| gpu.texture(MemoryUse::Render, spec);
         Ok(held.insert(Self {
             made_for: (*settings, view),

@@ -1,28 +1,28 @@
-//! Draws the tiles of the atlas that are out of date.
+//! Draws the cells of the atlas that the view needs and that are out of date.
 
-use super::{ShadowSettings, fit};
+use glam::{UVec2, Vec2, Vec3};
+
+use super::fit::Fitter;
+use super::{KeptTiles, ShadowSettings};
 use crate::assets::gpu::GpuAssets;
 use crate::core::{FrameKind, LaneContext, LaneError, Progress};
-use crate::infra::gpu::{Gpu, GpuTimer, MemoryUse, TextureSpec, depth_target};
+use crate::infra::gpu::{Compiler, Gpu, GpuTimer, MemoryUse, Texture, TextureSpec, depth_target};
 use crate::lanes::drawing::{
-    Culler, DEPTH_FORMAT, DepthPass, DepthUse, Instances, Lights, ShadowAtlas, Tile, Viewpoint,
+    Cells, Culler, DEPTH_FORMAT, DepthPipelines, DepthUse, Drawer, Instances, Lights, Search,
+    ShadowAtlas, Tile, Viewpoint,
 };
-use crate::view::{Frustum, RenderView};
+use crate::view::RenderView;
 
-/// The tiles that a view's atlas holds. It is that view's resource.
-#[derive(Default)]
-pub(crate) struct DrawnTiles {
-    tiles: Vec<Tile>,
-    /// How many uploads and disturbances there had been when they were drawn.
-    uploads: u64,
-    disturbances: u64,
-}
+/// Tiles share a pass as far as their lists fit in this.
+const MOST_LIST_BYTES: u64 = 4 << 20;
 
 /// What the shadow lanes share. It is a resource.
 #[derive(Default)]
 pub(crate) struct ShadowMapper {
-    tools: Option<(Culler, DepthPass)>,
-    stale: Vec<Tile>,
+    culler: Culler,
+    pipelines: DepthPipelines,
+    needed: Vec<Cells>,
+    stale: Vec<(Tile, Cells)>,
     viewpoints: Vec<Viewpoint>,
 }
 
@@ -32,97 +32,146 @@ impl ShadowMapper {
         settings: &ShadowSettings,
         ctx: &LaneContext<'_>,
     ) -> Result<Progress, LaneError> {
-        let (gpu, view, lights, assets) = (
-            ctx.get::<Gpu>()?,
-            ctx.get::<RenderView>()?,
-            ctx.get::<Lights>()?,
-            ctx.get::<GpuAssets>()?,
-        );
-        let (instances, mut drawn) = (ctx.get::<Instances>()?, ctx.get_mut::<DrawnTiles>()?);
-        let (mut atlas, mut timer) = (ctx.get_mut::<ShadowAtlas>()?, ctx.get_mut::<GpuTimer>()?);
+        let (gpu, view, lights) =
+            (ctx.get::<Gpu>()?, ctx.get::<RenderView>()?, ctx.get::<Lights>()?);
+        let (instances, assets) = (ctx.get::<Instances>()?, ctx.get::<GpuAssets>()?);
+        let (atlas, kept) =
+            (&mut *ctx.get_mut::<ShadowAtlas>()?, &mut *ctx.get_mut::<KeptTiles>()?);
         atlas.tiles.clear();
         atlas.cascade_ends.clear();
         atlas.lamps.clear();
+        atlas.is_soft = settings.soft;
         let size = settings.atlas_size(settings.lamp_tiles_for(&lights));
         atlas.texture.take_if(|texture| texture.extent() != size);
-        let is_trial = matches!(*ctx.get::<FrameKind>()?, FrameKind::Trial(_));
-        if atlas.texture.is_none() || drawn.uploads != assets.generation() || is_trial {
-            drawn.uploads = assets.generation();
-            drawn.tiles.clear();
+        if atlas.texture.is_none() || matches!(*ctx.get::<FrameKind>()?, FrameKind::Trial(_)) {
+            kept.forget();
         }
         if atlas.texture.is_none() {
-            atlas.texture = Some(gpu.texture(
-                MemoryUse::Shadow,
-                TextureSpec::target("shadow maps", size, DEPTH_FORMAT),
-            )?);
+            let spec = TextureSpec::target("shadow maps", size, DEPTH_FORMAT);
+            atlas.texture = Some(gpu.texture(MemoryUse::Shadow, spec)?);
         }
-        atlas.is_soft = settings.soft;
-        if !instances.bounds.is_empty() {
-            if let Some(sun) = lights.suns.first().filter(|sun| sun.casts_shadows) {
-                fit::cascades(sun, &view, instances.bounds, settings, &mut atlas);
-            }
-            fit::lamps(&lights.lamps, &view, settings, &mut atlas);
-        }
+        kept.age(settings, assets.generation(), &instances);
 
-        let disturbed = instances.disturbed_since(drawn.disturbances);
-        drawn.disturbances = instances.disturbances;
-        let is_fresh = |tile: &Tile| {
-            drawn.tiles.contains(tile) && !Frustum::of(&tile.view_projection).touches(disturbed)
+        self.needed.clear();
+        if !instances.bounds.is_empty() {
+            let (view, instances, needed) = (&*view, &*instances, &mut self.needed);
+            let mut fitter = Fitter { view, settings, instances, kept, atlas, needed };
+            if let Some(sun) = lights.suns.first().filter(|sun| sun.casts_shadows) {
+                fitter.cascades(sun);
+            }
+            fitter.lamps(&lights);
+        }
+        let is_usual = self.find_stale(atlas, kept);
+        let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) else {
+            return Ok(Progress::Idle);
         };
+
+        let compiler = ctx.get::<Compiler>()?;
+        let setbacks = compiler.setbacks();
+        let drawer = Drawer { gpu: &gpu, instances: &instances, assets: &assets };
+        let is_whole = self.redraw(drawer, &compiler, texture, &mut *ctx.get_mut::<GpuTimer>()?)?;
+        for (tile, cells) in self.stale.iter().filter(|_| is_whole) {
+            let valid = kept.valid(tile);
+            *valid = *valid | *cells;
+        }
+        Ok(if is_usual && compiler.setbacks() == setbacks {
+            Progress::Done
+        } else {
+            Progress::Idle
+        })
+    }
+
+    /// Says whether the frame is such as offers describe: one that draws the sun's maps anew.
+    fn find_stale(&mut self, atlas: &ShadowAtlas, kept: &mut KeptTiles) -> bool {
         self.stale.clear();
-        self.stale.extend(atlas.tiles.iter().filter(|tile| !is_fresh(tile)));
-        drawn.tiles.clear();
-        let (cascades, redrawn) =
-            (atlas.cascade_ends.len(), self.stale.iter().filter(|tile| tile.corner.y == 0).count());
-        // Offers describe a frame that draws the sun's maps anew.
-        let is_usual = !self.stale.is_empty() && 2 * redrawn >= cascades;
-        if let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) {
-            self.viewpoints.clear();
-            self.viewpoints.extend(self.stale.iter().map(|tile| viewpoint(tile, &instances)));
-            let (culler, depth) =
-                self.tools.get_or_insert_with(|| (Culler::new(&gpu), DepthPass::new(&gpu)));
-            let group =
-                depth.bindings.group(&gpu, &culler.prepare(&gpu, &instances, &self.viewpoints)?);
-            let mut encoder = gpu.encoder("shadows");
-            for (index, tile) in self.stale.iter().enumerate() {
-                let name = if tile.corner.y == 0 { "sun" } else { "lamps" };
-                culler.cull(&gpu, &mut encoder, &instances, index, (&mut timer, name))?;
-                let clears = index == 0 && self.stale.len() == atlas.tiles.len();
-                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                    depth_stencil_attachment: Some(depth_target(&texture.view, clears)),
-                    timestamp_writes: timer.render_pass(name),
-                    ..Default::default()
-                });
-                pass.set_viewport(
-                    tile.corner.x as f32,
-                    tile.corner.y as f32,
-                    tile.side as f32,
-                    tile.side as f32,
-                    0.0,
-                    1.0,
-                );
-                pass.set_scissor_rect(tile.corner.x, tile.corner.y, tile.side, tile.side);
-                if self.stale.len() < atlas.tiles.len() {
-                    pass.set_pipeline(&depth.eraser);
-                    pass.draw(0..3, 0..1);
-                }
-                pass.set_bind_group(0, &group, &[index as u32 * Viewpoint::SIZE as u32]);
-                timer.count_draws(culler.draw(&mut pass, &instances, &assets, |class| {
-                    depth.pipeline(&gpu, class, DepthUse::Shadow)
+        let (mut wanted, mut redrawn) = (0, 0);
+        for (tile, needed) in atlas.tiles.iter().zip(&self.needed) {
+            let invalid = !*kept.valid(tile);
+            if *needed & invalid != Cells::NONE {
+                // With those beside them, a camera that turns need not draw some in every frame.
+                self.stale.push((*tile, needed.widened() & invalid));
+            }
+            if tile.lamp_at.is_none() {
+                (wanted, redrawn) =
+                    (wanted + needed.count(), redrawn + (*needed & invalid).count());
+            }
+        }
+        2 * redrawn >= wanted
+    }
+
+    /// Says whether every caster's pipeline was ready.
+    fn redraw(
+        &mut self,
+        drawer: Drawer<'_>,
+        compiler: &Compiler,
+        texture: &Texture,
+        timer: &mut GpuTimer,
+    ) -> Result<bool, LaneError> {
+        let Self { culler, pipelines, stale, viewpoints, .. } = self;
+        let Drawer { gpu, instances, .. } = drawer;
+        let lists = (MOST_LIST_BYTES / Culler::list_bytes(instances).max(1)).max(1) as usize;
+        let rounds = || {
+            let kinds = stale.chunk_by(|a, b| a.0.lamp_at.is_some() == b.0.lamp_at.is_some());
+            kinds.flat_map(|kind| kind.chunks(lists))
+        };
+        viewpoints.clear();
+        viewpoints.extend(rounds().flat_map(|round| (0..).zip(round)).map(
+            |(list, (tile, cells))| {
+                viewpoint(tile, instances).limited_to(*cells).filling(list, list)
+            },
+        ));
+        culler.prepare(gpu, instances, viewpoints)?;
+
+        let (mut encoder, mut first, mut is_whole) = (gpu.encoder("shadows"), 0, true);
+        for round in rounds() {
+            let name = if round[0].0.lamp_at.is_none() { "sun" } else { "lamps" };
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: Some(name),
+                timestamp_writes: timer.compute_pass(name),
+            });
+            for viewpoint in first..first + round.len() {
+                culler.find((gpu, compiler), &mut pass, instances, (Search::InCells, viewpoint));
+            }
+            drop(pass);
+
+            let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                depth_stencil_attachment: Some(depth_target(&texture.view, false)),
+                timestamp_writes: timer.render_pass(name),
+                ..Default::default()
+            });
+            for (list, (tile, cells)) in round.iter().enumerate() {
+                aim_at(&mut pass, tile, *cells);
+                culler.look_from(&mut pass, first + list);
+                pipelines.erase(compiler, &mut pass);
+                // Where a caster spills into valid cells, it draws what they already hold.
+                timer.count_draws(culler.draw(&mut pass, drawer, list as u32, |setting| {
+                    let pipeline = pipelines.get(compiler, setting.class, DepthUse::Shadow);
+                    is_whole &= pipeline.is_some();
+                    pipeline
                 }));
             }
-            gpu.submit(encoder);
+            first += round.len();
         }
-        drawn.tiles.extend(&atlas.tiles);
-        Ok(if is_usual { Progress::Done } else { Progress::Idle })
+        gpu.submit(encoder);
+        Ok(is_whole)
     }
+}
+
+fn aim_at(pass: &mut wgpu::RenderPass<'_>, tile: &Tile, cells: Cells) {
+    let (corner, side) = (tile.corner.as_vec2(), tile.side as f32);
+    pass.set_viewport(corner.x, corner.y, side, side, 0.0, 1.0);
+    let (first, end) = cells.extent();
+    let (from, to) =
+        (first * tile.side / Cells::SIDE, (end * tile.side).map(|it| it.div_ceil(Cells::SIDE)));
+    let (at, size) = (tile.corner + from, to - from);
+    pass.set_scissor_rect(at.x, at.y, size.x, size.y);
 }
 
 /// A caster may stray by half a texel, which is less than surfaces are lifted to look a map up.
 fn viewpoint(tile: &Tile, instances: &Instances) -> Viewpoint {
-    let (exact, error) = (Viewpoint::new(tile.view_projection, instances), tile.texel / 2.0);
-    match tile.lamp_at {
-        Some(lamp) => exact.tolerating(lamp, 0.0, error),
-        None => exact.tolerating(glam::Vec3::ZERO, error, 0.0),
-    }
+    let error = match tile.lamp_at {
+        Some(lamp) => (lamp, Vec2::Y * tile.texel / 2.0),
+        None => (Vec3::ZERO, Vec2::X * tile.texel / 2.0),
+    };
+    Viewpoint::new((tile.view_projection, UVec2::splat(tile.side)), error, instances)
 }

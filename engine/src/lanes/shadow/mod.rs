@@ -1,10 +1,13 @@
 //! Shadow maps: cascades for the sun, and tiles for point and spot lights, in one atlas.
 
 mod fit;
+mod hull;
+mod kept;
 mod lane;
 mod mapper;
 mod settings;
 
+pub(crate) use kept::KeptTiles;
 pub use lane::ShadowLane;
-pub(crate) use mapper::{DrawnTiles, ShadowMapper};
+pub(crate) use mapper::ShadowMapper;
 pub use settings::ShadowSettings;

@@ -2,7 +2,12 @@
 
 use crate::core::within;
 use crate::core::{AgentId, StrategyId};
-use crate::infra::gpu::{Bindings, Buffer, Gpu, GpuError, GpuTimer, Kind, MemoryUse};
+use crate::infra::gpu::{
+    Bindings, Buffer, Gpu, GpuError, GpuTimer, KernelSpec, Kind, Layout, MemoryUse, Recipe, Shader,
+};
+
+const LAYOUT: Layout =
+    Layout { stages: wgpu::ShaderStages::COMPUTE, kinds: &[Kind::WrittenStorage] };
 
 /// Keeps the GPU busy for about as long as is asked, by learning what its work takes.
 pub(super) struct GpuLoad {
@@ -17,12 +22,12 @@ impl GpuLoad {
     pub const OWNER: AgentId = AgentId::new("added load");
 
     pub fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let bindings = Bindings::new(gpu, wgpu::ShaderStages::COMPUTE, &[Kind::WrittenStorage]);
-        let module = gpu.shader("load", &[include_str!("gpu_load.wgsl")]);
+        let shader = Shader { label: "load", sources: &[include_str!("gpu_load.wgsl")] };
+        let kernel = KernelSpec { shader, groups: &[LAYOUT], entry: "burn", ..Default::default() };
         let sink = gpu.buffer(MemoryUse::Render, "added load", wgpu::BufferUsages::STORAGE, 16)?;
         Ok(Self {
-            pipeline: gpu.compute_pipeline(&module, &bindings.layout),
-            bindings,
+            pipeline: kernel.build(gpu),
+            bindings: Bindings::default(),
             sink,
             workgroups: 16.0,
         })
@@ -42,7 +47,7 @@ impl GpuLoad {
             timestamp_writes: timer.compute_pass("load"),
         });
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings.group(gpu, &[(&self.sink).into()]), &[]);
+        pass.set_bind_group(0, &self.bindings.group(gpu, LAYOUT, &[(&self.sink).into()]), &[]);
         let rows = (self.workgroups / 30_000.0).ceil();
         pass.dispatch_workgroups((self.workgroups / rows) as u32, rows as u32, 1);
         drop(pass);

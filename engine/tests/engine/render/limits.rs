@@ -96,7 +96,7 @@ fn a_mesh_or_a_texture_with_no_room_is_a_warning() {
     let (mut engine, warnings) = (engine(), Warnings::record());
     let folder = tempfile::tempdir().unwrap();
     let model = Shape::hills(60).mapped(Vec3::truncate).write(folder.path(), |_| ());
-    image::RgbImage::new(256, 256).save(folder.path().join("flat.png")).unwrap();
+    image::RgbImage::new(512, 512).save(folder.path().join("flat.png")).unwrap();
     picture(&mut engine, &[ABOVE, FLOOR]);
     let gpu = engine.gpu().unwrap().clone();
     gpu.set_vram_limit(Some(gpu.vram_bytes() + 100_000));

@@ -152,17 +152,18 @@ fn take_many(engine: &mut Engine) {
 }
 
 #[test]
-fn the_cpu_time_that_render_and_shadow_bid_follows_their_draws() {
+fn render_and_shadow_bid_no_more_cpu_time_for_more_meshes_but_more_gpu_time() {
     let mut engine = shards();
     let bids = |engine: &mut Engine| {
-        frame(engine);
-        let agents = frame(engine).agents;
-        [AgentId::RENDER, AgentId::SHADOW].map(|it| agents.get(it).unwrap().estimate.cpu_ms)
+        shoot(engine);
+        let agents = (0..20).map(|_| frame(engine).agents).last().unwrap();
+        [AgentId::RENDER, AgentId::SHADOW].map(|it| agents.get(it).unwrap().estimate)
     };
     let few = bids(&mut engine);
     take_many(&mut engine);
-    let many = bids(&mut engine);
-    assert!(many[0] > 5.0 * few[0] && many[1] > 5.0 * few[1], "{few:?} {many:?}");
+    for (few, many) in few.into_iter().zip(bids(&mut engine)) {
+        assert!(many.cpu_ms == few.cpu_ms && many.gpu_ms > few.gpu_ms, "{few:?} {many:?}");
+    }
 }
 
 #[test]

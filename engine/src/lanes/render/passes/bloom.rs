@@ -22,10 +22,14 @@ impl Pass for Bloom {
     fn record(&mut self, on: &mut Recording<'_>, _ctx: &LaneContext<'_>) -> Result<(), LaneError> {
         let levels = &on.targets.bloom;
         let Some(largest) = levels.first() else { return Ok(()) };
-        on.apply(Effect::new("find_glare", LIGHT_FORMAT), &on.targets.light, &largest.view);
+        on.apply(
+            Effect::new("find_glare", LIGHT_FORMAT),
+            [Some(&on.targets.light), None],
+            &largest.view,
+        );
         for level in 1..levels.len() {
             let down = Effect::new("spread", LIGHT_FORMAT).variant(level);
-            on.apply(down, &levels[level - 1], &levels[level].view);
+            on.apply(down, [Some(&levels[level - 1]), None], &levels[level].view);
         }
         for level in (1..levels.len()).rev() {
             let up = Effect::blended(
@@ -33,7 +37,11 @@ impl Pass for Bloom {
                 LIGHT_FORMAT,
                 wgpu::BlendState { color: ADD, alpha: ADD },
             );
-            on.apply(up.variant(levels.len() + level), &levels[level], &levels[level - 1].view);
+            on.apply(
+                up.variant(levels.len() + level),
+                [Some(&levels[level]), None],
+                &levels[level - 1].view,
+            );
         }
         Ok(())
     }

@@ -1,9 +1,8 @@
 //! Blurs along edges, and enlarges to the full size on the way.
 
 use crate::core::{LaneContext, LaneError};
-use crate::lanes::render::effects::Effect;
-use crate::lanes::render::{AntiAliasing, ColorTarget};
-use crate::lanes::render::{Pass, PassStage, Recording};
+use crate::lanes::render::effects::Filter;
+use crate::lanes::render::{AntiAliasing, Pass, PassStage, Recording};
 
 pub(super) struct EdgeFilter;
 
@@ -20,7 +19,7 @@ impl Pass for EdgeFilter {
         if let Some(toned) = &on.targets.toned
             && on.settings.anti_aliasing == AntiAliasing::Filter
         {
-            on.apply(Effect::new("filter_edges", ColorTarget::FORMAT), toned, on.picture);
+            on.filter(Filter::SmoothEdges, [Some(toned), None], on.picture);
         }
         Ok(())
     }

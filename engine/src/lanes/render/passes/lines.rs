@@ -48,9 +48,10 @@ impl Pass for Lines {
             Effect::blended("stroke", ColorTarget::FORMAT, wgpu::BlendState::ALPHA_BLENDING);
         (effect.spec.vertex, effect.spec.buffers) = ("widen", &[Some(ROWS)]);
         effect.spec.primitive.topology = wgpu::PrimitiveTopology::TriangleStrip;
-        let mut pass = on.begin_effect(effect, [None; 2], on.picture);
-        pass.set_vertex_buffer(0, buffer.slice(..));
-        pass.draw(0..4, 0..self.rows.len() as u32);
+        if let Some(mut pass) = on.begin_effect(effect, [None; 2], on.picture) {
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..4, 0..self.rows.len() as u32);
+        }
         Ok(())
     }
 }

@@ -1,5 +1,7 @@
-//! The built-in passes, one a file. `grid` is part of `lines`, and `surface_pipelines` of `surfaces`.
+//! The built-in passes, one a file. `grid` is part of `lines`; `blending` and
+//! `surface_pipelines` are part of `surfaces`.
 
+mod blending;
 mod bloom;
 mod cull;
 mod depth;
@@ -19,7 +21,7 @@ use super::Pass;
 /// In the order in which they run.
 pub(crate) fn built_in_passes() -> Vec<Box<dyn Pass>> {
     vec![
-        Box::new(cull::Cull),
+        Box::new(cull::Cull::default()),
         Box::new(depth::EarlyDepth),
         Box::new(occlusion::Occlusion),
         Box::new(lamps::Lamps::default()),

@@ -1,8 +1,7 @@
 //! Ambient occlusion, from the early depth.
 
 use crate::core::{LaneContext, LaneError};
-use crate::lanes::drawing::MASK_FORMAT;
-use crate::lanes::render::effects::Effect;
+use crate::lanes::render::effects::Filter;
 use crate::lanes::render::{Pass, PassStage, Recording};
 
 pub(super) struct Occlusion;
@@ -18,8 +17,8 @@ impl Pass for Occlusion {
 
     fn record(&mut self, on: &mut Recording<'_>, _ctx: &LaneContext<'_>) -> Result<(), LaneError> {
         if let [noisy, smooth] = &on.targets.occlusion[..] {
-            on.apply(Effect::new("occlude", MASK_FORMAT), &on.stock.white, &noisy.view);
-            on.apply(Effect::new("smooth_out", MASK_FORMAT), noisy, &smooth.view);
+            on.filter(Filter::Occlude, [None; 2], &noisy.view);
+            on.filter(Filter::SmoothOut, [Some(noisy), None], &smooth.view);
         }
         Ok(())
     }

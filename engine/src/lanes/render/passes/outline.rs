@@ -5,8 +5,8 @@ use glam::{BVec3, UVec2, Vec2, Vec3};
 use crate::assets::Bounds;
 use crate::core::{LaneContext, LaneError, Lifetime, Resources};
 use crate::data::{Entity, World};
-use crate::infra::gpu::{Buffer, MemoryUse, Texture, TextureSpec, color_target};
-use crate::lanes::drawing::{Culler, DepthUse, MASK_FORMAT};
+use crate::infra::gpu::{MemoryUse, Texture, TextureSpec, color_target};
+use crate::lanes::drawing::{DepthUse, MASK_FORMAT, OrderedDraws};
 use crate::lanes::render::effects::Effect;
 use crate::lanes::render::{ColorTarget, Pass, PassStage, Recording, RenderView};
 
@@ -21,7 +21,7 @@ struct Outlined {
     /// The entities and the instances' layout that `slots` was found for.
     slots_for: (Vec<Entity>, u64),
     slots: Vec<u32>,
-    slot_buffer: Option<Buffer>,
+    draws: OrderedDraws,
     mask: Option<Texture>,
 }
 
@@ -39,8 +39,9 @@ impl Pass for Outline {
     }
 
     fn record(&mut self, on: &mut Recording<'_>, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        let Recording { gpu, view, instances, assets, picture, .. } = *on;
-        let Outlined { slots_for, slots, slot_buffer, mask } = &mut *ctx.get_mut::<Outlined>()?;
+        let Recording { gpu, view, drawer, compiler, picture, .. } = *on;
+        let instances = drawer.instances;
+        let Outlined { slots_for, slots, draws, mask } = &mut *ctx.get_mut::<Outlined>()?;
         if slots_for.0 != view.outlined || slots_for.1 != instances.layout {
             let world = ctx.get::<World>()?;
             slots.clear();
@@ -48,7 +49,7 @@ impl Pass for Outline {
                 view.outlined.iter().flat_map(|entity| instances.slots_of(&world, *entity)),
             );
             slots.sort_unstable_by_key(|slot| instances.batch_index(*slot));
-            gpu.fill(slot_buffer, "outlined instances", wgpu::BufferUsages::VERTEX, slots)?;
+            draws.set(gpu, instances, slots)?;
             slots_for.0.clone_from(&view.outlined);
             slots_for.1 = instances.layout;
         }
@@ -57,11 +58,9 @@ impl Pass for Outline {
         };
         let extent = (slots.len() <= FEW_PARTS).then(|| on_screen(bounds(), view)).flatten();
         let (corner, size) = extent.unwrap_or((UVec2::ZERO, view.size));
-        let Some(list) =
-            slot_buffer.as_ref().filter(|_| !slots.is_empty() && size.min_element() > 0)
-        else {
+        if draws.is_empty() || size.min_element() == 0 {
             return Ok(());
-        };
+        }
         mask.take_if(|mask| mask.extent() != view.size);
         let mask = match mask {
             Some(mask) => mask,
@@ -72,22 +71,18 @@ impl Pass for Outline {
         };
 
         let (mut pass, drawing) = on.begin(Some(color_target(&mask.view, true)), None);
-        pass.set_bind_group(0, drawing.geometry, &[0]);
-        let pipeline = |class| drawing.depth_pipelines.pipeline(gpu, class, DepthUse::Mask);
-        drawing.timer.count_draws(Culler::draw_list(
-            &mut pass,
-            (slots, list),
-            instances,
-            assets,
-            pipeline,
-        ));
+        drawing.culler.look_from(&mut pass, 0);
+        drawing.timer.count_draws(draws.draw(&mut pass, drawer, |setting| {
+            drawing.depth_pipelines.get(compiler, setting.class, DepthUse::Mask)
+        }));
         drop(pass);
 
         let effect =
             Effect::blended("outline", ColorTarget::FORMAT, wgpu::BlendState::ALPHA_BLENDING);
-        let mut pass = on.begin_effect(effect, [Some(mask), None], picture);
-        pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-        pass.draw(0..3, 0..1);
+        if let Some(mut pass) = on.begin_effect(effect, [Some(mask), None], picture) {
+            pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+            pass.draw(0..3, 0..1);
+        }
         Ok(())
     }
 }

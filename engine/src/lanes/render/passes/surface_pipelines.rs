@@ -1,98 +1,132 @@
 //! A pipeline for each kind of surface, under each kind of lighting.
 
-use rustc_hash::FxHashMap;
 use wgpu::CompareFunction::GreaterEqual;
 
-use crate::assets::gpu::GpuMaterial;
-use crate::infra::gpu::{Bindings, Gpu, Kind, PipelineSpec};
-use crate::lanes::drawing::{Alpha, Class, GEOMETRY_WGSL, depth_test};
+use crate::assets::gpu::MAPS_LAYOUT;
+use crate::infra::gpu::{Compiler, Kind, Layout, PipelineSpec, Pipelines, Shader};
+use crate::lanes::drawing::{
+    Alpha, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, depth_test,
+};
 use crate::lanes::render::frame::{FRAME_WGSL, Features};
 use crate::lanes::render::targets::LIGHT_FORMAT;
 
+const SHADER: Shader = Shader {
+    label: "surface",
+    sources: &[
+        GEOMETRY_WGSL,
+        MATERIAL_WGSL,
+        FRAME_WGSL,
+        include_str!("../shaders/lighting.wgsl"),
+        include_str!("../shaders/surface.wgsl"),
+    ],
+};
+/// The bindings of `lighting.wgsl`.
+pub(super) const LIGHTING_LAYOUT: Layout = {
+    use Kind::*;
+    let kinds = &[
+        Uniform,
+        Storage,
+        Storage,
+        ShadowTexture,
+        ShadowSampler,
+        Texture,
+        Sampler,
+        Texture,
+        Sampler,
+    ];
+    Layout { stages: wgpu::ShaderStages::FRAGMENT, kinds }
+};
+
+/// What the pipelines of one picture have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
-    /// `None` for the sky.
-    pub class: Option<Class>,
+pub(super) struct Shading {
     pub features: Features,
     pub samples: u32,
     pub is_detailed: bool,
     pub is_wireframe: bool,
 }
 
-pub(super) struct Pipelines {
-    module: wgpu::ShaderModule,
-    layouts: [wgpu::BindGroupLayout; 3],
-    built: FxHashMap<Variant, wgpu::RenderPipeline>,
+#[derive(Default)]
+pub(super) struct SurfacePipelines {
+    surfaces: Pipelines<(Shading, Class), PipelineSpec>,
+    skies: Pipelines<(u32, bool), PipelineSpec>,
 }
 
-impl Pipelines {
-    pub fn new(gpu: &Gpu, geometry: &wgpu::BindGroupLayout) -> Self {
-        use Kind::*;
-        let kinds = [
-            Uniform,
-            Storage,
-            Storage,
-            ShadowTexture,
-            ShadowSampler,
-            Texture,
-            Sampler,
-            Texture,
-            Sampler,
-        ];
-        let lighting = Bindings::new(gpu, wgpu::ShaderStages::FRAGMENT, &kinds);
-        let sources = [
-            GEOMETRY_WGSL,
-            FRAME_WGSL,
-            include_str!("../shaders/lighting.wgsl"),
-            include_str!("../shaders/surface.wgsl"),
-        ];
-        Self {
-            module: gpu.shader("surface", &sources),
-            layouts: [geometry.clone(), GpuMaterial::layout(gpu), lighting.layout],
-            built: FxHashMap::default(),
-        }
-    }
-
-    /// For the bindings of `lighting.wgsl`.
-    pub fn lighting(&self) -> Bindings {
-        Bindings::over(self.layouts[2].clone())
-    }
-
-    pub fn get(&mut self, gpu: &Gpu, variant: Variant) -> wgpu::RenderPipeline {
-        let build = || {
-            let Variant { class, features, samples, is_detailed, is_wireframe } = variant;
-            let (maps, alpha) =
-                class.map_or((0, Alpha::Opaque), |class| (class.maps as u8, class.alpha));
-            let constants = [
-                ("DETAILED", f64::from(is_detailed)),
-                ("PANORAMA", features.has_panorama.into()),
-                ("LAMP_SHADOWS", features.has_lamp_shadows.into()),
-                ("LAMPS", (features.lamps as u8).into()),
-                ("MAPS", maps.into()),
-                ("ALPHA", (alpha as u8).into()),
-            ];
-            let unmarks = wgpu::BlendComponent {
-                src_factor: wgpu::BlendFactor::Zero,
-                ..wgpu::BlendComponent::OVER
-            };
-            let blend = (alpha == Alpha::Blend)
-                .then_some(wgpu::BlendState { alpha: unmarks, ..wgpu::BlendState::ALPHA_BLENDING });
-            let mut primitive = class.map(Class::primitive).unwrap_or_default();
-            if is_wireframe && class.is_some() {
-                (primitive.polygon_mode, primitive.cull_mode) = (wgpu::PolygonMode::Line, None);
-            }
-            let spec = PipelineSpec {
-                vertex: if class.is_some() { "place" } else { "cover" },
-                fragment: Some(if class.is_some() { "paint" } else { "paint_sky" }),
-                buffers: if class.is_some() { Class::BUFFERS } else { &[] },
-                constants: &constants,
-                target: Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() }),
-                depth: Some(depth_test(class.is_some() && blend.is_none(), GreaterEqual)),
-                primitive,
-                multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
-            };
-            gpu.render_pipeline(&self.module, &self.layouts.each_ref(), spec)
+impl SurfacePipelines {
+    /// Until its own is compiled, the likest one stands in.
+    pub fn get(
+        &mut self,
+        compiler: &Compiler,
+        shading: Shading,
+        class: Class,
+    ) -> Option<wgpu::RenderPipeline> {
+        let own = self.surfaces.get(compiler, (shading, class), || surface(shading, class));
+        let can_serve = |(how, it): &(Shading, Class)| {
+            (how.samples, how.features.lamps, it.topology)
+                == (shading.samples, shading.features.lamps, class.topology)
         };
-        self.built.entry(variant).or_insert_with(build).clone()
+        let likeness = |(how, it): &(Shading, Class)| {
+            let faces_alike = it.is_double_sided || it.is_mirrored == class.is_mirrored;
+            (
+                faces_alike,
+                how.is_wireframe == shading.is_wireframe,
+                it.alpha == class.alpha,
+                it.maps == class.maps,
+                *how == shading,
+            )
+        };
+        own.or_else(|| {
+            let usable = self.surfaces.ready().filter(|(key, _)| can_serve(key));
+            usable.max_by_key(|(key, _)| likeness(key)).map(|(_, pipeline)| pipeline.clone())
+        })
+    }
+
+    pub fn sky(&mut self, compiler: &Compiler, shading: Shading) -> Option<wgpu::RenderPipeline> {
+        let (count, has_panorama) = (shading.samples, shading.features.has_panorama);
+        self.skies.get(compiler, (count, has_panorama), || PipelineSpec {
+            shader: SHADER,
+            groups: &[Layout::UNUSED, Layout::UNUSED, LIGHTING_LAYOUT],
+            vertex: "cover",
+            fragment: Some("paint_sky"),
+            constants: [("PANORAMA", has_panorama.into())][..].into(),
+            target: Some(LIGHT_FORMAT.into()),
+            depth: Some(depth_test(false, GreaterEqual)),
+            multisample: wgpu::MultisampleState { count, ..Default::default() },
+            ..Default::default()
+        })
+    }
+}
+
+fn surface(
+    Shading { features, samples, is_detailed, is_wireframe }: Shading,
+    class: Class,
+) -> PipelineSpec {
+    let constants = [
+        ("DETAILED", f64::from(is_detailed)),
+        ("PANORAMA", features.has_panorama.into()),
+        ("LAMP_SHADOWS", features.has_lamp_shadows.into()),
+        ("LAMPS", (features.lamps as u8).into()),
+        ("MAPS", (class.maps as u8).into()),
+        ("ALPHA", (class.alpha as u8).into()),
+    ];
+    let unmarks =
+        wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..wgpu::BlendComponent::OVER };
+    let blend = (class.alpha == Alpha::Blend)
+        .then_some(wgpu::BlendState { alpha: unmarks, ..wgpu::BlendState::ALPHA_BLENDING });
+    let mut primitive = class.primitive();
+    if is_wireframe {
+        (primitive.polygon_mode, primitive.cull_mode) = (wgpu::PolygonMode::Line, None);
+    }
+    PipelineSpec {
+        shader: SHADER,
+        groups: &[GEOMETRY_LAYOUT, MAPS_LAYOUT, LIGHTING_LAYOUT],
+        vertex: "place",
+        fragment: Some("paint"),
+        buffers: Class::BUFFERS,
+        constants: constants[..].into(),
+        target: Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() }),
+        depth: Some(depth_test(blend.is_none(), GreaterEqual)),
+        primitive,
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
     }
 }

@@ -1,23 +1,31 @@
 //! The lit pass: solid surfaces, the sky, then blended ones from far to near.
 
+use super::blending::Blending;
 use super::lamps::LampBuffers;
-use super::surface_pipelines::{Pipelines, Variant};
+use super::surface_pipelines::{LIGHTING_LAYOUT, Shading, SurfacePipelines};
 use crate::core::{LaneContext, LaneError, Lifetime, Resources};
-use crate::infra::gpu::{Bindings, Buffer, GpuError, color_target, depth_target};
-use crate::lanes::drawing::{Culler, ShadowAtlas};
+use crate::infra::gpu::{Bindings, GpuError, color_target, depth_target};
+use crate::lanes::drawing::{DepthUse, OrderedDraws, Setting, ShadowAtlas};
+use crate::lanes::render::recording::SEEN;
+use crate::lanes::render::targets::LIGHT_FORMAT;
 use crate::lanes::render::{Pass, PassStage, Recording, ViewMode};
-use crate::view::Frustum;
+
+/// It matches `NEARLY_OPAQUE` in `depth.wgsl`.
+const NEARLY_OPAQUE: f32 = 0.99;
 
 #[derive(Default)]
 pub(super) struct Surfaces {
-    pipelines: Option<Pipelines>,
-    blended: Vec<u32>,
-    blended_list: Option<Buffer>,
+    pipelines: SurfacePipelines,
+    blending: Blending,
+    slots: Vec<u32>,
+    blended: OrderedDraws,
+    /// Those of them that may have opaque parts, which hide their own far side.
+    partly_opaque: OrderedDraws,
 }
 
 /// One view's bindings of `lighting.wgsl`.
 #[derive(Default)]
-struct Lighting(Option<Bindings>);
+struct Lighting(Bindings);
 
 impl Pass for Surfaces {
     fn name(&self) -> &'static str {
@@ -33,61 +41,49 @@ impl Pass for Surfaces {
     }
 
     fn record(&mut self, on: &mut Recording<'_>, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        let Recording { gpu, view, settings, targets, instances, assets, stock, features, .. } =
-            *on;
-        let pipelines = self
-            .pipelines
-            .get_or_insert_with(|| Pipelines::new(gpu, &on.depth_pipelines.bindings.layout));
-        let lighting = bind_lighting(on, pipelines, ctx)?;
-        sort_blended(on, &mut self.blended);
-        let list = gpu.fill(
-            &mut self.blended_list,
-            "blended instances",
-            wgpu::BufferUsages::VERTEX,
-            &self.blended,
-        )?;
-
+        let Recording { gpu, view, settings, targets, drawer, compiler, features, .. } = *on;
         let is_wireframe = view.mode == ViewMode::Wireframe
             && gpu.device().features().contains(wgpu::Features::POLYGON_MODE_LINE);
-        let (color, depth) = match &targets.multisampled[..] {
-            [light, depth] => {
-                let mut color = color_target(&light.view, true);
-                (color.resolve_target, color.ops.store) =
-                    (Some(&targets.light.view), wgpu::StoreOp::Discard);
-                (color, depth_target(&depth.view, true))
-            }
-            _ => (
-                color_target(&targets.light.view, true),
-                depth_target(&targets.depth.view, is_wireframe || !on.has_early_depth),
-            ),
-        };
         let (samples, is_detailed) = (settings.samples(), settings.detailed_shading);
-        let mut pipeline = |class| {
-            pipelines.get(gpu, Variant { class, features, samples, is_detailed, is_wireframe })
-        };
+        let shading = Shading { features, samples, is_detailed, is_wireframe };
+        let lighting = bind_lighting(on, ctx)?;
+        self.blending.sort(drawer.instances, view, &mut self.slots);
+        self.blended.set(gpu, drawer.instances, &self.slots)?;
+        self.slots
+            .retain(|slot| !is_wireframe && drawer.instances.opacity_of(*slot) >= NEARLY_OPAQUE);
+        self.partly_opaque.set(gpu, drawer.instances, &self.slots)?;
 
+        let has_depth = on.has_occluders || on.has_early_depth && samples == 1 && !is_wireframe;
+        let mut depth = depth_target(&targets.surface_depth().view, !has_depth);
+        let mut color =
+            color_target(&targets.multisampled.first().unwrap_or(&targets.light).view, true);
+        if samples > 1 {
+            let store = wgpu::StoreOp::Discard;
+            (color.resolve_target, color.ops.store) = (Some(&targets.light.view), store);
+            depth.depth_ops = depth.depth_ops.map(|ops| wgpu::Operations { store, ..ops });
+        }
+
+        let sky = self.pipelines.sky(compiler, shading);
+        let mut pipeline = |setting: Setting| self.pipelines.get(compiler, shading, setting.class);
         let (mut pass, drawing) = on.begin(Some(color), Some(depth));
-        pass.set_bind_group(0, drawing.geometry, &[0]);
+        drawing.culler.look_from(&mut pass, 0);
         pass.set_bind_group(2, &lighting, &[]);
-        let solid =
-            drawing.culler.draw(&mut pass, instances, assets, |class| pipeline(Some(class)));
-        pass.set_bind_group(1, &stock.no_material.bind_group, &[]);
-        pass.set_pipeline(&pipeline(None));
-        pass.draw(0..3, 0..1);
-        let blended =
-            Culler::draw_list(&mut pass, (&self.blended, list), instances, assets, |class| {
-                pipeline(Some(class))
-            });
-        drawing.timer.count_draws(solid + 1 + blended);
+        let mut calls = drawing.culler.draw(&mut pass, drawer, SEEN, &mut pipeline);
+        if let Some(sky) = sky {
+            pass.set_pipeline(&sky);
+            pass.draw(0..3, 0..1);
+        }
+        let purpose = DepthUse::BehindBlending { samples, color: LIGHT_FORMAT };
+        calls += self.partly_opaque.draw(&mut pass, drawer, |setting| {
+            drawing.depth_pipelines.get(compiler, setting.class, purpose)
+        });
+        calls += self.blended.draw(&mut pass, drawer, &mut pipeline);
+        drawing.timer.count_draws(calls + 1);
         Ok(())
     }
 }
 
-fn bind_lighting(
-    on: &Recording<'_>,
-    pipelines: &Pipelines,
-    ctx: &LaneContext<'_>,
-) -> Result<wgpu::BindGroup, LaneError> {
+fn bind_lighting(on: &Recording<'_>, ctx: &LaneContext<'_>) -> Result<wgpu::BindGroup, LaneError> {
     let (buffers, atlas, stock) = (ctx.get::<LampBuffers>()?, ctx.get::<ShadowAtlas>()?, on.stock);
     let (lamps, cells) = buffers
         .lamps
@@ -105,17 +101,5 @@ fn bind_lighting(
         on.targets.occlusion.last().unwrap_or(&stock.white).into(),
         (&stock.bilinear).into(),
     ];
-    let Lighting(bindings) = &mut *ctx.get_mut::<Lighting>()?;
-    Ok(bindings.get_or_insert_with(|| pipelines.lighting()).group(on.gpu, &bound))
-}
-
-/// Fills `slots` with the blended instances in view, the farthest first.
-fn sort_blended(on: &Recording<'_>, slots: &mut Vec<u32>) {
-    let (instances, frustum) = (on.instances, Frustum::of(&on.view.view_projection()));
-    let is_drawn =
-        |slot: &&u32| !on.settings.culling || frustum.touches(instances.bounds_of(**slot));
-    slots.clear();
-    slots.extend(instances.blended.iter().filter(is_drawn));
-    let ahead = |slot: &u32| instances.bounds_of(*slot).center().dot(on.view.forward());
-    slots.sort_unstable_by(|a, b| ahead(b).total_cmp(&ahead(a)).then(a.cmp(b)));
+    Ok(ctx.get_mut::<Lighting>()?.0.group(on.gpu, LIGHTING_LAYOUT, &bound))
 }

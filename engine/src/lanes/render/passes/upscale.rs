@@ -1,9 +1,8 @@
 //! Enlarges what was shaded at less than the full size, unless the edge filter does.
 
 use crate::core::{LaneContext, LaneError};
-use crate::lanes::render::effects::Effect;
-use crate::lanes::render::{AntiAliasing, ColorTarget};
-use crate::lanes::render::{Pass, PassStage, Recording};
+use crate::lanes::render::effects::Filter;
+use crate::lanes::render::{AntiAliasing, Pass, PassStage, Recording};
 
 pub(super) struct Upscale;
 
@@ -20,7 +19,7 @@ impl Pass for Upscale {
         if let Some(toned) = &on.targets.toned
             && on.settings.anti_aliasing != AntiAliasing::Filter
         {
-            on.apply(Effect::new("enlarge", ColorTarget::FORMAT), toned, on.picture);
+            on.filter(Filter::Enlarge, [Some(toned), None], on.picture);
         }
         Ok(())
     }

@@ -4,8 +4,8 @@
 @group(0) @binding(1) var<storage> lamps: array<Lamp>;
 @group(0) @binding(2) var<storage, read_write> cells: array<u32>;
 
-// Of a word's 32 lamps, those that reach any of the workgroup's cells. Mostly there are none.
-var<workgroup> nearby: atomic<u32>;
+// A bit for each lamp that reaches any of the workgroup's cells. Mostly there are none.
+var<workgroup> nearby: array<atomic<u32>, 128>;
 
 fn slice_start(slice: u32) -> f32 {
     return frame.depth_terms.z + (exp2(f32(slice) / frame.slices.y) - 1.0) / frame.slices.x;
@@ -33,21 +33,27 @@ fn reaches(lamp: u32, box: mat2x3f) -> bool {
     return distance(clamp(center, box[0], box[1]), center) <= lamps[lamp].range;
 }
 
-// One thread for each word of each cell. A workgroup is two whole rows of one slice.
+// One thread for each cell. A workgroup is two whole rows of one slice.
 @compute @workgroup_size(64)
 fn cluster(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) own: u32) {
-    let first_lamp = id.y * 32u;
-    if own < 32u && first_lamp + own < frame.lamps {
-        if reaches(first_lamp + own, box_round(cell_of(id.x - own), cell_of(id.x - own + 63u))) {
-            atomicOr(&nearby, 1u << own);
+    let rows = box_round(cell_of(id.x - own), cell_of(id.x - own + 63u));
+    for (var lamp = own; lamp < frame.lamps; lamp += 64u) {
+        if reaches(lamp, rows) {
+            atomicOr(&nearby[lamp / 32u], 1u << (lamp % 32u));
         }
     }
     workgroupBarrier();
     let box = box_round(cell_of(id.x), cell_of(id.x));
-    var bits = 0u;
-    for (var left = atomicLoad(&nearby); left != 0u; left &= left - 1u) {
-        let bit = firstTrailingBit(left);
-        bits |= u32(reaches(first_lamp + bit, box)) << bit;
+    let start = id.x * (frame.cell_words + 1u);
+    var used = vec2u(frame.cell_words, 0u);
+    for (var word = 0u; word < frame.cell_words; word++) {
+        var bits = 0u;
+        for (var left = atomicLoad(&nearby[word]); left != 0u; left &= left - 1u) {
+            let bit = firstTrailingBit(left);
+            bits |= u32(reaches(word * 32u + bit, box)) << bit;
+        }
+        cells[start + 1u + word] = bits;
+        used = select(used, vec2u(min(used.x, word), word + 1u), bits != 0u);
     }
-    cells[id.x * frame.cell_words + id.y] = bits;
+    cells[start] = used.x | (used.y << 16u);
 }

@@ -54,13 +54,16 @@ struct Frame {
     atlas_texel: vec2f,
     suns: u32,
     lamps: u32,
-    // Words of lamps' bits in each cell, or zero when every lamp is tried.
+    // Words of lamps' bits in each cell, or zero when every lamp is tried. One more comes before
+    // them, whose halves are the first of them that has any bits, and the first past the last.
     cell_words: u32,
     cascades: u32,
     mode: u32,
     soft_shadows: u32,
     occlusion_samples: u32,
     pixels_per_point: f32,
+    // What stands for one in this scene.
+    metre: f32,
     diffuse: array<vec4f, 9>,
     sun_lights: array<Sun, 4>,
     tiles: array<Tile, 64>,

@@ -161,9 +161,10 @@ fn all_lamplight(surface: Surface, uv: vec2f, ahead: f32) -> vec3f {
     }
     let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
     let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
-    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * frame.cell_words;
-    for (var word = 0u; word < frame.cell_words; word++) {
-        for (var bits = cells[first + word]; bits != 0u; bits &= bits - 1u) {
+    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * (frame.cell_words + 1u);
+    let used = cells[first];
+    for (var word = used & 0xffffu; word < (used >> 16u); word++) {
+        for (var bits = cells[first + 1u + word]; bits != 0u; bits &= bits - 1u) {
             sum += lamplight(surface, word * 32u + firstTrailingBit(bits));
         }
     }

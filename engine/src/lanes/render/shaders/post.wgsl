@@ -5,7 +5,10 @@
 @group(0) @binding(2) var extra: texture_2d<f32>;
 @group(0) @binding(3) var depths: texture_2d<f32>;
 @group(0) @binding(4) var bilinear: sampler;
+@group(0) @binding(5) var written: texture_storage_2d<rgba8unorm, write>;
 
+// It matches `Filter`.
+override FILTER: u32 = 0u;
 override SHARPENS: bool = false;
 override BLOOMS: bool = false;
 
@@ -44,8 +47,7 @@ fn slope(center: vec3f, pixel: vec2i, step: vec2i) -> vec3f {
 }
 
 // How open to the sky each point is, from the depths in a spiral around it, at half size.
-@fragment
-fn occlude(in: Pixel) -> @location(0) vec4f {
+fn occlude(in: Pixel) -> vec4f {
     let pixel = vec2i(in.position.xy) * 2;
     if textureLoad(depths, pixel, 0).r == 0.0 {
         return vec4f(1.0);
@@ -53,7 +55,7 @@ fn occlude(in: Pixel) -> @location(0) vec4f {
     let center = seen_at(pixel);
     let normal = normalize(cross(slope(center, pixel, vec2i(0, 1)), slope(center, pixel, vec2i(1, 0))));
     let metres_a_pixel = 2.0 * frame.half_extent.y * mix(1.0, -center.z, frame.is_perspective) / frame.shaded.y;
-    let pixels = min(0.7 / metres_a_pixel, 0.08 * frame.shaded.y);
+    let pixels = min(0.7 * frame.metre / metres_a_pixel, 0.08 * frame.shaded.y);
     let radius = pixels * metres_a_pixel;
     // Sixteen phases in a square of four, which the smoothing pass averages away.
     let tile = vec2u(in.position.xy) % 4u;
@@ -70,8 +72,7 @@ fn occlude(in: Pixel) -> @location(0) vec4f {
     return vec4f(saturate(1.0 - 1.8 * blocked / f32(frame.occlusion_samples)));
 }
 
-@fragment
-fn smooth_out(in: Pixel) -> @location(0) vec4f {
+fn smooth_out(in: Pixel) -> vec4f {
     return around(in.uv + 0.5 / vec2f(textureDimensions(source)), 1.0);
 }
 
@@ -102,8 +103,7 @@ fn light_at(pixel: vec2i) -> vec3f {
     return textureLoad(source, clamp(pixel, vec2i(0), vec2i(frame.shaded) - 1), 0).rgb;
 }
 
-@fragment
-fn tone_map(in: Pixel) -> @location(0) vec4f {
+fn tone_map(in: Pixel) -> vec4f {
     let pixel = vec2i(in.position.xy);
     let texel = textureLoad(source, pixel, 0);
     var light = texel.rgb;
@@ -124,14 +124,12 @@ fn tone_map(in: Pixel) -> @location(0) vec4f {
     return vec4f(select(1.055 * pow(c, vec3f(1.0 / 2.4)) - 0.055, c * 12.92, c <= vec3f(0.0031308)), 1.0);
 }
 
-@fragment
-fn enlarge(in: Pixel) -> @location(0) vec4f {
+fn enlarge(in: Pixel) -> vec4f {
     return sample(in.uv);
 }
 
 // Finds the way that an edge runs from the brightness at four corners, and blurs along it.
-@fragment
-fn filter_edges(in: Pixel) -> @location(0) vec4f {
+fn filter_edges(in: Pixel) -> vec4f {
     let texel = 1.0 / frame.shaded;
     let center = sample(in.uv);
     let corners = vec4f(
@@ -147,6 +145,30 @@ fn filter_edges(in: Pixel) -> @location(0) vec4f {
     let reach = clamp(0.5 * length(along) / (min(abs(along.x), abs(along.y)) + 0.02), 0.5, 1.6);
     let step = normalize(along) * texel * reach;
     return (center + sample(in.uv + step) + sample(in.uv - step)) / 3.0;
+}
+
+fn filtered(in: Pixel) -> vec4f {
+    switch FILTER {
+        case 0u: { return occlude(in); }
+        case 1u: { return smooth_out(in); }
+        case 2u: { return tone_map(in); }
+        case 3u: { return enlarge(in); }
+        default: { return filter_edges(in); }
+    }
+}
+
+@fragment
+fn draw_filtered(in: Pixel) -> @location(0) vec4f {
+    return filtered(in);
+}
+
+@compute @workgroup_size(8, 8)
+fn compute_filtered(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(written);
+    if all(id.xy < size) {
+        let middle = vec2f(id.xy) + 0.5;
+        textureStore(written, id.xy, filtered(Pixel(vec4f(middle, 0.0, 1.0), middle / vec2f(size))));
+    }
 }
 
 // `source` is the selection's mask.

@@ -1,12 +1,12 @@
 // Surfaces and the sky behind them.
 
-@group(1) @binding(3) var metal_map: texture_2d<f32>;
+@group(1) @binding(3) var metal_map: Map;
 @group(1) @binding(4) var metal_sampler: sampler;
-@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(5) var normal_map: Map;
 @group(1) @binding(6) var normal_sampler: sampler;
-@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(7) var occlusion_map: Map;
 @group(1) @binding(8) var occlusion_sampler: sampler;
-@group(1) @binding(9) var emissive_map: texture_2d<f32>;
+@group(1) @binding(9) var emissive_map: Map;
 @group(1) @binding(10) var emissive_sampler: sampler;
 
 // None, the colour alone, or all.
@@ -28,11 +28,19 @@ struct Fragment {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) tangent: vec4f,
-    @location(3) uvs: vec4f,
+    @location(3) color_uv: vec2f,
     @location(4) color: vec4f,
     @location(5) @interpolate(flat, either) emissive: vec3f,
     // Roughness, metalness, whether it is unlit, and whether it ignores its texture's alpha.
     @location(6) @interpolate(flat, either) finish: vec4f,
+    @location(7) @interpolate(flat, either) color_layer: u32,
+    @location(8) @interpolate(flat, either) alpha_cutoff: f32,
+    // For the metal and the normal map, then for the occlusion and the emissive one.
+    @location(9) first_uvs: vec4f,
+    @location(10) last_uvs: vec4f,
+    @location(11) @interpolate(flat, either) layers: vec4u,
+    // Of the normal map and of the occlusion map.
+    @location(12) @interpolate(flat, either) strengths: vec2f,
 }
 
 @vertex
@@ -50,23 +58,36 @@ fn place(in: Vertex) -> Fragment {
     let normal = in.normal.xyz * cofactors * handedness;
     let size = max(abs(normal.x), max(abs(normal.y), abs(normal.z)));
     let flags = vec2f((vec2u(look.flags) & vec2u(UNLIT, IGNORES_ALPHA)) != vec2u(0u));
-    return Fragment(
-        viewpoint.view_projection * vec4f(position, 1.0),
-        position,
-        normalize(select(vec3f(0.0, 1.0, 0.0), normal / size, size > 0.0)),
-        vec4f(vec4f(in.tangent.xyz, 0.0) * pose, in.tangent.w * handedness),
-        in.uvs,
-        look.color * vec4f(in.color.rgb, max(in.color.a, flags.y)),
-        look.emissive,
-        vec4f(look.roughness, look.metallic, flags),
-    );
+    var out: Fragment;
+    out.clip = viewpoint.view_projection * vec4f(position, 1.0);
+    out.position = position;
+    out.normal = normalize(select(vec3f(0.0, 1.0, 0.0), normal / size, size > 0.0));
+    out.color = look.color * vec4f(in.color.rgb, max(in.color.a, flags.y));
+    out.emissive = look.emissive;
+    out.finish = vec4f(look.roughness, look.metallic, flags);
+    let row = look.material;
+    if ALPHA > 0u {
+        out.alpha_cutoff = materials[row].alpha_cutoff;
+    }
+    if MAPS > 0u {
+        out.color_uv = uv_for(row, 0u, in.uvs);
+        out.color_layer = layer_of(row, 0u);
+    }
+    if MAPS > 1u {
+        out.tangent = vec4f(vec4f(in.tangent.xyz, 0.0) * pose, in.tangent.w * handedness);
+        out.first_uvs = vec4f(uv_for(row, 1u, in.uvs), uv_for(row, 2u, in.uvs));
+        out.last_uvs = vec4f(uv_for(row, 3u, in.uvs), uv_for(row, 4u, in.uvs));
+        out.layers = vec4u(layer_of(row, 1u), layer_of(row, 2u), layer_of(row, 3u), layer_of(row, 4u));
+        out.strengths = vec2f(materials[row].normal_scale, materials[row].occlusion_strength);
+    }
+    return out;
 }
 
 fn bumped(in: Fragment, normal: vec3f) -> vec3f {
-    let stored = textureSample(normal_map, normal_sampler, uv_for(2u, in.uvs)).xyz * 2.0 - 1.0;
+    let stored = read_map(normal_map, normal_sampler, in.first_uvs.zw, in.layers.y).xyz * 2.0 - 1.0;
     let along = in.tangent.xyz - normal * dot(normal, in.tangent.xyz);
     let tangent = along * inverseSqrt(max(dot(along, along), 1e-30));
-    let across = stored.xy * material.normal_scale;
+    let across = stored.xy * in.strengths.x;
     let tilt = tangent * across.x + cross(normal, tangent) * in.tangent.w * across.y;
     return normalize(tilt + normal * max(stored.z, 1e-3));
 }
@@ -82,19 +103,19 @@ fn paint(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) ve
     surface.face = normalize(in.normal);
     surface.normal = surface.face;
     if MAPS > 0u {
-        let texel = textureSample(color_map, color_sampler, uv_for(0u, in.uvs));
+        let texel = read_map(color_map, color_sampler, in.color_uv, in.color_layer);
         color *= vec4f(texel.rgb, max(texel.a, in.finish.w));
     }
     if MAPS > 1u {
-        finish *= textureSample(metal_map, metal_sampler, uv_for(1u, in.uvs)).gb;
-        emissive *= textureSample(emissive_map, emissive_sampler, uv_for(4u, in.uvs)).rgb;
+        finish *= read_map(metal_map, metal_sampler, in.first_uvs.xy, in.layers.x).gb;
+        emissive *= read_map(emissive_map, emissive_sampler, in.last_uvs.zw, in.layers.w).rgb;
         if DETAILED {
-            let baked = textureSample(occlusion_map, occlusion_sampler, uv_for(3u, in.uvs)).r;
-            open = mix(1.0, baked, material.occlusion_strength);
+            let baked = read_map(occlusion_map, occlusion_sampler, in.last_uvs.xy, in.layers.z).r;
+            open = mix(1.0, baked, in.strengths.y);
             surface.normal = bumped(in, surface.face);
         }
     }
-    if ALPHA > 0u && color.a < material.alpha_cutoff {
+    if ALPHA > 0u && color.a < in.alpha_cutoff {
         discard;
     }
     surface.face *= select(-1.0, 1.0, is_front);

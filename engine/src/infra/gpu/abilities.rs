@@ -1,0 +1,57 @@
+//! What adapters differ in.
+
+use wgpu::Features;
+
+use super::Gpu;
+
+/// The best way in which a device takes draws that the GPU has written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MultiDraw {
+    /// One call takes as many as the GPU has counted, and wgpu does not look at them.
+    Counted,
+    /// One call takes them all, the empty ones too. Metal is so.
+    Uncounted,
+    /// A draw cannot name its first instance, so each takes a call. OpenGL ES is so.
+    OneByOne,
+}
+
+impl Gpu {
+    pub(crate) fn multi_draw(&self) -> MultiDraw {
+        let features = self.device().features();
+        if !features.contains(Features::INDIRECT_FIRST_INSTANCE) {
+            MultiDraw::OneByOne
+        } else if features.contains(Features::MULTI_DRAW_INDIRECT_COUNT) {
+            MultiDraw::Counted
+        } else {
+            MultiDraw::Uncounted
+        }
+    }
+
+    pub(crate) fn has_compressed_textures(&self) -> bool {
+        self.device().features().contains(Features::TEXTURE_COMPRESSION_BC)
+    }
+
+    /// On OpenGL wgpu guesses a texture's kind from its layers, and cannot copy compressed ones.
+    pub(crate) fn has_layered_textures(&self) -> bool {
+        !self.is_opengl()
+    }
+
+    /// Whether a shader can read a multisampled texture.
+    pub(crate) fn reads_samples(&self) -> bool {
+        !self.is_opengl()
+    }
+
+    /// OpenGL has one context, so a second thread that compiled would hold up the first.
+    pub(super) fn compiles_in_parallel(&self) -> bool {
+        !self.is_opengl()
+    }
+
+    /// Whether work on a whole picture is quicker in a compute pass than in a triangle over it.
+    pub(crate) fn computes_pixels(&self) -> bool {
+        !self.is_opengl() && !self.is_software()
+    }
+
+    fn is_opengl(&self) -> bool {
+        self.info().backend == wgpu::Backend::Gl
+    }
+}

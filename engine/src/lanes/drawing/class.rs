@@ -1,0 +1,70 @@
+//! The kinds of surface that need pipelines of their own.
+
+use crate::assets::gpu::VERTEX_LAYOUT;
+use crate::assets::{AlphaMode, Part, Topology};
+use crate::components::Material;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Alpha {
+    Opaque,
+    Mask,
+    Blend,
+}
+
+/// Which of a material's textures its shader reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Maps {
+    None,
+    Color,
+    All,
+}
+
+/// All about a batch that needs a pipeline of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Class {
+    pub alpha: Alpha,
+    pub maps: Maps,
+    pub topology: Topology,
+    pub is_double_sided: bool,
+    pub is_mirrored: bool,
+}
+
+impl Class {
+    pub const BUFFERS: &[Option<wgpu::VertexBufferLayout<'static>>] = &[
+        Some(VERTEX_LAYOUT),
+        Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<u32>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![5 => Uint32],
+        }),
+    ];
+
+    pub(super) fn of(part: &Part, own: Option<&Material>, is_mirrored: bool) -> Self {
+        let alpha = match part.material.alpha {
+            _ if own.is_some_and(|own| own.opacity < 1.0) => Alpha::Blend,
+            AlphaMode::Opaque => Alpha::Opaque,
+            AlphaMode::Mask(_) => Alpha::Mask,
+            AlphaMode::Blend => Alpha::Blend,
+        };
+        let maps = match part.material.slots() {
+            [None, None, None, None, None] => Maps::None,
+            [_, None, None, None, None] => Maps::Color,
+            _ => Maps::All,
+        };
+        let is_double_sided = part.material.double_sided || own.is_some_and(|own| own.double_sided);
+        Self { alpha, maps, topology: part.mesh.topology, is_double_sided, is_mirrored }
+    }
+
+    pub fn primitive(self) -> wgpu::PrimitiveState {
+        wgpu::PrimitiveState {
+            topology: match self.topology {
+                Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+                Topology::Lines => wgpu::PrimitiveTopology::LineList,
+                Topology::Points => wgpu::PrimitiveTopology::PointList,
+            },
+            front_face: if self.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
+            cull_mode: (!self.is_double_sided).then_some(wgpu::Face::Back),
+            ..Default::default()
+        }
+    }
+}
