@@ -6,16 +6,20 @@ import struct
 import zlib
 
 
-def png(size, pixel, channels=3):
+def png_of(chunks):
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
+    return b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*it) for it in [*chunks, (b"IEND", b"")])
+
+
+def png(size, pixel, channels=3):
     def row(y):
         return bytes(max(0, min(255, round(c))) for x in range(size) for c in pixel((x + 0.5) / size, (y + 0.5) / size))
 
     header = struct.pack(">IIBBBBB", size, size, 8, 2 if channels == 3 else 6, 0, 0, 0)
     data = zlib.compress(b"".join(b"\0" + row(y) for y in range(size)), 9)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+    return png_of([(b"IHDR", header), (b"IDAT", data)])
 
 
 _random = random.Random(7)
@@ -31,7 +35,7 @@ def noise(u, v, across, down):
     return (at(i, j) * (1 - s) + at(i + 1, j) * s) * (1 - t) + (at(i, j + 1) * (1 - s) + at(i + 1, j + 1) * s) * t
 
 
-def masonry(across, down, warm, cool, mortar):
+def masonry_pixel(across, down, warm, cool, mortar):
     def pixel(u, v):
         row = int(v * down)
         x = u * across + 0.5 * (row % 2)
@@ -42,7 +46,11 @@ def masonry(across, down, warm, cool, mortar):
         inside = max(0, min(1, (edge - 0.003) * 260))
         return [m + (s - m) * inside for m, s in zip(mortar, stone)]
 
-    return png(256, pixel)
+    return pixel
+
+
+def masonry(*pattern):
+    return png(256, masonry_pixel(*pattern))
 
 
 def wood():

@@ -1,66 +1,107 @@
-//! Khora's side of `scripts/bench render`. Bevy's is `scripts/peers/bevy-frame`.
+//! Khora's side of `scripts/bench render` and `levels`. Bevy's is `scripts/peers/bevy-frame`.
+//!
+//! Its options: `NAME.png` keeps the last picture, `NAME.glb` only exports the level, and
+//! `strategies` times each of those, or with `matched` the settings that Bevy is given.
 
+mod strategies;
 mod workload;
 
 use std::error::Error;
-use std::time::{Duration, Instant};
 
-use khora_engine::control::Record;
 use khora_engine::core::StrategyId;
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::lanes::render::{RenderLane, RenderSettings};
+use khora_engine::lanes::shadow::{ShadowLane, ShadowSettings};
+use khora_engine::plugins::Spinner;
 use khora_engine::sdk::prelude::*;
 use workload::{Kind, Workload};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let gpu = Gpu::headless()?;
     if std::env::args().any(|word| word == "adapter") {
+        let gpu = Gpu::headless()?;
         println!("{gpu:?}{}", if gpu.is_software() { ", software" } else { "" });
         return Ok(());
     }
     let work = Workload::from_arguments();
-    let is_moving = work.kind == Kind::Moving;
-    let plugin = move |setup: &mut Setup| {
-        // As Bevy's camera is: four samples, and neither bloom nor occlusion.
-        let mut matched = RenderSettings::ULTRA;
-        (matched.bloom, matched.occlusion_samples) = (false, 0);
-        setup.lane(AgentId::RENDER, RenderLane::new("matched", matched, 35.0));
-        setup.system(|game| {
-            game.query_mut::<(&mut Transform, With<Camera>)>()
-                .for_each(|(it, ())| it.rotation.y += workload::TURN_DEGREES)
-        });
-        if is_moving {
-            setup.system(|game| {
-                game.query_mut::<(&mut Transform, With<Mesh>)>()
-                    .par_for_each(|(it, ())| it.translation.y += workload::RISE)
-            });
-        }
-    };
-    let mut engine =
-        Engine::builder().gpu(gpu.clone()).pace(Pace::Stepped { fps: 60.0 }).plugin(plugin).build();
-    engine.governor_mut().pin(AgentId::RENDER, Some(StrategyId::new("matched")))?;
-    engine.governor_mut().pin(AgentId::SHADOW, Some(StrategyId::new("low")))?;
+    let kind = work.kind;
+    let builder = Engine::builder().plugin(move |setup: &mut Setup| set_up(setup, kind));
+    if let Some(path) = work.file(".glb") {
+        let engine = open(builder.build(), &work)?;
+        let exported =
+            khora_engine::export::glb(engine.document(), engine.world(), engine.projection())?;
+        return Ok(std::fs::write(path, exported.bytes)?);
+    }
+
+    // A stepped engine waits for the GPU in each frame, and one in real time goes on.
+    let pace = if work.has("strategies") { Pace::Stepped { fps: 60.0 } } else { Pace::RealTime };
+    let gpu = Gpu::headless()?;
+    let mut engine = open(builder.gpu(gpu.clone()).pace(pace).build(), &work)?;
+    for (agent, strategy) in
+        [(AgentId::RENDER, "matched"), (AgentId::SHADOW, "matched"), (AgentId::ASSET, "eager")]
+    {
+        engine.governor_mut().pin(agent, Some(StrategyId::new(strategy)))?;
+    }
     engine.play();
-    let camera = build(engine.played_world_mut().ok_or("it does not play")?, &work);
+    if kind != Kind::Level {
+        build(engine.played_world_mut().ok_or("it does not play")?, &work);
+    }
     engine.sync();
-    work.measure(|| {
-        let (start, mut cpu) = (Instant::now(), Duration::ZERO);
-        engine.frame(engine.view_through(camera, work.size.into()).as_ref());
-        let whole = start.elapsed();
-        engine.governor_mut().drain_records(|record| {
-            if let Record::Frame(frame) = record {
-                cpu = Duration::from_secs_f32(frame.cpu_ms / 1000.0);
-            }
-        });
-        (whole, cpu)
-    });
-    if let Some(path) = work.picture {
+    engine.boot(Some(&engine.camera_view(work.size.into())));
+    if work.has("strategies") {
+        strategies::measure(&mut engine, &work)?;
+    } else {
+        let frame = |finished| {
+            engine.frame(Some(&engine.camera_view(work.size.into())));
+            engine.governor_mut().drain_records(|_| ());
+            gpu.queue().on_submitted_work_done(finished);
+        };
+        work.sustain(frame, || gpu.poll().expect("the GPU is there"));
+    }
+    if gpu.error_count() > 0 || engine.governor().statuses().any(|it| !it.message.is_empty()) {
+        return Err("a frame has failed".into());
+    }
+    if let Some(path) = work.file(".png") {
         engine.picture().read(&gpu)?.save(path)?;
     }
     Ok(())
 }
 
-fn build(world: &mut World, work: &Workload) -> Entity {
+fn open(mut engine: Engine, work: &Workload) -> Result<Engine, Box<dyn Error>> {
+    if work.kind == Kind::Level {
+        engine.load(&work.what)?;
+    }
+    engine.wait_for_assets().into_iter().next().map_or(Ok(engine), |problem| Err(problem.into()))
+}
+
+fn set_up(setup: &mut Setup, kind: Kind) {
+    // As Bevy's camera is: four samples, neither bloom nor ambient occlusion, and one shadow tap.
+    let (mut render, mut shadow) = (RenderSettings::ULTRA, ShadowSettings::LOW);
+    (render.bloom, render.occlusion_samples) = (false, 0);
+    if kind == Kind::Level {
+        (shadow.cascades, shadow.cascade_side) = (4, workload::CASCADE_SIDE);
+        (shadow.lamp_tiles, shadow.lamp_side) = (6 * workload::SHADOWED_LAMPS, workload::LAMP_SIDE);
+    }
+    setup.lane(AgentId::RENDER, RenderLane::new("matched", render, 35.0));
+    setup.lane(AgentId::SHADOW, ShadowLane::new("matched", shadow, 15.0));
+
+    // Things move by the frame, so that both engines draw the same ones however fast they are.
+    setup.component::<Spinner>().system(move |game| match kind {
+        Kind::Level => game
+            .query_mut::<(&mut Transform, With<Spinner>)>()
+            .for_each(|(it, ())| it.rotation.y += workload::SPIN_DEGREES),
+        _ => game
+            .query_mut::<(&mut Transform, With<Camera>)>()
+            .for_each(|(it, ())| it.rotation.y += workload::TURN_DEGREES),
+    });
+    if kind == Kind::Moving {
+        setup.system(|game| {
+            game.query_mut::<(&mut Transform, With<Mesh>)>()
+                .par_for_each(|(it, ())| it.translation.y += workload::RISE)
+        });
+    }
+}
+
+fn build(world: &mut World, work: &Workload) {
     world.spawn_batch(work.cubes().map(|(at, scale)| {
         (Transform { scale: scale.into(), ..Transform::at(at.into()) }, Mesh::default())
     }));
@@ -88,5 +129,5 @@ fn build(world: &mut World, work: &Workload) -> Entity {
     world.spawn((
         Transform { rotation: Vec3::X * pitch, ..Transform::at(eye.into()) },
         Camera { fov: workload::FOV_DEGREES, ..Camera::default() },
-    ))
+    ));
 }

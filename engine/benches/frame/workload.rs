@@ -1,56 +1,93 @@
 //! The scenes and the timing that Khora's and Bevy's frame benchmarks share.
 
 use std::f64::consts::TAU;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 pub const FOV_DEGREES: f32 = 45.0;
-/// What the camera turns, and a moving cube rises, in each frame.
+/// What the camera turns among cubes, and a moving cube rises, in each frame.
 pub const TURN_DEGREES: f32 = 0.15;
 pub const RISE: f32 = 0.002;
+/// What a level's camera rig and moving props turn in each frame.
+pub const SPIN_DEGREES: f32 = 0.5;
 pub const LAMP_RANGE: f32 = 8.0;
+/// A level's shadows: four cascades, and the nearest point lights.
+pub const CASCADE_SIDE: u32 = 2048;
+pub const SHADOWED_LAMPS: u32 = 6;
+pub const LAMP_SIDE: u32 = 512;
+
 const SHELL_RADIUS: f64 = 500.0;
+const WARMING_FRAMES: usize = 40;
+/// As many as a window's swap chain allows.
+const FRAMES_IN_FLIGHT: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Still,
     Moving,
     Lights,
+    Level,
 }
 
 pub struct Workload {
     pub kind: Kind,
-    count: usize,
+    /// A level's file, or else how many cubes or lights there are.
+    pub what: String,
     pub size: [u32; 2],
-    frames: usize,
-    pub picture: Option<String>,
+    pub frames: usize,
+    options: Vec<String>,
 }
+
+/// Is to be called once the GPU has finished a frame.
+pub type Finished = Box<dyn FnOnce() + Send>;
 
 impl Workload {
     pub fn from_arguments() -> Self {
         let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
         let number = |at: usize| words.get(at)?.parse::<u32>().ok().filter(|number| *number > 0);
-        let kinds = [("static", Kind::Still), ("moving", Kind::Moving), ("lights", Kind::Lights)];
+        let kinds = [
+            ("static", Kind::Still),
+            ("moving", Kind::Moving),
+            ("lights", Kind::Lights),
+            ("level", Kind::Level),
+        ];
         let read = || {
             let (_, kind) = kinds
                 .into_iter()
                 .find(|(name, _)| words.first().is_some_and(|word| word == name))?;
             Some(Self {
                 kind,
-                count: number(1)? as usize,
+                what: words.get(1).filter(|_| kind == Kind::Level || number(1).is_some())?.clone(),
                 size: [number(2)?, number(3)?],
                 frames: number(4)? as usize,
-                picture: words.get(5).cloned(),
+                options: words[5..].to_vec(),
             })
         };
         read().unwrap_or_else(|| {
-            eprintln!("usage: static|moving|lights COUNT WIDTH HEIGHT FRAMES [PICTURE.png]");
+            eprintln!(
+                "usage: static|moving|lights|level COUNT|FILE WIDTH HEIGHT FRAMES [OPTION...]"
+            );
             std::process::exit(2)
         })
     }
 
+    pub fn has(&self, option: &str) -> bool {
+        self.options.iter().any(|it| it == option)
+    }
+
+    /// The option that is a file's name with this ending.
+    pub fn file(&self, ending: &str) -> Option<&str> {
+        self.options.iter().map(String::as_str).find(|it| it.ends_with(ending))
+    }
+
+    fn count(&self) -> usize {
+        self.what.parse().unwrap_or(0)
+    }
+
     /// Each one's place and scale: spread evenly over a sphere round the camera, or one floor.
     pub fn cubes(&self) -> impl Iterator<Item = ([f32; 3], [f32; 3])> {
-        let (count, is_floor) = (self.count, self.kind == Kind::Lights);
+        let (count, is_floor) = (self.count(), self.kind == Kind::Lights);
         (0..if is_floor { 1 } else { count }).map(move |index| {
             let (up, around) = (
                 1.0 - 2.0 * (index as f64 + 0.5) / count as f64,
@@ -65,7 +102,7 @@ impl Workload {
 
     /// Each one's place and colour, on a disc above the floor.
     pub fn lamps(&self) -> impl Iterator<Item = ([f32; 3], [f32; 3])> {
-        (0..if self.kind == Kind::Lights { self.count } else { 0 }).map(|index| {
+        (0..if self.kind == Kind::Lights { self.count() } else { 0 }).map(|index| {
             let (radius, around) = (2.4 * (index as f32 + 0.5).sqrt(), index as f32 * 2.399_963);
             (
                 [radius * around.cos(), 2.0, radius * around.sin()],
@@ -79,14 +116,30 @@ impl Workload {
         if self.kind == Kind::Lights { ([0.0, 70.0, 0.0], -70.0) } else { ([0.0; 3], 0.0) }
     }
 
-    /// Prints the median milliseconds of a whole frame, and of its part before waiting for the GPU.
-    pub fn measure(&self, mut frame: impl FnMut() -> (Duration, Duration)) {
-        (0..self.frames.min(40)).for_each(|_| _ = frame());
-        let (whole, cpu): (Vec<_>, Vec<_>) = (0..self.frames).map(|_| frame()).unzip();
-        let [whole, cpu] = [whole, cpu].map(|mut times| {
-            times.sort();
-            times[times.len() / 2].as_secs_f64() * 1000.0
-        });
-        println!("{whole:.3} {cpu:.3}");
+    /// Runs frames back to back, and prints the mean milliseconds from one to the next. `frame`
+    /// has what it is given called when its work is done, which `poll` finds out.
+    pub fn sustain(&self, mut frame: impl FnMut(Finished), poll: impl Fn()) {
+        let mut run = |frames: usize| {
+            let (start, unfinished) = (Instant::now(), Arc::new(AtomicUsize::new(0)));
+            let wait_for = |most: usize| {
+                poll();
+                while unfinished.load(Ordering::Acquire) > most {
+                    std::thread::sleep(Duration::from_micros(20));
+                    poll();
+                }
+            };
+            for _ in 0..frames {
+                wait_for(FRAMES_IN_FLIGHT - 1);
+                unfinished.fetch_add(1, Ordering::AcqRel);
+                let unfinished = Arc::clone(&unfinished);
+                frame(Box::new(move || {
+                    unfinished.fetch_sub(1, Ordering::AcqRel);
+                }));
+            }
+            wait_for(0);
+            start.elapsed()
+        };
+        run(self.frames.min(WARMING_FRAMES));
+        println!("{:.4}", run(self.frames).as_secs_f64() * 1000.0 / self.frames as f64);
     }
 }

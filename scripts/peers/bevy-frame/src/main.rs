@@ -1,56 +1,105 @@
-//! Bevy's side of `scripts/bench render`. Khora's is `engine/benches/frame`.
+//! Bevy's side of `scripts/bench render` and `levels`. Khora's is `engine/benches/frame`.
+//!
+//! Its options: `NAME.png` keeps the last picture, and `gpu-culling` and `occlusion` turn on what
+//! is quicker for some scenes and slower for others.
 
+mod level;
 #[path = "../../../../engine/benches/frame/workload.rs"]
 mod workload;
 
-use std::time::Instant;
-
+use bevy::asset::UnapprovedPathMode;
 use bevy::camera::RenderTarget;
-use bevy::core_pipeline::tonemapping::Tonemapping;
-use bevy::light::NotShadowCaster;
+use bevy::camera::visibility::NoCpuCulling;
+use bevy::core_pipeline::prepass::DepthPrepass;
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::{NotShadowCaster, ShadowFilteringMethod};
 use bevy::prelude::*;
-
+use bevy::render::RenderPlugin;
+use bevy::render::occlusion_culling::OcclusionCulling;
 use bevy::render::render_resource::{PollType, TextureFormat};
-use bevy::render::renderer::RenderDevice;
+use bevy::render::renderer::{RenderDevice, RenderQueue};
+use bevy::render::settings::{InstanceFlags, WgpuSettings};
 use bevy::render::view::screenshot::{Screenshot, save_to_disk};
-use bevy::render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin};
+use bevy::transform::systems::StaticTransformOptimizations;
 use bevy::window::ExitCondition;
 use workload::{Kind, Workload};
+
+/// Things move only while this is there, so that both engines draw the same frames.
+#[derive(Resource)]
+struct Playing;
 
 fn main() {
     let work = Workload::from_arguments();
     let mut app = App::new();
     let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-    let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
-    // A frame is timed until the GPU is done, so the next may not overlap it.
-    app.add_plugins(DefaultPlugins.set(window).set(render).disable::<PipelinedRenderingPlugin>());
-    app.add_systems(Update, |mut camera: Single<&mut Transform, With<Camera>>| camera.rotate_y(workload::TURN_DEGREES.to_radians()));
-    if work.kind == Kind::Moving {
-        app.add_systems(Update, |mut cubes: Query<&mut Transform, With<Mesh3d>>| {
-            cubes.par_iter_mut().for_each(|mut cube| cube.translation.y += workload::RISE);
-        });
-    }
+    // With no flags, wgpu does not validate its indirect draws.
+    let render_creation = WgpuSettings { instance_flags: InstanceFlags::empty(), ..default() }.into();
+    let render = RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() };
+    let assets = AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() };
+    app.add_plugins(DefaultPlugins.set(window).set(render).set(assets));
+    add_motion(&mut app, work.kind);
     app.finish();
     app.cleanup();
-    let target = build(app.world_mut(), &work);
-    let device = app.world().resource::<RenderDevice>().clone();
-    let mut frame = |app: &mut App| {
-        let start = Instant::now();
+    match work.kind {
+        Kind::Level => level::load(&mut app, &work.what),
+        _ => build(app.world_mut(), &work),
+    }
+    let target = choose_settings(app.world_mut(), &work);
+    (0..5).for_each(|_| app.update());
+
+    let (device, queue) = (app.world().resource::<RenderDevice>().clone(), app.world().resource::<RenderQueue>().clone());
+    app.insert_resource(Playing);
+    let frame = |finished| {
         app.update();
-        let cpu = start.elapsed();
-        device.poll(PollType::wait_indefinitely()).expect("the GPU finishes");
-        (start.elapsed(), cpu)
+        queue.on_submitted_work_done(finished);
     };
-    work.measure(|| frame(&mut app));
-    if let Some(path) = work.picture {
-        app.world_mut().spawn(Screenshot::image(target)).observe(save_to_disk(path));
-        (0..10).for_each(|_| _ = frame(&mut app));
+    work.sustain(frame, || drop(device.poll(PollType::Poll).expect("the GPU is there")));
+    app.world_mut().remove_resource::<Playing>();
+    if let Some(path) = work.file(".png") {
+        let shot = app.world_mut().spawn(Screenshot::image(target)).observe(save_to_disk(path.to_owned())).id();
+        while app.world().get_entity(shot).is_ok() {
+            app.update();
+        }
     }
 }
 
-fn build(world: &mut World, work: &Workload) -> Handle<Image> {
+fn add_motion(app: &mut App, kind: Kind) {
+    let is_playing = resource_exists::<Playing>;
+    if kind == Kind::Level {
+        app.add_systems(Update, level::spin.run_if(is_playing));
+        return;
+    }
+    let turn = |mut camera: Single<&mut Transform, With<Camera>>| camera.rotate_y(workload::TURN_DEGREES.to_radians());
+    app.add_systems(Update, turn.run_if(is_playing));
+    if kind == Kind::Moving {
+        let rise = |mut cubes: Query<&mut Transform, With<Mesh3d>>| cubes.par_iter_mut().for_each(|mut cube| cube.translation.y += workload::RISE);
+        app.add_systems(Update, rise.run_if(is_playing)).insert_resource(StaticTransformOptimizations::Disabled);
+    }
+}
+
+fn all<T: Component>(world: &mut World) -> Vec<Entity> {
+    world.query_filtered::<Entity, With<T>>().iter(world).collect()
+}
+
+/// Returns the picture. It has no high range, so that tone mapping takes no pass of its own.
+fn choose_settings(world: &mut World, work: &Workload) -> Handle<Image> {
     let [width, height] = work.size;
     let target = world.add_asset(Image::new_target_texture(width, height, TextureFormat::Rgba8UnormSrgb, None));
+    let camera = all::<Camera3d>(world)[0];
+    let look = (Tonemapping::Reinhard, DebandDither::Disabled, Msaa::Sample4, ShadowFilteringMethod::Hardware2x2);
+    world.entity_mut(camera).insert((RenderTarget::Image(target.clone().into()), look));
+    if work.has("gpu-culling") {
+        for entity in all::<Mesh3d>(world).into_iter().chain([camera]) {
+            world.entity_mut(entity).insert(NoCpuCulling);
+        }
+    }
+    if work.has("occlusion") {
+        world.entity_mut(camera).insert((DepthPrepass, OcclusionCulling));
+    }
+    target
+}
+
+fn build(world: &mut World, work: &Workload) {
     let (mesh, material): (Handle<Mesh>, Handle<StandardMaterial>) = (world.add_asset(Cuboid::default()), world.add_asset(Color::WHITE));
     let cube = move |(at, scale): ([f32; 3], [f32; 3])| {
         (Mesh3d(mesh.clone()), MeshMaterial3d(material.clone()), Transform::from_translation(at.into()).with_scale(scale.into()), NotShadowCaster)
@@ -66,11 +115,7 @@ fn build(world: &mut World, work: &Workload) -> Handle<Image> {
     let (eye, pitch) = work.camera();
     world.spawn((
         Camera3d::default(),
-        RenderTarget::Image(target.clone().into()),
         Projection::from(PerspectiveProjection { fov: workload::FOV_DEGREES.to_radians(), far: 2000.0, ..default() }),
         Transform::from_translation(eye.into()).with_rotation(Quat::from_rotation_x(pitch.to_radians())),
-        Tonemapping::Reinhard,
-        Msaa::Sample4,
     ));
-    target
 }
