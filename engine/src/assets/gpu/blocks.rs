@@ -13,8 +13,13 @@ const TOLERATED_ERROR: u8 = 12;
 
 type Texels = [u8; 64];
 
-/// BC7's blocks, row by row. Those on an edge are filled out with its texels.
-pub(super) fn compress(mip: &Mip) -> Vec<u8> {
+pub(super) fn is_bc7(format: wgpu::TextureFormat) -> bool {
+    format.remove_srgb_suffix() == wgpu::TextureFormat::Bc7RgbaUnorm
+}
+
+/// BC7's or BC3's blocks, row by row. Those on an edge are filled out with its texels.
+pub(super) fn compress(mip: &Mip, format: wgpu::TextureFormat) -> Vec<u8> {
+    let compress_block = if is_bc7(format) { to_bc7 } else { to_bc3 };
     let across = mip.width.div_ceil(4) as usize;
     let mut blocks = vec![0; across * mip.height.div_ceil(4) as usize * BLOCK_BYTES];
     blocks.par_chunks_mut(across * BLOCK_BYTES).enumerate().for_each(|(row, blocks)| {
@@ -27,7 +32,13 @@ pub(super) fn compress(mip: &Mip) -> Vec<u8> {
     blocks
 }
 
-fn compress_block(texels: &Texels) -> [u8; BLOCK_BYTES] {
+fn to_bc3(texels: &Texels) -> [u8; BLOCK_BYTES] {
+    let mut block = [0; BLOCK_BYTES];
+    compress_rgba8(CompressionVariant::BC3, texels, &mut block, 4, 4, 16);
+    block
+}
+
+fn to_bc7(texels: &Texels) -> [u8; BLOCK_BYTES] {
     let is_opaque = texels.as_chunks().0.iter().all(|[_, _, _, alpha]| *alpha == u8::MAX);
     let (quick, careful) = match is_opaque {
         true => (BC7Settings::opaque_ultra_fast(), BC7Settings::opaque_very_fast()),

@@ -28,12 +28,14 @@ pub(super) struct TextureKey {
     is_pixel_art: bool,
 }
 
-/// Whether the device takes compressed textures.
+/// How textures are compressed for a device. Both ways take a byte a texel.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Compression {
     #[default]
     None,
-    Blocks,
+    Bc7,
+    /// It is coarser, but a software adapter reads it several times as fast.
+    Bc3,
 }
 
 impl TextureKey {
@@ -62,12 +64,12 @@ impl TextureKey {
         let fitting = texture.mips.iter().find(|mip| mip.width.max(mip.height) <= max_side);
         let size = fitting.map_or(UVec2::ONE, |mip| UVec2::new(mip.width, mip.height));
         let is_exact = self.is_pixel_art || size.min_element() <= PALETTE_SIDE;
-        let (size, format) = match compression {
-            Compression::Blocks if !is_exact => {
-                (size.map(|side| side.next_multiple_of(4)), TextureFormat::Bc7RgbaUnorm)
-            }
-            _ => (size, TextureFormat::Rgba8Unorm),
+        let format = match compression {
+            Compression::Bc7 if !is_exact => TextureFormat::Bc7RgbaUnorm,
+            Compression::Bc3 if !is_exact => TextureFormat::Bc3RgbaUnorm,
+            _ => TextureFormat::Rgba8Unorm,
         };
+        let size = size.map(|side| side.next_multiple_of(format.block_dimensions().0));
         let format = match texture.color_space {
             ColorSpace::Srgb => format.add_srgb_suffix(),
             ColorSpace::Linear => format,
@@ -92,7 +94,7 @@ impl TextureKey {
             return cached;
         }
         let made: Vec<_> =
-            self.levels(texture, spec).flat_map(|it| blocks::compress(&it)).collect();
+            self.levels(texture, spec).flat_map(|it| blocks::compress(&it, spec.format)).collect();
         Cache::store(&name, &made);
         made
     }
@@ -100,10 +102,11 @@ impl TextureKey {
     fn cache_name(self, texture: &TextureData, spec: TextureSpec) -> String {
         let (mut hash, (width, height)) = (Xxh3::new(), texture.size());
         let (is_srgb, cutoff) = (spec.format.is_srgb().into(), self.cutoff.unwrap_or(0).into());
+        let ending = if blocks::is_bc7(spec.format) { "bc7" } else { "bc3" };
         let facts = [CACHE_VERSION, width, height, spec.size.x, spec.size.y, is_srgb, cutoff];
         hash.update(bytemuck::cast_slice(&facts));
         hash.update(texture.mips.first().map_or(&[], |mip| &mip.rgba));
-        format!("{:032x}.bc7", hash.digest128())
+        format!("{:032x}.{ending}", hash.digest128())
     }
 
     fn levels(self, texture: &TextureData, spec: TextureSpec) -> impl Iterator<Item = Mip> {

@@ -84,7 +84,7 @@ impl Textures {
         }
         self.device_side = gpu.max_texture_side();
         if gpu.has_compressed_textures() {
-            self.compression = Compression::Blocks;
+            self.compression = if gpu.is_software() { Compression::Bc3 } else { Compression::Bc7 };
         }
         let data = Arc::downgrade(data);
         self.wanted.insert(key, Wanted { data, stage: Stage::Queued, max_side: u32::MAX });

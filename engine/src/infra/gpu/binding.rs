@@ -11,6 +11,7 @@ pub(crate) enum Kind {
     /// One of several of this size in a buffer, chosen by an offset.
     UniformAt(u64),
     Storage,
+    StorageAt(u64),
     WrittenStorage,
     Texture,
     /// Read texel by texel, as depth is.
@@ -40,6 +41,7 @@ impl Kind {
             Self::Uniform => buffer(Buffer::Uniform, 0),
             Self::UniformAt(size) => buffer(Buffer::Uniform, size),
             Self::Storage => buffer(Buffer::Storage { read_only: true }, 0),
+            Self::StorageAt(size) => buffer(Buffer::Storage { read_only: true }, size),
             Self::WrittenStorage => buffer(Buffer::Storage { read_only: false }, 0),
             Self::Map if gpu.has_layered_textures() => Type::Texture {
                 sample_type: Sample::Float { filterable: true },

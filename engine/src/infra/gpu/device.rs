@@ -135,7 +135,7 @@ impl Gpu {
             | wgpu::DownlevelFlags::VERTEX_STORAGE
             | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
         if !adapter.get_downlevel_capabilities().flags.contains(needed)
-            || device.limits().max_storage_buffers_per_shader_stage < 7
+            || device.limits().max_storage_buffers_per_shader_stage < 8
         {
             return Err(GpuError::TooOld(info.name.clone()));
         }

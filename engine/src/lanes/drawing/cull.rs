@@ -6,7 +6,7 @@ use wgpu::ShaderStages;
 use super::draws::DRAW_BYTES;
 use super::pyramid::{LEVELS_WGSL, OCCLUSION_LAYOUT};
 use super::{Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, Instances, Setting, Viewpoint};
-use crate::infra::gpu::Kind::{Storage, UniformAt, WrittenStorage};
+use crate::infra::gpu::Kind::{Storage, StorageAt, WrittenStorage};
 use crate::infra::gpu::{
     Bindings, Bound, Buffer, Compiler, Gpu, GpuError, KernelSpec, Kind, Layout, MultiDraw,
     Pipelines, Shader,
@@ -21,7 +21,7 @@ const HEADER_BYTES: u64 = 8;
 const CULL: Shader =
     Shader { label: "cull", sources: &[GEOMETRY_WGSL, LEVELS_WGSL, include_str!("cull.wgsl")] };
 const PACK: Shader = Shader { label: "pack", sources: &[GEOMETRY_WGSL, include_str!("pack.wgsl")] };
-const VIEWPOINT: Kind = UniformAt(Viewpoint::SIZE);
+const VIEWPOINT: Kind = StorageAt(Viewpoint::SIZE);
 const CULL_LAYOUT: Layout = Layout {
     stages: ShaderStages::COMPUTE,
     kinds: &[VIEWPOINT, Storage, Storage, Storage, WrittenStorage, WrittenStorage],
@@ -103,8 +103,12 @@ impl Culler {
         let visible = reserve(&mut self.visible, "visible instances", Usage::VERTEX, sizes.1)?;
         let commands =
             reserve(&mut self.commands, "draws", Usage::INDIRECT | Usage::COPY_SRC, sizes.2)?;
-        let viewpoints =
-            gpu.fill(&mut self.viewpoints, "viewpoints", Usage::UNIFORM, viewpoints)?;
+        let viewpoints = gpu.fill(
+            &mut self.viewpoints,
+            "viewpoints",
+            Usage::UNIFORM | Usage::STORAGE,
+            viewpoints,
+        )?;
         let one = Bound::Window(wgpu::Buffer::clone(viewpoints), Viewpoint::SIZE);
         let [poses, looks] = instances.buffers()?.map(Bound::from);
         let [batches, groups, draws] = instances.batches.tables()?.map(Bound::from);

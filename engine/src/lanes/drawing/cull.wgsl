@@ -10,6 +10,8 @@ struct Batch {
     instances: u32,
 }
 
+// As a uniform, Mesa's software adapter would compile its values in, anew for each camera.
+@group(0) @binding(0) var<storage> viewpoint: Viewpoint;
 @group(0) @binding(3) var<storage> batches: array<Batch>;
 @group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> visible: array<u32>;

@@ -1,5 +1,7 @@
 // Shapes alone.
 
+@group(0) @binding(0) var<uniform> viewpoint: Viewpoint;
+
 // Whether it draws the parts of a blended surface that are wholly opaque, or else a cut-out.
 override IS_BLENDED: bool = false;
 const NEARLY_OPAQUE = 0.99;

@@ -1,4 +1,4 @@
-// Instances, as every pass over them sees them.
+// Instances, as every pass over them sees them. Each shader binds a `Viewpoint` as `viewpoint`.
 
 struct Viewpoint {
     view_projection: mat4x4f,
@@ -34,7 +34,6 @@ const UNLIT = 1u;
 const IGNORES_ALPHA = 2u;
 const CELLS_A_SIDE = 16u;
 
-@group(0) @binding(0) var<uniform> viewpoint: Viewpoint;
 // Each column is a row of the matrix, so a point goes on the left.
 @group(0) @binding(1) var<storage> poses: array<mat3x4f>;
 @group(0) @binding(2) var<storage> looks: array<Look>;

@@ -7,6 +7,7 @@ override KEEPS_EMPTY: bool = false;
 const THREADS = 256u;
 const DRAW_WORDS = 5u;
 
+@group(0) @binding(0) var<storage> viewpoint: Viewpoint;
 // Each one's first draw, and the first past it.
 @group(0) @binding(3) var<storage> groups: array<vec2u>;
 @group(0) @binding(4) var<storage> empty_draws: array<u32>;

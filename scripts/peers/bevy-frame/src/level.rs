@@ -24,9 +24,11 @@ pub fn spin(spinners: Query<&mut Transform, With<Spinner>>) {
     }
 }
 
-pub fn load(app: &mut App, file: &str) {
+/// Returns its root, which is hidden: under GPU culling, a mesh joins only the views that there are
+/// when it is shown.
+pub fn load(app: &mut App, file: &str) -> Entity {
     let scene = app.world().resource::<AssetServer>().load(GltfAssetLabel::Scene(0).from_asset(file.to_owned()));
-    app.world_mut().spawn(WorldAssetRoot(scene.clone()));
+    let root = app.world_mut().spawn((WorldAssetRoot(scene.clone()), Visibility::Hidden)).id();
     while all::<Camera3d>(app.world_mut()).is_empty() {
         assert!(!app.world().resource::<AssetServer>().load_state(&scene).is_failed(), "{file} does not load");
         app.update();
@@ -47,6 +49,7 @@ pub fn load(app: &mut App, file: &str) {
     // Marking them changed rebinds their textures.
     world.resource_mut::<Assets<StandardMaterial>>().iter_mut().for_each(drop);
     light(world);
+    root
 }
 
 /// Bevy makes no mip levels of a PNG. This gives it those, in BC1, which is half the size of Khora's BC7.

@@ -31,6 +31,10 @@ struct Playing;
 fn main() {
     let work = Workload::from_arguments();
     let mut app = App::new();
+    if work.has("gpu-culling") {
+        // An entity that gets it after its first frame is no longer drawn.
+        app.register_required_components::<Mesh3d, NoCpuCulling>().register_required_components::<Camera3d, NoCpuCulling>();
+    }
     let window = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
     // With no flags, wgpu does not validate its indirect draws.
     let render_creation = WgpuSettings { instance_flags: InstanceFlags::empty(), ..default() }.into();
@@ -40,12 +44,16 @@ fn main() {
     add_motion(&mut app, work.kind);
     app.finish();
     app.cleanup();
-    match work.kind {
-        Kind::Level => level::load(&mut app, &work.what),
-        _ => build(app.world_mut(), &work),
+    let level = (work.kind == Kind::Level).then(|| level::load(&mut app, &work.what));
+    if level.is_none() {
+        build(app.world_mut(), &work);
     }
     let target = choose_settings(app.world_mut(), &work);
-    (0..5).for_each(|_| app.update());
+    (0..3).for_each(|_| app.update());
+    if let Some(root) = level {
+        app.world_mut().entity_mut(root).insert(Visibility::Visible);
+    }
+    (0..3).for_each(|_| app.update());
 
     let (device, queue) = (app.world().resource::<RenderDevice>().clone(), app.world().resource::<RenderQueue>().clone());
     app.insert_resource(Playing);
@@ -88,11 +96,6 @@ fn choose_settings(world: &mut World, work: &Workload) -> Handle<Image> {
     let camera = all::<Camera3d>(world)[0];
     let look = (Tonemapping::Reinhard, DebandDither::Disabled, Msaa::Sample4, ShadowFilteringMethod::Hardware2x2);
     world.entity_mut(camera).insert((RenderTarget::Image(target.clone().into()), look));
-    if work.has("gpu-culling") {
-        for entity in all::<Mesh3d>(world).into_iter().chain([camera]) {
-            world.entity_mut(entity).insert(NoCpuCulling);
-        }
-    }
     if work.has("occlusion") {
         world.entity_mut(camera).insert((DepthPrepass, OcclusionCulling));
     }

@@ -1,5 +1,6 @@
 // Surfaces and the sky behind them.
 
+@group(0) @binding(0) var<uniform> viewpoint: Viewpoint;
 @group(1) @binding(3) var metal_map: Map;
 @group(1) @binding(4) var metal_sampler: sampler;
 @group(1) @binding(5) var normal_map: Map;
