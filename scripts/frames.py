@@ -57,7 +57,11 @@ def compare(options, key, work, size, frames):
     def run(engine, frames, *more):
         return float(output(options.programs / engine, *work[engine], *size, frames, *more)[-1])
 
-    best = min(BEVY_SETTINGS, key=lambda settings: run("bevy", max(frames // 6, 1), *settings))
+    with tempfile.NamedTemporaryFile(suffix=".png") as picture:
+        trials = [(run("bevy", max(frames // 6, 1), *it, picture.name), os.path.getsize(picture.name), it) for it in BEVY_SETTINGS]
+    if any(abs(size / trials[0][1] - 1) > 0.1 for _, size, _ in trials):
+        sys.exit(f"Bevy's settings do not all draw the same picture of {key}")
+    best = min(trials)[2]
     times = {"khora": [], "bevy": []}
     for repeat in range(options.repeats):
         for engine, settings in [("khora", []), ("bevy", best)]:
