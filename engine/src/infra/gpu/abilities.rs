@@ -51,6 +51,11 @@ impl Gpu {
         !self.is_opengl() && !self.is_software()
     }
 
+    /// Apple's GPUs draw in tiles on the chip, where a clear and a resolve are free and a load is not.
+    pub(crate) fn keeps_targets_in_memory(&self) -> bool {
+        self.computes_pixels() && self.info().backend != wgpu::Backend::Metal
+    }
+
     fn is_opengl(&self) -> bool {
         self.info().backend == wgpu::Backend::Gl
     }

@@ -46,8 +46,12 @@ impl Specs {
             true => always[0].usage,
             false => wgpu::TextureUsages::RENDER_ATTACHMENT,
         };
+        let mut light = always[0];
+        if samples > 1 && gpu.keeps_targets_in_memory() {
+            light.usage |= wgpu::TextureUsages::STORAGE_BINDING;
+        }
         Self {
-            always,
+            always: [light, always[1]],
             multisampled: (samples > 1)
                 .then(|| always.map(|spec| TextureSpec { samples, usage, ..spec })),
             occlusion: (settings.occlusion_samples > 0)

@@ -1,4 +1,4 @@
-//! The built-in passes, one a file. `grid` is part of `lines`; `blending` and
+//! The built-in passes, one a file. `grid` is part of `lines`; `blending`, `resolve` and
 //! `surface_pipelines` are part of `surfaces`.
 
 mod blending;
@@ -11,6 +11,7 @@ mod lamps;
 mod lines;
 mod occlusion;
 mod outline;
+mod resolve;
 mod surface_pipelines;
 mod surfaces;
 mod tone_map;

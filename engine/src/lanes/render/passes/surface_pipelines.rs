@@ -16,11 +16,12 @@ const SHADER: Shader = Shader {
         GEOMETRY_WGSL,
         MATERIAL_WGSL,
         FRAME_WGSL,
-        include_str!("../shaders/lighting.wgsl"),
+        LIGHTING_WGSL,
         include_str!("../shaders/surface.wgsl"),
     ],
 };
-/// The bindings of `lighting.wgsl`.
+pub(super) const LIGHTING_WGSL: &str = include_str!("../shaders/lighting.wgsl");
+/// Its bindings.
 pub(super) const LIGHTING_LAYOUT: Layout = {
     use Kind::*;
     let kinds = &[

@@ -2,9 +2,10 @@
 
 use super::blending::Blending;
 use super::lamps::LampBuffers;
+use super::resolve::{ResolveBindings, Resolver};
 use super::surface_pipelines::{LIGHTING_LAYOUT, Shading, SurfacePipelines};
 use crate::core::{LaneContext, LaneError, Lifetime, Resources};
-use crate::infra::gpu::{Bindings, GpuError, color_target, depth_target};
+use crate::infra::gpu::{Bindings, Bound, GpuError, color_target, depth_target};
 use crate::lanes::drawing::{DepthUse, OrderedDraws, Setting, ShadowAtlas};
 use crate::lanes::render::recording::SEEN;
 use crate::lanes::render::targets::LIGHT_FORMAT;
@@ -16,6 +17,7 @@ const NEARLY_OPAQUE: f32 = 0.99;
 #[derive(Default)]
 pub(super) struct Surfaces {
     pipelines: SurfacePipelines,
+    resolver: Resolver,
     blending: Blending,
     slots: Vec<u32>,
     blended: OrderedDraws,
@@ -23,9 +25,12 @@ pub(super) struct Surfaces {
     partly_opaque: OrderedDraws,
 }
 
-/// One view's bindings of `lighting.wgsl`.
+/// One view's.
 #[derive(Default)]
-struct Lighting(Bindings);
+struct SurfaceBindings {
+    lighting: Bindings,
+    resolve: ResolveBindings,
+}
 
 impl Pass for Surfaces {
     fn name(&self) -> &'static str {
@@ -37,7 +42,7 @@ impl Pass for Surfaces {
     }
 
     fn install(&mut self, resources: &mut Resources) {
-        resources.insert_for(Lifetime::View, Lighting::default);
+        resources.insert_for(Lifetime::View, SurfaceBindings::default);
     }
 
     fn record(&mut self, on: &mut Recording<'_>, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
@@ -46,7 +51,7 @@ impl Pass for Surfaces {
             && gpu.device().features().contains(wgpu::Features::POLYGON_MODE_LINE);
         let (samples, is_detailed) = (settings.samples(), settings.detailed_shading);
         let shading = Shading { features, samples, is_detailed, is_wireframe };
-        let lighting = bind_lighting(on, ctx)?;
+        let (lighting, mut bindings) = (lighting_of(on, ctx)?, ctx.get_mut::<SurfaceBindings>()?);
         self.blending.sort(drawer.instances, view, &mut self.slots);
         self.blended.set(gpu, drawer.instances, &self.slots)?;
         self.slots
@@ -55,19 +60,25 @@ impl Pass for Surfaces {
 
         let has_depth = on.has_occluders || on.has_early_depth && samples == 1 && !is_wireframe;
         let mut depth = depth_target(&targets.surface_depth().view, !has_depth);
-        let mut color =
-            color_target(&targets.multisampled.first().unwrap_or(&targets.light).view, true);
-        if samples > 1 {
+        // Every sample gets a surface or the sky, so clearing only helps a GPU that would load them.
+        let colors = targets.multisampled.first().unwrap_or(&targets.light);
+        let mut color = color_target(&colors.view, !gpu.keeps_targets_in_memory());
+        // Blended surfaces need the sky behind them first.
+        let resolve = self.resolver.pipeline(on).filter(|_| self.blended.is_empty());
+        if samples > 1 && resolve.is_none() {
+            color.resolve_target = Some(&targets.light.view);
+        }
+        if samples > 1 && !gpu.keeps_targets_in_memory() {
             let store = wgpu::StoreOp::Discard;
-            (color.resolve_target, color.ops.store) = (Some(&targets.light.view), store);
+            color.ops.store = store;
             depth.depth_ops = depth.depth_ops.map(|ops| wgpu::Operations { store, ..ops });
         }
 
-        let sky = self.pipelines.sky(compiler, shading);
+        let sky = self.pipelines.sky(compiler, shading).filter(|_| resolve.is_none());
         let mut pipeline = |setting: Setting| self.pipelines.get(compiler, shading, setting.class);
         let (mut pass, drawing) = on.begin(Some(color), Some(depth));
         drawing.culler.look_from(&mut pass, 0);
-        pass.set_bind_group(2, &lighting, &[]);
+        pass.set_bind_group(2, &bindings.lighting.group(gpu, LIGHTING_LAYOUT, &lighting), &[]);
         let mut calls = drawing.culler.draw(&mut pass, drawer, SEEN, &mut pipeline);
         if let Some(sky) = sky {
             pass.set_pipeline(&sky);
@@ -79,18 +90,23 @@ impl Pass for Surfaces {
         });
         calls += self.blended.draw(&mut pass, drawer, &mut pipeline);
         drawing.timer.count_draws(calls + 1);
+        drop(pass);
+        if let Some(pipeline) = &resolve {
+            Resolver::record(on, pipeline, &lighting, &mut bindings.resolve);
+        }
         Ok(())
     }
 }
 
-fn bind_lighting(on: &Recording<'_>, ctx: &LaneContext<'_>) -> Result<wgpu::BindGroup, LaneError> {
+/// What `lighting.wgsl` binds.
+fn lighting_of(on: &Recording<'_>, ctx: &LaneContext<'_>) -> Result<[Bound; 9], LaneError> {
     let (buffers, atlas, stock) = (ctx.get::<LampBuffers>()?, ctx.get::<ShadowAtlas>()?, on.stock);
     let (lamps, cells) = buffers
         .lamps
         .as_ref()
         .zip(buffers.cells.as_ref())
         .ok_or(GpuError::OutOfMemory("lights"))?;
-    let bound = [
+    Ok([
         on.frame.into(),
         lamps.into(),
         cells.into(),
@@ -100,6 +116,5 @@ fn bind_lighting(on: &Recording<'_>, ctx: &LaneContext<'_>) -> Result<wgpu::Bind
         (&stock.wrapping).into(),
         on.targets.occlusion.last().unwrap_or(&stock.white).into(),
         (&stock.bilinear).into(),
-    ];
-    Ok(ctx.get_mut::<Lighting>()?.0.group(on.gpu, LIGHTING_LAYOUT, &bound))
+    ])
 }

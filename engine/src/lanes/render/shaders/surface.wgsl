@@ -160,14 +160,5 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 
 @fragment
 fn paint_sky(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    if frame.mode != LIT {
-        return vec4f(0.025, 0.027, 0.032, 1.0);
-    }
-    // An orthographic view has no directions of its own, so it borrows a lens.
-    let lens = select(0.5 / frame.half_extent.y, 1.0, frame.is_perspective > 0.0);
-    let seen = view_point(pixel.xy / frame.shaded, 1.0) * vec3f(lens, lens, 1.0);
-    let way = normalize((vec4f(seen, 0.0) * frame.view).xyz);
-    let haze = (1.0 - exp(-frame.fog_density * 200.0)) * (1.0 - smoothstep(0.0, 0.4, way.y));
-    let light = mix(sky_light(way, 0.0) * frame.sky_intensity, frame.fog, haze);
-    return vec4f(min(light * frame.exposure, vec3f(6e4)), 0.0);
+    return sky_at(pixel.xy);
 }
