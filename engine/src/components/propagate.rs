@@ -1,16 +1,25 @@
 //! From local transforms to global ones, only where something changed.
 
 use glam::Affine3A;
+use rayon::prelude::*;
 
 use super::{Children, GlobalTransform, Parent, Transform, Visibility};
 use crate::data::{Block, Checkpoint, Entity, With, Without, World};
+
+/// With fewer entities than this, waking a thread costs more than it saves.
+const ENTITIES_A_THREAD: usize = 2048;
 
 /// Keeps one world's [`GlobalTransform`]s up to date.
 #[derive(Default)]
 pub(crate) struct Propagation {
     seen: Checkpoint,
     blocks: Vec<Block>,
-    pending: Vec<Entity>,
+    /// The entities to place next, and where each belongs if that is news.
+    wave: Vec<Entity>,
+    placed: Vec<Option<GlobalTransform>>,
+    next_wave: Vec<Entity>,
+    /// By an entity's index, whether it is in the first wave and has moved.
+    has_moved: Vec<bool>,
 }
 
 impl Propagation {
@@ -23,22 +32,78 @@ impl Propagation {
             global.pose = local.to_affine();
         });
 
-        for block in world.changed_blocks::<Transform>(since) {
-            let done = world.query::<(Entity, With<Transform>, With<GlobalTransform>, Alone)>();
-            let mut done = done.within(block).map(|(entity, ..)| entity).peekable();
-            let others = world.entities_in(block).filter(|it| done.next_if_eq(it).is_none());
-            self.pending.extend(others);
-        }
         self.blocks.extend(world.changed_blocks::<Parent>(since));
         self.blocks.extend(world.changed_blocks::<Visibility>(since));
-        self.pending.extend(self.blocks.drain(..).flat_map(|block| world.entities_in(block)));
+        self.blocks.sort_unstable();
+        self.blocks.dedup();
+        for block in world.changed_blocks::<Transform>(since) {
+            let done = world.query::<(With<Transform>, With<GlobalTransform>, Alone)>();
+            let is_taken = self.blocks.binary_search(&block).is_ok();
+            self.wave.extend(done.others_in(block).filter(|_| !is_taken));
+        }
+        self.wave.extend(self.blocks.drain(..).flat_map(|block| world.entities_in(block)));
 
-        // Parents are usually spawned first, and taking them first places each child once.
-        self.pending.reverse();
-        while let Some(entity) = self.pending.pop() {
-            let placed = place(world, entity);
-            if world.get(entity) != Some(&placed) && world.insert(entity, placed) {
-                self.pending.extend(world.get(entity).into_iter().flat_map(Children::iter));
+        self.place_loners(world);
+        self.place_wave(|entity| {
+            Some(place(world, entity)).filter(|it| world.get(entity) != Some(it))
+        });
+        self.leave_to_parents(world);
+        while !self.wave.is_empty() {
+            for (entity, placed) in self.wave.drain(..).zip(&self.placed) {
+                if placed.is_some_and(|placed| world.insert(entity, placed)) {
+                    self.next_wave.extend(world.get(entity).into_iter().flat_map(Children::iter));
+                }
+            }
+            std::mem::swap(&mut self.wave, &mut self.next_wave);
+            self.place_wave(|entity| Some(place(world, entity)));
+        }
+    }
+
+    /// Those that have just come need not wait in a wave, which takes memory, if they stand alone.
+    fn place_loners(&mut self, world: &mut World) {
+        let is_new_loner = |world: &World, entity: Entity| {
+            !world.has::<GlobalTransform>(entity)
+                && !world.has::<Parent>(entity)
+                && !world.has::<Children>(entity)
+        };
+        for entity in self.wave.drain(..) {
+            if is_new_loner(world, entity) {
+                world.insert(entity, place(world, entity));
+            } else {
+                self.next_wave.push(entity);
+            }
+        }
+        std::mem::swap(&mut self.wave, &mut self.next_wave);
+    }
+
+    fn place_wave(&mut self, place: impl Fn(Entity) -> Option<GlobalTransform> + Sync) {
+        self.placed.clear();
+        if self.wave.len() < 2 * ENTITIES_A_THREAD {
+            self.placed.extend(self.wave.iter().map(|entity| place(*entity)));
+        } else {
+            let wave = self.wave.par_iter().with_min_len(ENTITIES_A_THREAD);
+            wave.map(|entity| place(*entity)).collect_into_vec(&mut self.placed);
+        }
+    }
+
+    /// An entity whose parent has moved too will be in a later wave, so each is placed once.
+    fn leave_to_parents(&mut self, world: &World) {
+        for (entity, _) in self.wave.iter().zip(&self.placed).filter(|(_, placed)| placed.is_some())
+        {
+            self.has_moved.resize(self.has_moved.len().max(entity.index() + 1), false);
+            self.has_moved[entity.index()] = true;
+        }
+        for (entity, placed) in
+            self.wave.iter().zip(&mut self.placed).filter(|(_, placed)| placed.is_some())
+        {
+            let parent = world.parent(*entity).filter(|parent| world.contains(*parent));
+            if parent.is_some_and(|parent| self.has_moved.get(parent.index()) == Some(&true)) {
+                *placed = None;
+            }
+        }
+        for entity in &self.wave {
+            if let Some(mark) = self.has_moved.get_mut(entity.index()) {
+                *mark = false;
             }
         }
     }

@@ -13,6 +13,11 @@ impl Entity {
     /// Fills the rows that nobody has. No world gives out its index.
     const NOBODY: Self = Self { index: u32::MAX, generation: 0 };
 
+    /// No two living entities have the same, and it is below the most that have lived at once.
+    pub(crate) fn index(self) -> usize {
+        self.index as usize
+    }
+
     /// The id as one number, for tables outside the world.
     pub const fn to_bits(self) -> u64 {
         (self.generation as u64) << 32 | self.index as u64

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::fetch::Coverage;
 
 use super::{
-    BLOCK_ROWS, Block, Checkpoint, Component, Dense, Fetch, PAGE_BLOCKS, World, set_bits,
+    BLOCK_ROWS, Block, Checkpoint, Component, Dense, Entity, Fetch, PAGE_BLOCKS, World, set_bits,
     with_wide_vectors,
 };
 
@@ -165,6 +165,17 @@ impl<'w, F: Fetch> Query<'w, F> {
     pub(crate) fn within(mut self, Block(block): Block) -> Self {
         self.blocks = self.blocks.start.max(block)..self.blocks.end.min(block + 1);
         self
+    }
+
+    /// The entities of `block` that do not match.
+    pub(crate) fn others_in(
+        self,
+        Block(block): Block,
+    ) -> impl Iterator<Item = Entity> + use<'w, F> {
+        let rows = &self.world.rows;
+        let alive = rows.alive.get(block).copied().unwrap_or(0);
+        let matches = self.matcher.filter(|_| alive != 0).map_or(0, |matcher| matcher.claim(block));
+        set_bits(alive & !matches).map(move |bit| rows.owners[block * BLOCK_ROWS + bit])
     }
 
     /// Visits the matches as runs of neighbours, for vector code.
