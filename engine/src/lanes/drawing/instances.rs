@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use glam::{Affine3A, Vec3};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Batches};
@@ -18,8 +17,6 @@ use crate::components::{Geometry, GlobalTransform, Material, Tint};
 use crate::data::{Block, Checkpoint, Entity, World};
 use crate::infra::gpu::{Buffer, Gpu, GpuError};
 
-/// With fewer moved blocks than this, waking a thread costs more than it saves.
-const BLOCKS_A_THREAD: usize = 64;
 /// How many instances tell the size of a scene's small things.
 const SAMPLED: usize = 128;
 /// Up to this size in metres, those are a person's things.
@@ -179,26 +176,10 @@ impl Instances {
         motions: &mut Vec<Motion>,
         reshaped: &mut Vec<Block>,
     ) {
-        let before = &Before {
-            blocks: &self.blocks,
-            poses: &self.poses.values,
-            large_models: &self.large_models,
-        };
-        let threads = match blocks.len() / BLOCKS_A_THREAD {
-            0 | 1 => 1,
-            many => many.min(rayon::current_num_threads()),
-        };
-        motions.resize_with(motions.len().max(threads), Motion::default);
-        if threads == 1 {
-            motions[0].find(world, blocks, before);
-        } else {
-            let shares = blocks.par_chunks(blocks.len().div_ceil(threads)).zip(&mut *motions);
-            shares.for_each(|(blocks, motion)| motion.find(world, blocks, before));
-        }
+        let before = Before { blocks: &self.blocks, large_models: &self.large_models };
+        motion::follow(world, blocks, &before, &mut self.poses.values, motions);
         for motion in motions {
-            for (slot, pose) in motion.poses.drain(..) {
-                self.poses.set(slot as usize, pose);
-            }
+            self.poses.stale.take_from(&mut motion.stale);
             self.large_models.extend(motion.large_models.drain(..));
             for region in &motion.disturbance.boxes {
                 self.disturbance.add(*region);
