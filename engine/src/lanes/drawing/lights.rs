@@ -8,9 +8,9 @@ use glam::{Affine3A, Mat4, Vec3};
 use super::Instances;
 use crate::assets::{Bounds, ModelLight, ModelLightKind};
 use crate::components::{
-    Environment, Geometry, GlobalTransform, Importance, Light, LightKind, Transform,
+    Environment, Geometry, GlobalTransform, Importance, Light, LightKind, Parent, Transform,
 };
-use crate::data::{Checkpoint, Entity, World};
+use crate::data::{Checkpoint, Entity, With, World};
 use crate::view::{Frustum, Presence, RenderView, Viewer};
 
 /// A model's light that has no range ends where it is this faint.
@@ -158,12 +158,21 @@ impl Lights {
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         let has_changed = [
             World::has_changed::<Light>,
-            World::has_changed::<GlobalTransform>,
+            World::has_changed::<Parent>,
             World::has_changed::<Environment>,
             World::has_changed::<Geometry>,
             World::has_changed::<Importance>,
         ];
-        if !has_changed.iter().any(|has_changed| has_changed(world, since)) {
+        let has_moved = || {
+            world.query::<With<Light>>().changed::<GlobalTransform>(since).next().is_some()
+                || world
+                    .query::<With<Environment>>()
+                    .changed::<GlobalTransform>(since)
+                    .next()
+                    .is_some()
+                || !instances.lit.is_empty() && world.has_changed::<GlobalTransform>(since)
+        };
+        if !has_changed.iter().any(|has_changed| has_changed(world, since)) && !has_moved() {
             return;
         }
         self.suns.clear();

@@ -34,6 +34,8 @@ pub(super) struct Fitter<'a> {
     pub atlas: &'a mut ShadowAtlas,
     /// For each tile, the cells that the view may look up.
     pub needed: &'a mut Vec<Cells>,
+    /// Room for the lamps that cast shadows, each with its significance.
+    pub ranking: &'a mut Vec<(f32, usize)>,
 }
 
 impl Fitter<'_> {
@@ -113,41 +115,40 @@ impl Fitter<'_> {
     pub fn lamps(&mut self, lights: &Lights) {
         self.choose_lamps(lights);
         let (first, side) = (self.atlas.tiles.len(), self.settings.lamp_side);
-        let (near, far) = self.depths_seen();
-        let seen = Hull::slice(self.view, near, far);
         for (index, first_tile) in &mut self.atlas.lamps {
             *first_tile = self.atlas.tiles.len();
-            for tile in tiles_of(&lights.lamps[*index], side) {
-                let is_seen = !Hull::of(&tile.view_projection).overlap(&seen).is_empty();
-                self.needed.push(if is_seen { Cells::ALL } else { Cells::NONE });
-                self.atlas.tiles.push(tile);
-            }
+            self.atlas.tiles.extend(tiles_of(&lights.lamps[*index], side));
         }
         let (a_row, top) = (self.settings.lamps_a_row(), self.settings.cascade_side);
         let corner = move |at| UVec2::new(at % a_row * side, top + at / a_row * side);
         let corners = (0..self.settings.lamp_tiles_for(lights)).map(corner);
         self.kept.place(&mut self.atlas.tiles[first..], corners);
+
+        let (near, far) = self.depths_seen();
+        let seen = Hull::slice(self.view, near, far);
+        for tile in &self.atlas.tiles[first..] {
+            let is_drawn = *self.kept.valid(tile) == Cells::ALL;
+            let is_unseen = !is_drawn && Hull::of(&tile.view_projection).overlap(&seen).is_empty();
+            self.needed.push(if is_unseen { Cells::NONE } else { Cells::ALL });
+        }
     }
 
     fn choose_lamps(&mut self, Lights { lamps, in_view, .. }: &Lights) {
-        let (viewer, chosen) = (Viewer::through(self.view), &mut self.atlas.lamps);
-        let weight = |index: usize| viewer.significance(lamps[index].presence());
-        let faces = |index: usize| if lamps[index].kind == LightKind::Point { 6 } else { 1 };
-        let mut room = self.settings.lamp_tiles;
-        chosen.extend(
-            in_view.iter().filter(|at| room > 0 && lamps[**at].casts_shadows).map(|at| (*at, 0)),
-        );
-        chosen.sort_unstable_by(|a, b| {
-            weight(b.0).total_cmp(&weight(a.0)).then_with(|| lamps[a.0].cmp_placement(&lamps[b.0]))
+        let (viewer, mut room) = (Viewer::through(self.view), self.settings.lamp_tiles);
+        let casting = in_view.iter().filter(|at| room > 0 && lamps[**at].casts_shadows);
+        self.ranking.clear();
+        self.ranking.extend(casting.map(|at| (viewer.significance(lamps[*at].presence()), *at)));
+        self.ranking.sort_unstable_by(|a, b| {
+            b.0.total_cmp(&a.0).then_with(|| lamps[a.1].cmp_placement(&lamps[b.1]))
         });
-        let mut served = 0;
-        for rank in 0..chosen.len() {
-            if let Some(left) = room.checked_sub(faces(chosen[rank].0)) {
-                chosen.swap(served, rank);
-                (room, served) = (left, served + 1);
+        for &(_, index) in self.ranking.iter() {
+            if let Some(left) =
+                room.checked_sub(if lamps[index].kind == LightKind::Point { 6 } else { 1 })
+            {
+                self.atlas.lamps.push((index, 0));
+                room = left;
             }
         }
-        chosen.truncate(served);
     }
 }
 

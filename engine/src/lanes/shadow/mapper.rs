@@ -22,6 +22,7 @@ pub(crate) struct ShadowMapper {
     culler: Culler,
     pipelines: DepthPipelines,
     needed: Vec<Cells>,
+    ranking: Vec<(f32, usize)>,
     stale: Vec<(Tile, Cells)>,
     viewpoints: Vec<Viewpoint>,
 }
@@ -54,8 +55,9 @@ impl ShadowMapper {
 
         self.needed.clear();
         if !instances.bounds.is_empty() {
-            let (view, instances, needed) = (&*view, &*instances, &mut self.needed);
-            let mut fitter = Fitter { view, settings, instances, kept, atlas, needed };
+            let (view, instances) = (&*view, &*instances);
+            let Self { needed, ranking, .. } = self;
+            let mut fitter = Fitter { view, settings, instances, kept, atlas, needed, ranking };
             if let Some(sun) = lights.suns.first().filter(|sun| sun.casts_shadows) {
                 fitter.cascades(sun);
             }
