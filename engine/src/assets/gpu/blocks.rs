@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::assets::Mip;
 
 const BLOCK_BYTES: usize = 16;
+const BLOCKS_A_THREAD: usize = 1024;
 /// Out of 255. A block with a texel that strays further is tried again, twenty times as slowly.
 const TOLERATED_ERROR: u8 = 12;
 
@@ -22,13 +23,17 @@ pub(super) fn compress(mip: &Mip, format: wgpu::TextureFormat) -> Vec<u8> {
     let compress_block = if is_bc7(format) { to_bc7 } else { to_bc3 };
     let across = mip.width.div_ceil(4) as usize;
     let mut blocks = vec![0; across * mip.height.div_ceil(4) as usize * BLOCK_BYTES];
-    blocks.par_chunks_mut(across * BLOCK_BYTES).enumerate().for_each(|(row, blocks)| {
-        for (column, block) in (0..).zip(blocks.as_chunks_mut().0) {
-            let texel =
-                |at: usize| mip.texel(column * 4 + at as u32 % 4, (row * 4 + at / 4) as u32);
-            *block = compress_block(&bytemuck::cast(std::array::from_fn::<_, 16, _>(texel)));
-        }
-    });
+    blocks
+        .par_chunks_mut(across * BLOCK_BYTES)
+        .with_min_len(BLOCKS_A_THREAD.div_ceil(across))
+        .enumerate()
+        .for_each(|(row, blocks)| {
+            for (column, block) in (0..).zip(blocks.as_chunks_mut().0) {
+                let texel =
+                    |at: usize| mip.texel(column * 4 + at as u32 % 4, (row * 4 + at / 4) as u32);
+                *block = compress_block(&bytemuck::cast(std::array::from_fn::<_, 16, _>(texel)));
+            }
+        });
     blocks
 }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sampler::create_sampler;
@@ -96,8 +96,7 @@ pub(super) struct Materials {
     vacant_rows: Vec<u32>,
     rows: Vec<MaterialRow>,
     table: Option<Buffer>,
-    sets: IndexMap<Maps, wgpu::BindGroup, FxBuildHasher>,
-    samplers: FxHashMap<Sampler, wgpu::Sampler>,
+    sets: Vec<Bindings>,
     white: Option<Texture>,
 }
 
@@ -124,8 +123,8 @@ impl Materials {
         listed.map_or(Some(MapSet::default()), |it| it.maps).filter(|it| it.0 < self.sets.len())
     }
 
-    pub fn group(&self, MapSet(set): MapSet) -> Option<&wgpu::BindGroup> {
-        self.sets.get_index(set).map(|(_, group)| group)
+    pub fn group(&self, MapSet(set): MapSet) -> Option<(&wgpu::BindGroup, &[Bound])> {
+        self.sets.get(set)?.made()
     }
 
     pub fn collect(&mut self) {
@@ -137,7 +136,7 @@ impl Materials {
     pub fn bind(&mut self, gpu: &Gpu, textures: &Textures) -> Result<(), GpuError> {
         self.sets.clear();
         self.rows.resize(1 + self.listed.len() + self.vacant_rows.len(), MaterialRow::default());
-        let mut sets = IndexMap::<Maps, (), FxBuildHasher>::from_iter([([None; 5], ())]);
+        let mut sets = IndexSet::<Maps, FxBuildHasher>::from_iter([[None; 5]]);
         let mut listed: Vec<_> = self.listed.values_mut().collect();
         listed.sort_unstable_by_key(|listed| listed.row);
         for listed in listed {
@@ -150,7 +149,7 @@ impl Materials {
             let places = keys.map(|key| textures.pool.place(key?));
             self.rows[listed.row as usize] = MaterialRow::of(&material, places);
             let maps = std::array::from_fn(|at| Some((places[at]?.array, slots[at]?.sampler)));
-            listed.maps = Some(MapSet(sets.insert_full(maps, ()).0));
+            listed.maps = Some(MapSet(sets.insert_full(maps).0));
         }
 
         let table =
@@ -159,15 +158,20 @@ impl Materials {
             Some(white) => white,
             none => none.insert(white(gpu)?),
         };
-        for maps in sets.into_keys() {
+        for maps in sets {
             let mut bound = vec![Bound::from(table)];
             for map in maps {
                 let texture = map.and_then(|(array, _)| textures.pool.texture(array));
                 let how = map.map(|(_, sampler)| sampler).unwrap_or_default();
-                let sampler = self.samplers.entry(how).or_insert_with(|| create_sampler(gpu, how));
-                bound.extend([texture.unwrap_or(white).into(), (&*sampler).into()]);
+
+                bound.extend([
+                    texture.unwrap_or(white).into(),
+                    Bound::Sampler(create_sampler(gpu, how)),
+                ]);
             }
-            self.sets.insert(maps, Bindings::default().group(gpu, MAPS_LAYOUT, &bound));
+            let mut bindings = Bindings::default();
+            bindings.group(gpu, MAPS_LAYOUT, &bound);
+            self.sets.push(bindings);
         }
         Ok(())
     }

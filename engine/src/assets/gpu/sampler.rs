@@ -14,7 +14,7 @@ pub(super) fn create_sampler(gpu: &Gpu, sampler: Sampler) -> wgpu::Sampler {
         Filter::Linear => wgpu::FilterMode::Linear,
     });
     let smooth = Sampler { wrap: sampler.wrap, ..Sampler::default() } == sampler;
-    gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+    gpu.sampler(wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
         mag_filter,

@@ -10,7 +10,7 @@ use super::mesh_pool::{MeshPlace, MeshPool, PageId};
 use super::texels::TextureKey;
 use super::textures::{Meanwhile, Textures};
 use crate::assets::{DataId, MeshData, ModelData};
-use crate::infra::gpu::{Gpu, GpuError};
+use crate::infra::gpu::{Bound, Gpu, GpuError};
 
 /// The models in video memory. It is a resource, and the renderer draws only what is here.
 #[derive(Default)]
@@ -154,7 +154,11 @@ impl GpuAssets {
     }
 
     pub(crate) fn bind_maps(&self, pass: &mut wgpu::RenderPass<'_>, maps: MapSet) {
-        pass.set_bind_group(1, self.materials.group(maps), &[]);
+        pass.set_bind_group(1, self.materials.group(maps).map(|(group, _)| group), &[]);
+    }
+
+    pub(crate) fn bound_in(&self, maps: MapSet) -> &[Bound] {
+        self.materials.group(maps).map_or(&[], |(_, bound)| bound)
     }
 
     /// Says whether there was anything to upload.

@@ -84,17 +84,24 @@ impl TextureKey {
         self.cutoff.is_none() && !spec.format.is_compressed()
     }
 
-    /// The bytes of all levels, the largest first. Compressed ones are cached between runs.
+    /// The bytes of all levels, the largest first.
     pub fn make(self, texture: &TextureData, spec: TextureSpec) -> Vec<u8> {
+        let encode = |mip: Mip| {
+            if spec.format.is_compressed() { blocks::compress(&mip, spec.format) } else { mip.rgba }
+        };
+        self.levels(texture, spec).flat_map(encode).collect()
+    }
+
+    /// Compressed textures are cached between runs.
+    pub fn load_or_make(self, texture: &TextureData, spec: TextureSpec) -> Vec<u8> {
         if !spec.format.is_compressed() {
-            return self.levels(texture, spec).flat_map(|mip| mip.rgba).collect();
+            return self.make(texture, spec);
         }
         let name = self.cache_name(texture, spec);
         if let Some(cached) = Cache::load(&name).filter(|it| it.len() as u64 == spec.bytes()) {
             return cached;
         }
-        let made: Vec<_> =
-            self.levels(texture, spec).flat_map(|it| blocks::compress(&it, spec.format)).collect();
+        let made = self.make(texture, spec);
         Cache::store(&name, &made);
         made
     }

@@ -188,7 +188,7 @@ impl Textures {
         self.in_the_making = (self.in_the_making.0 + 1, self.in_the_making.1 + spec.bytes());
         let sender = self.made.0.clone();
         job::spawn(move || {
-            let bytes = contain(|| Ok(key.make(&data, spec))).ok();
+            let bytes = contain(|| Ok(key.load_or_make(&data, spec))).ok();
             drop(data);
             // The engine may have ended.
             sender.send(Made { key, spec, bytes }).ok();
@@ -257,7 +257,13 @@ impl Textures {
     fn upload_a_stand_in(&mut self, gpu: &Gpu) -> bool {
         while let Some(key) = self.without_stand_in.pop() {
             if let Some((data, _)) = self.target(key).filter(|_| self.is_on_its_way(key)) {
-                let spec = key.spec(&data, PALETTE_SIDE, Compression::None);
+                // A software adapter would compile its shaders again for another format.
+                let spec = match self.compression {
+                    Compression::Bc3 => key.spec(&data, 4 * PALETTE_SIDE, Compression::Bc3),
+                    Compression::Bc7 | Compression::None => {
+                        key.spec(&data, PALETTE_SIDE, Compression::None)
+                    }
+                };
                 let (bytes, waiting) = (key.make(&data, spec), self.without_stand_in.len());
                 // With no room for it, the surface waits for the real one.
                 self.pool

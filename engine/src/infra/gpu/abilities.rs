@@ -60,3 +60,48 @@ impl Gpu {
         self.info().backend == wgpu::Backend::Gl
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wgpu::DeviceType;
+
+    use super::*;
+    use crate::core::StrategyId;
+    use crate::sdk::prelude::*;
+
+    /// The missing model gets a texture of chequers.
+    const SCENE: &str = r#"Scene(entities: {
+        "box": (components: {"Transform": (translation: (1.5, 0, 0)), "Model": (path: "gone.glb")}),
+        "ball": (components: {"Mesh": (shape: Sphere), "Material": (opacity: OPACITY)}),
+        "floor": (components: {"Transform": (translation: (0, -0.5, 0), scale: (4, 1, 3)), "Mesh": (shape: Plane)}),
+    })"#;
+
+    #[test]
+    fn the_paths_for_real_gpus_and_for_software_draw_the_same() {
+        let [computed, drawn] = [DeviceType::DiscreteGpu, DeviceType::Cpu].map(|kind| {
+            let mut gpu = Gpu::headless().unwrap();
+            std::sync::Arc::make_mut(&mut gpu.info).device_type = kind;
+            let mut engine =
+                Engine::builder().gpu(gpu.clone()).pace(Pace::Stepped { fps: 60.0 }).build();
+            let cases = [("low", "1"), ("high", "1"), ("ultra", "0.5"), ("ultra", "1")];
+            let pictures = cases.map(|(strategy, opacity)| {
+                engine.load_text(&SCENE.replace("OPACITY", opacity)).unwrap();
+                engine.wait_for_assets();
+                engine
+                    .governor_mut()
+                    .pin(AgentId::RENDER, Some(StrategyId::new(strategy)))
+                    .unwrap();
+                engine.still_frame(&engine.camera_view(glam::UVec2::new(150, 99)));
+                engine.picture().read(&gpu).unwrap()
+            });
+            assert_eq!(gpu.error_count(), 0);
+            pictures
+        });
+        // Only real GPUs filter textures anisotropically.
+        for (computed, drawn) in computed.iter().zip(&drawn) {
+            let far =
+                computed.iter().zip(drawn.iter()).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+            assert!(far < computed.len() / 100 && computed.iter().any(|byte| *byte > 200), "{far}");
+        }
+    }
+}

@@ -127,6 +127,11 @@ pub(crate) struct Bindings {
 }
 
 impl Bindings {
+    /// The latest group, and what it binds.
+    pub fn made(&self) -> Option<(&wgpu::BindGroup, &[Bound])> {
+        self.made.as_ref().map(|(bound, group)| (group, &bound[..]))
+    }
+
     pub fn group(&mut self, gpu: &Gpu, layout: Layout, bound: &[Bound]) -> wgpu::BindGroup {
         if let Some((_, group)) = self.made.as_ref().filter(|(held, _)| held == bound) {
             return group.clone();

@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 
 use rustc_hash::FxHashMap;
 
-use super::{Gpu, Recipe};
+use super::{Gpu, PipelineSpec, Recipe};
 
 /// What a frame waits for, of the shaders and textures that are still being made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,11 @@ pub(crate) enum Patience {
     ForEverything,
 }
 
-type Job = Box<dyn FnOnce() + Send>;
+struct Job {
+    rehearsal: Option<PipelineSpec>,
+    build: Box<dyn FnOnce() + Send>,
+}
+
 /// Built by the thread that first needs it.
 type Compiled<T> = Arc<LazyLock<T, Box<dyn FnOnce() -> T + Send>>>;
 
@@ -76,11 +80,16 @@ impl Compiler {
 }
 
 fn work(gpu: &Gpu, backlog: &Backlog, jobs: Receiver<Job>) {
-    for job in jobs {
+    let understudy = gpu.understudy();
+    for Job { rehearsal, build } in jobs {
         if backlog.is_cancelled.load(Ordering::Relaxed) {
             break;
         }
-        job();
+        if let Some((spec, stage)) = rehearsal.zip(understudy.as_ref()) {
+            // Without it, the first real draw is only slower.
+            spec.rehearse_on(stage, gpu).ok();
+        }
+        build();
         if backlog.jobs.fetch_sub(1, Ordering::AcqRel) == 1 {
             gpu.store_pipelines();
         }
@@ -119,18 +128,23 @@ impl<Key: Copy + Eq + Hash, R: Recipe> Pipelines<Key, R> {
         key: Key,
         recipe: impl FnOnce() -> R,
     ) -> Option<R::Pipeline> {
+        let mut rehearsal = None;
         let is_new = !self.0.contains_key(&key);
-        let compiled = self.entry(compiler, key, recipe);
+        let compiled = self.entry(compiler, key, || {
+            let recipe = recipe();
+            rehearsal = recipe.for_rehearsal();
+            recipe
+        });
         if let Some(ready) = LazyLock::get(compiled) {
             return Some(ready.clone());
         }
         compiler.setbacks.update(|count| count + 1);
         if compiler.patience == Patience::None {
             let shared = Arc::clone(compiled);
-            let job = move || {
+            let build = Box::new(move || {
                 LazyLock::force(&shared);
-            };
-            if !is_new || compiler.queue(Box::new(job)) {
+            });
+            if !is_new || compiler.queue(Job { rehearsal, build }) {
                 return None;
             }
         }

@@ -67,7 +67,7 @@ pub struct Gpu {
     adapter: wgpu::Adapter,
     device: wgpu::Device,
     queue: wgpu::Queue,
-    info: Arc<wgpu::AdapterInfo>,
+    pub(super) info: Arc<wgpu::AdapterInfo>,
     faults: Arc<Faults>,
     pub(super) ledger: Arc<Ledger>,
     pub(super) programs: Arc<Programs>,

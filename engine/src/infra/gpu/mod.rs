@@ -7,6 +7,7 @@ mod device;
 mod memory;
 mod pipeline;
 mod programs;
+mod rehearsal;
 mod timer;
 
 pub(crate) use abilities::MultiDraw;
@@ -17,4 +18,5 @@ pub use memory::MemoryUse;
 pub(crate) use memory::{Buffer, Texture, TextureSpec};
 pub(crate) use pipeline::{KernelSpec, PipelineSpec, Recipe, color_target, depth_target};
 pub(crate) use programs::Shader;
+pub(crate) use rehearsal::Likeness;
 pub use timer::{GpuTimer, PassTime};

@@ -2,13 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::{Gpu, Layout, Shader};
+use super::{Bound, Gpu, Layout, Shader};
 
 /// All that it takes to build a pipeline, on any thread.
 pub(crate) trait Recipe: Send + 'static {
     type Pipeline: Clone + Send + Sync + 'static;
 
     fn build(&self, gpu: &Gpu) -> Self::Pipeline;
+
+    /// Itself, if its first draw can be rehearsed.
+    fn for_rehearsal(&self) -> Option<PipelineSpec> {
+        None
+    }
 }
 
 /// Values for a shader's overrides.
@@ -27,10 +32,16 @@ pub(crate) struct PipelineSpec {
     pub depth: Option<wgpu::DepthStencilState>,
     pub primitive: wgpu::PrimitiveState,
     pub multisample: wgpu::MultisampleState,
+    /// What its groups will bind, for a rehearsal. Buffers may be left out.
+    pub bound: Vec<Bound>,
 }
 
 impl Recipe for PipelineSpec {
     type Pipeline = wgpu::RenderPipeline;
+
+    fn for_rehearsal(&self) -> Option<Self> {
+        Some(self.clone())
+    }
 
     fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
         let module = &gpu.module(self.shader);

@@ -1,4 +1,4 @@
-//! Shader modules, and what the driver has compiled in earlier runs.
+//! Shader modules, samplers, and what the driver has compiled in earlier runs.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -30,6 +30,7 @@ pub(crate) struct Shader {
 #[derive(Default)]
 pub(super) struct Programs {
     modules: Mutex<FxHashMap<&'static str, Arc<OnceLock<wgpu::ShaderModule>>>>,
+    samplers: Mutex<Vec<(wgpu::SamplerDescriptor<'static>, wgpu::Sampler)>>,
     cache: OnceLock<Option<PipelineCache>>,
 }
 
@@ -37,6 +38,27 @@ struct PipelineCache {
     raw: wgpu::PipelineCache,
     name: String,
     stored_bytes: AtomicUsize,
+}
+
+impl Gpu {
+    /// The one sampler of this description.
+    pub(crate) fn sampler(&self, descriptor: wgpu::SamplerDescriptor<'static>) -> wgpu::Sampler {
+        let mut known = self.programs.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, sampler)) = known.iter().find(|(held, _)| *held == descriptor) {
+            return sampler.clone();
+        }
+        let sampler = self.device().create_sampler(&descriptor);
+        known.push((descriptor, sampler.clone()));
+        sampler
+    }
+
+    pub(super) fn descriptor_of(
+        &self,
+        sampler: &wgpu::Sampler,
+    ) -> Option<wgpu::SamplerDescriptor<'static>> {
+        let known = self.programs.samplers.lock().unwrap_or_else(PoisonError::into_inner);
+        known.iter().find(|(_, held)| held == sampler).map(|(descriptor, _)| descriptor.clone())
+    }
 }
 
 #[allow(unsafe_code, reason = "wgpu cannot check a cache's origin, or that a loop ends")]

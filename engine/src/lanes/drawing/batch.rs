@@ -84,8 +84,8 @@ impl Batches {
     }
 
     /// Those of the batches that can be drawn.
-    pub fn classes(&self) -> impl Iterator<Item = Class> {
-        self.all.iter().flatten().filter_map(|batch| Some(batch.resident?.0.class))
+    pub fn settings(&self) -> impl Iterator<Item = Setting> {
+        self.all.iter().flatten().filter_map(|batch| Some(batch.resident?.0))
     }
 
     /// The draws that wgpu goes through in one pass over the solid batches.

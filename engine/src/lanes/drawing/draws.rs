@@ -5,9 +5,9 @@ use std::ops::Range;
 use wgpu::BufferUsages as Usage;
 use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::{Instances, Setting};
+use super::{Instances, Maps, Setting};
 use crate::assets::gpu::GpuAssets;
-use crate::infra::gpu::{Buffer, Gpu, GpuError, MultiDraw};
+use crate::infra::gpu::{Buffer, Gpu, GpuError, Likeness, MultiDraw};
 
 pub(super) const DRAW_BYTES: u64 = size_of::<DrawIndexedIndirectArgs>() as u64;
 
@@ -20,6 +20,14 @@ pub(crate) struct Drawer<'a> {
 }
 
 impl Drawer<'_> {
+    /// That of the textures which a shader reads under `setting`.
+    pub fn likeness(self, setting: Setting) -> Likeness {
+        match setting.class.maps {
+            Maps::None => Likeness::default(),
+            Maps::Color | Maps::All => self.gpu.likeness(self.assets.bound_in(setting.maps)),
+        }
+    }
+
     pub(super) fn bind(
         self,
         pass: &mut wgpu::RenderPass<'_>,

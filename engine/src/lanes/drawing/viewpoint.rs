@@ -64,6 +64,10 @@ impl Viewpoint {
         Self { planes: [Vec4::W; 6], ..self }
     }
 
+    pub fn seeing_nothing(self) -> Self {
+        Self { slots: 0, ..self }
+    }
+
     /// It finds only what touches these parts of its picture.
     pub fn limited_to(self, Cells(cells): Cells) -> Self {
         Self { cells, ..self }

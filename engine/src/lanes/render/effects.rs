@@ -145,8 +145,12 @@ impl Effects {
         &mut self,
         compiler: &Compiler,
         effect: &Effect,
+        bound: &[Bound],
     ) -> Option<wgpu::RenderPipeline> {
-        self.pipelines.get(compiler, effect.key, || effect.spec.clone())
+        self.pipelines.get(compiler, effect.key, || PipelineSpec {
+            bound: bound.to_vec(),
+            ..effect.spec.clone()
+        })
     }
 
     pub fn kernel(&mut self, compiler: &Compiler, filter: Filter) -> Option<wgpu::ComputePipeline> {

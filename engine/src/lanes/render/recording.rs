@@ -133,8 +133,9 @@ impl Recording<'_> {
         sources: [Option<&Texture>; 2],
         target: &wgpu::TextureView,
     ) -> Option<wgpu::RenderPass<'_>> {
-        let pipeline = self.effects.pipeline(self.compiler, &effect)?;
-        let group = self.effect_groups.for_drawing(self.gpu, &effect, &self.bound_with(sources));
+        let bound = self.bound_with(sources);
+        let pipeline = self.effects.pipeline(self.compiler, &effect, &bound)?;
+        let group = self.effect_groups.for_drawing(self.gpu, &effect, &bound);
         self.timer.count_draws(1);
         let (mut pass, _) = self.begin(Some(color_target(target, !effect.blends())), None);
         pass.set_pipeline(&pipeline);

@@ -63,13 +63,14 @@ impl Renderer {
         };
         common.sky.refresh(&gpu, &lights.environment, &mut *ctx.get_mut::<Assets>()?)?;
         let wanted = (*settings, Features::of(&lights, &common.sky, settings));
-        self.warming.notice(&instances, wanted.1);
+        let assets = &*ctx.get::<GpuAssets>()?;
+        self.warming.notice(Drawer { gpu: &gpu, instances: &instances, assets }, wanted.1);
 
         let setbacks = compiler.setbacks();
         let has_warmed = common.warm(&mut self.warming, settings, ctx)?;
         let is_ready = compiler.patience != Patience::None || !self.warming.is_cold(settings);
         let used = *self.in_use.insert(self.in_use.filter(|_| !is_ready).unwrap_or(wanted));
-        common.draw(&used.0, used.1, ctx)?;
+        common.draw(&used.0, used.1, Contents::Scene, ctx)?;
         let headers = common.culler.headers(&instances, SEEN);
         let all = instances.batches.triangles as f32 / cost::thinning(&used.0);
         ctx.get_mut::<SeenShare>()?.measure(&gpu, headers, all);
@@ -81,6 +82,13 @@ impl Renderer {
         let is_slowed = has_lacked || has_warmed || gpu.is_software() && compiler.is_busy();
         Ok(if is_slowed || !is_ready { Progress::Idle } else { Progress::Done })
     }
+}
+
+#[derive(Clone, Copy)]
+enum Contents {
+    Scene,
+    /// It only asks for the scene's pipelines, which costs the same for any scene.
+    Nothing,
 }
 
 /// What several passes use, in every view.
@@ -99,8 +107,8 @@ impl Common {
         Ok(Self { stock: Stock::new(gpu)?, sky, frame, culler, depth, effects })
     }
 
-    /// A strategy is warm once a few pixels have been drawn under it with no shader missing; some
-    /// drivers finish compiling only then. Says whether any were drawn.
+    /// A strategy is warm once a few pixels have been drawn under it with no shader missing.
+    /// Says whether any were drawn.
     fn warm(
         &mut self,
         warming: &mut Warming,
@@ -141,13 +149,20 @@ impl Common {
         ctx.insert(Slot::new(&mut targets))?;
         ctx.insert(Slot::new(&mut picture))?;
         ctx.insert(Slot::new(&mut timer))?;
-        self.draw(settings, features, &ctx)
+        let is_watched = ctx.get::<Compiler>()?.patience == Patience::None;
+        self.draw(
+            settings,
+            features,
+            if is_watched { Contents::Nothing } else { Contents::Scene },
+            &ctx,
+        )
     }
 
     fn draw(
         &mut self,
         settings: &RenderSettings,
         features: Features,
+        contents: Contents,
         ctx: &LaneContext<'_>,
     ) -> Result<(), LaneError> {
         let (gpu, view, assets) =
@@ -166,7 +181,10 @@ impl Common {
         let has_early_depth =
             settings.occlusion_samples > 0 || settings.samples() > 1 && passes.needs_depth(view);
         let rest = if has_early_depth && settings.samples() == 1 { OCCLUDERS } else { SEEN };
-        let camera = viewpoint(view, settings, instances);
+        let camera = match contents {
+            Contents::Scene => viewpoint(view, settings, instances),
+            Contents::Nothing => viewpoint(view, settings, instances).seeing_nothing(),
+        };
         let viewpoints = [camera.filling(OCCLUDERS, OCCLUDERS), camera.filling(SEEN, rest)];
         self.culler.prepare(gpu, instances, &viewpoints)?;
 

@@ -28,7 +28,7 @@ impl Stock {
             min_filter: linear,
             ..Default::default()
         };
-        let sampler = |descriptor| gpu.device().create_sampler(&descriptor);
+        let sampler = |descriptor| gpu.sampler(descriptor);
         let (address_mode_u, mipmap_filter) =
             (wgpu::AddressMode::Repeat, wgpu::MipmapFilterMode::Linear);
         Ok(Self {

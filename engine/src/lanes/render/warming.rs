@@ -4,14 +4,15 @@ use rustc_hash::FxHashSet;
 
 use super::RenderSettings;
 use super::frame::Features;
-use crate::lanes::drawing::{Class, Instances};
+use crate::infra::gpu::Likeness;
+use crate::lanes::drawing::{Class, Drawer};
 
 #[derive(Default)]
 pub(super) struct Warming {
     strategies: Vec<RenderSettings>,
     /// Those that have not drawn all that is `known` yet.
     cold: Vec<RenderSettings>,
-    known: FxHashSet<(Class, Features)>,
+    known: FxHashSet<(Class, Likeness, Features)>,
     /// The instances' layout and the lighting when that was last brought up to date.
     checked: (u64, Features),
 }
@@ -23,10 +24,14 @@ impl Warming {
     }
 
     /// Every strategy goes cold when a new kind of surface or of lighting appears.
-    pub fn notice(&mut self, instances: &Instances, features: Features) {
-        let (now, known) = ((instances.layout, features), self.known.len());
+    pub fn notice(&mut self, drawer: Drawer<'_>, features: Features) {
+        let (now, known) = ((drawer.instances.layout, features), self.known.len());
         if std::mem::replace(&mut self.checked, now) != now {
-            self.known.extend(instances.batches.classes().map(|class| (class, features)));
+            let (mut settings, mut last) = (drawer.instances.batches.settings(), None);
+            while let Some(setting) = settings.find(|it| Some(*it) != last) {
+                self.known.insert((setting.class, drawer.likeness(setting), features));
+                last = Some(setting);
+            }
         }
         if self.known.len() > known {
             self.cold.clone_from(&self.strategies);

@@ -3,9 +3,9 @@
 use wgpu::CompareFunction::GreaterEqual;
 
 use crate::assets::gpu::MAPS_LAYOUT;
-use crate::infra::gpu::{Compiler, Kind, Layout, PipelineSpec, Pipelines, Shader};
+use crate::infra::gpu::{Bound, Compiler, Kind, Layout, Likeness, PipelineSpec, Pipelines, Shader};
 use crate::lanes::drawing::{
-    Alpha, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, depth_test,
+    Alpha, Class, Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps, Setting, depth_test,
 };
 use crate::lanes::render::frame::{FRAME_WGSL, Features};
 use crate::lanes::render::targets::LIGHT_FORMAT;
@@ -45,11 +45,12 @@ pub(super) struct Shading {
     pub samples: u32,
     pub is_detailed: bool,
     pub is_wireframe: bool,
+    pub lighting: Likeness,
 }
 
 #[derive(Default)]
 pub(super) struct SurfacePipelines {
-    surfaces: Pipelines<(Shading, Class), PipelineSpec>,
+    surfaces: Pipelines<(Shading, Class, Likeness), PipelineSpec>,
     skies: Pipelines<(u32, bool), PipelineSpec>,
 }
 
@@ -57,20 +58,25 @@ impl SurfacePipelines {
     /// Until its own is compiled, the likest one stands in.
     pub fn get(
         &mut self,
-        compiler: &Compiler,
-        shading: Shading,
-        class: Class,
+        (compiler, drawer): (&Compiler, Drawer<'_>),
+        (shading, lighting): (Shading, &[Bound]),
+        setting: Setting,
     ) -> Option<wgpu::RenderPipeline> {
-        let own = self.surfaces.get(compiler, (shading, class), || surface(shading, class));
-        let can_serve = |(how, it): &(Shading, Class)| {
-            (how.samples, how.features.lamps, it.topology)
-                == (shading.samples, shading.features.lamps, class.topology)
+        let (class, maps) = (setting.class, drawer.likeness(setting));
+        let own = self.surfaces.get(compiler, (shading, class, maps), || {
+            surface(shading, class, [drawer.assets.bound_in(setting.maps), lighting].concat())
+        });
+        let can_serve = |(how, it, its_maps): &(Shading, Class, Likeness)| {
+            (how.samples, how.lighting, how.features.lamps, it.topology)
+                == (shading.samples, shading.lighting, shading.features.lamps, class.topology)
+                && (it.maps == Maps::None || *its_maps == maps)
         };
-        let likeness = |(how, it): &(Shading, Class)| {
+        let merit = |(how, it, _): &(Shading, Class, Likeness)| {
             let faces_alike = it.is_double_sided || it.is_mirrored == class.is_mirrored;
+            let lines_alike = how.is_wireframe == shading.is_wireframe;
             (
                 faces_alike,
-                how.is_wireframe == shading.is_wireframe,
+                lines_alike,
                 it.alpha == class.alpha,
                 it.maps == class.maps,
                 *how == shading,
@@ -78,11 +84,16 @@ impl SurfacePipelines {
         };
         own.or_else(|| {
             let usable = self.surfaces.ready().filter(|(key, _)| can_serve(key));
-            usable.max_by_key(|(key, _)| likeness(key)).map(|(_, pipeline)| pipeline.clone())
+            usable.max_by_key(|(key, _)| merit(key)).map(|(_, pipeline)| pipeline.clone())
         })
     }
 
-    pub fn sky(&mut self, compiler: &Compiler, shading: Shading) -> Option<wgpu::RenderPipeline> {
+    pub fn sky(
+        &mut self,
+        compiler: &Compiler,
+        shading: Shading,
+        lighting: &[Bound],
+    ) -> Option<wgpu::RenderPipeline> {
         let (count, has_panorama) = (shading.samples, shading.features.has_panorama);
         self.skies.get(compiler, (count, has_panorama), || PipelineSpec {
             shader: SHADER,
@@ -93,14 +104,16 @@ impl SurfacePipelines {
             target: Some(LIGHT_FORMAT.into()),
             depth: Some(depth_test(false, GreaterEqual)),
             multisample: wgpu::MultisampleState { count, ..Default::default() },
+            bound: lighting.to_vec(),
             ..Default::default()
         })
     }
 }
 
 fn surface(
-    Shading { features, samples, is_detailed, is_wireframe }: Shading,
+    Shading { features, samples, is_detailed, is_wireframe, .. }: Shading,
     class: Class,
+    bound: Vec<Bound>,
 ) -> PipelineSpec {
     let constants = [
         ("DETAILED", f64::from(is_detailed)),
@@ -129,5 +142,6 @@ fn surface(
         depth: Some(depth_test(blend.is_none(), GreaterEqual)),
         primitive,
         multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        bound,
     }
 }

@@ -6,7 +6,7 @@ use super::resolve::{ResolveBindings, Resolver};
 use super::surface_pipelines::{LIGHTING_LAYOUT, Shading, SurfacePipelines};
 use crate::core::{LaneContext, LaneError, Lifetime, Resources};
 use crate::infra::gpu::{Bindings, Bound, GpuError, color_target, depth_target};
-use crate::lanes::drawing::{DepthUse, OrderedDraws, Setting, ShadowAtlas};
+use crate::lanes::drawing::{DepthUse, OrderedDraws, ShadowAtlas};
 use crate::lanes::render::recording::SEEN;
 use crate::lanes::render::targets::LIGHT_FORMAT;
 use crate::lanes::render::{Pass, PassStage, Recording, ViewMode};
@@ -50,8 +50,14 @@ impl Pass for Surfaces {
         let is_wireframe = view.mode == ViewMode::Wireframe
             && gpu.device().features().contains(wgpu::Features::POLYGON_MODE_LINE);
         let (samples, is_detailed) = (settings.samples(), settings.detailed_shading);
-        let shading = Shading { features, samples, is_detailed, is_wireframe };
         let (lighting, mut bindings) = (lighting_of(on, ctx)?, ctx.get_mut::<SurfaceBindings>()?);
+        let shading = Shading {
+            features,
+            samples,
+            is_detailed,
+            is_wireframe,
+            lighting: gpu.likeness(&lighting),
+        };
         self.blending.sort(drawer.instances, view, &mut self.slots);
         self.blended.set(gpu, drawer.instances, &self.slots)?;
         self.slots
@@ -74,8 +80,9 @@ impl Pass for Surfaces {
             depth.depth_ops = depth.depth_ops.map(|ops| wgpu::Operations { store, ..ops });
         }
 
-        let sky = self.pipelines.sky(compiler, shading).filter(|_| resolve.is_none());
-        let mut pipeline = |setting: Setting| self.pipelines.get(compiler, shading, setting.class);
+        let sky = self.pipelines.sky(compiler, shading, &lighting).filter(|_| resolve.is_none());
+        let mut pipeline =
+            |setting| self.pipelines.get((compiler, drawer), (shading, &lighting), setting);
         let (mut pass, drawing) = on.begin(Some(color), Some(depth));
         drawing.culler.look_from(&mut pass, 0);
         pass.set_bind_group(2, &bindings.lighting.group(gpu, LIGHTING_LAYOUT, &lighting), &[]);
