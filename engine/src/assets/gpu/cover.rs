@@ -7,6 +7,10 @@ use crate::assets::Mip;
 const SAMPLED_SIDE: u32 = 256;
 /// A level whose cover cannot be brought this near, by scaling its alpha, is too even, and is dithered.
 const TOLERANCE: f32 = 0.03;
+/// Of the thresholds that miss the cover by less than this share of it, the least change is taken.
+const UNNOTICED: f32 = 0.01;
+/// What is wholly solid stays clear of the cutoff, though compression moves it a little.
+const HIGHEST_THRESHOLD: u8 = 235;
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
 /// For each cutoff, the share of `mip` that stays once it is filtered.
@@ -41,17 +45,15 @@ pub(super) fn restore(mip: &mut Mip, cutoff: u8, cover: f32) {
     }
     let gain = (f32::from(cutoff) - 0.5) / (f32::from(threshold) - 0.5);
     for [_, _, _, alpha] in mip.rgba.as_chunks_mut().0 {
-        // What is wholly solid stays so, for a material that fades it.
-        if *alpha < u8::MAX {
-            *alpha = (f32::from(*alpha) * gain).round() as u8;
-        }
+        *alpha = (f32::from(*alpha) * gain).round() as u8;
     }
 }
 
 /// The threshold that gives most nearly `cover`, and by how much it misses.
 fn nearest(mip: &Mip, cutoff: u8, cover: f32) -> (u8, f32) {
     let covers = covers(mip);
-    let errors = (1..=u8::MAX).map(|it| (it, (covers[it as usize] - cover).abs()));
+    let errors = (1..=HIGHEST_THRESHOLD.max(cutoff))
+        .map(|it| (it, (covers[it as usize] - cover).abs().max(cover * UNNOTICED)));
     let closer = |a: &(u8, f32), b: &(u8, f32)| {
         a.1.total_cmp(&b.1).then(a.0.abs_diff(cutoff).cmp(&b.0.abs_diff(cutoff)))
     };
