@@ -190,3 +190,36 @@ fn a_spawner_that_piles_bodies_up_is_named_and_holds_back() {
     let (status, _, err) = khora(&home, "run scene.ron --headless --frames 5 --size 64x48");
     assert_eq!((status, err.matches(r#""tap": its Spawner"#).count()), (0, 1), "{err}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_cold_a_warm_a_damaged_and_an_unwritable_cache_give_one_picture() {
+    let home = Home::with(
+        r#"Scene(entities: {"it": (components: {"Model": (path: "builtin:models/crate.glb")})})"#,
+    );
+    let draw = |cache: &str| {
+        let mut command =
+            program(&home, "render scene.ron -o out.png --size 96x64 --pin shadow=low");
+        let output = command.env("XDG_CACHE_HOME", home.path(cache)).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        std::fs::read(home.path("out.png")).unwrap()
+    };
+    let cached = || {
+        let files =
+            std::fs::read_dir(home.path("cache/khora")).unwrap().map(|it| it.unwrap().path());
+        files
+            .map(|path| (path.clone(), std::fs::read(path).unwrap()))
+            .collect::<std::collections::BTreeMap<_, _>>()
+    };
+    let (cold, whole) = (draw("cache"), cached());
+    assert!(draw("cache") == cold);
+    let (texture, blocks) =
+        whole.iter().max_by_key(|(path, _)| path.extension().is_some()).unwrap();
+    assert!(texture.extension().is_some_and(|it| it == "bc3" || it == "bc7"));
+    for (path, bytes) in &whole {
+        std::fs::write(path, [&vec![7; bytes.len() / 2], &bytes[bytes.len() / 2..]].concat())
+            .unwrap();
+    }
+    assert!(draw("cache") == cold && cached()[texture] == *blocks);
+    assert!(draw("scene.ron") == cold);
+}

@@ -117,3 +117,39 @@ fn place(world: &World, entity: Entity) -> GlobalTransform {
         None => GlobalTransform { pose: local, hidden },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    #[test]
+    fn after_any_changes_each_entity_is_where_its_ancestors_put_it() {
+        let (mut random, mut world) = (fastrand::Rng::with_seed(6), World::new());
+        let mut propagation = Propagation::default();
+        let all = world.spawn_batch((0..3 * ENTITIES_A_THREAD).map(|_| (Transform::default(),)));
+        for changes in [20_000, 3, 300, 20_000, 1] {
+            for _ in 0..changes {
+                let [entity, other] = [(); 2].map(|()| all[random.usize(..all.len())]);
+                match random.u8(..20) {
+                    0..4 => world.set_parent(entity, Some(other)),
+                    4 => world.set_parent(entity, None),
+                    5 => world
+                        .insert(entity, Visibility { hidden: random.u8(..9) == 0, locked: false }),
+                    _ => world.insert(entity, Transform::at(Vec3::X * f32::from(random.u8(..3)))),
+                };
+            }
+            propagation.run(&mut world);
+            for entity in &all {
+                let above = || world.lineage(*entity);
+                let at: Vec3 =
+                    above().map(|it| world.get::<Transform>(it).unwrap().translation).sum();
+                let hidden =
+                    above().any(|it| world.get::<Visibility>(it).is_some_and(|it| it.hidden));
+                let global = world.get::<GlobalTransform>(*entity).unwrap();
+                assert_eq!((global.position(), global.hidden), (at, hidden));
+            }
+        }
+    }
+}

@@ -1,19 +1,28 @@
 //! Pictures whose values can be derived.
 
+mod adapters;
+mod culling;
 mod limits;
 mod panoramas;
 mod passes;
+mod pools;
+mod shadows;
 mod significance;
+mod streaming;
 mod surfaces;
 mod tints;
 mod views;
 
+use std::path::Path;
+
 use glam::UVec2;
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
+use khora_engine::control::{FrameRecord, Record};
 use khora_engine::infra::gpu::Gpu;
-use khora_engine::lanes::render::{RenderLane, RenderSettings};
+use khora_engine::lanes::render::{RenderLane, RenderSettings, RenderView};
 use khora_engine::sdk::prelude::*;
 
+use crate::assets::shapes::Shape;
 use crate::support::*;
 
 const SIDE: u32 = 96;
@@ -33,6 +42,10 @@ fn engine() -> Engine {
 
 /// With `plain`, which adds nothing to the shading, and `brute`, which also skips nothing.
 fn engine_with(more: impl Plugin + 'static) -> Engine {
+    engine_on(Gpu::headless().unwrap(), more)
+}
+
+fn engine_on(gpu: Gpu, more: impl Plugin + 'static) -> Engine {
     let plugin = |setup: &mut Setup| {
         let mut plain = RenderSettings::LOW;
         (plain.scale, plain.mesh_error) = (1.0, 0.0);
@@ -40,7 +53,7 @@ fn engine_with(more: impl Plugin + 'static) -> Engine {
         plain.culling = false;
         setup.lane(AgentId::RENDER, RenderLane::new("brute", plain, 19.0));
     };
-    let mut engine = builder().gpu(Gpu::headless().unwrap()).plugin(plugin).plugin(more).build();
+    let mut engine = builder().gpu(gpu).plugin(plugin).plugin(more).build();
     pin(&mut engine, AgentId::RENDER, "plain");
     pin(&mut engine, AgentId::SHADOW, "medium");
     engine
@@ -56,6 +69,55 @@ fn shoot(engine: &mut Engine) -> RgbaImage {
 
 fn picture(engine: &mut Engine, entities: &[(&str, &str)]) -> RgbaImage {
     engine.load_text(&scene_of(entities)).unwrap();
+    shoot(engine)
+}
+
+/// One budgeted frame.
+fn step(engine: &mut Engine, view: &RenderView) -> (RgbaImage, FrameRecord) {
+    engine.frame(Some(view));
+    let mut last = None;
+    engine.governor_mut().drain_records(|record| {
+        if let Record::Frame(frame) = record {
+            last = Some(FrameRecord::clone(frame));
+        }
+    });
+    assert_eq!(engine.gpu().unwrap().error_count(), 0);
+    (engine.picture().read(engine.gpu().unwrap()).unwrap(), last.unwrap())
+}
+
+/// How many pixels differ by more than `tolerance` in a channel.
+fn differing(a: &RgbaImage, b: &RgbaImage, tolerance: u8) -> usize {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let differs =
+        |(a, b): &(&Rgba<u8>, &Rgba<u8>)| (0..3).any(|at| a[at].abs_diff(b[at]) > tolerance);
+    a.pixels().zip(b.pixels()).filter(differs).count()
+}
+
+/// A scene of entities that are named by their places.
+fn numbered(entities: &[String]) -> String {
+    let ids: Vec<_> = (0..entities.len()).map(|at| at.to_string()).collect();
+    scene_of(&ids.iter().zip(entities).map(|(id, it)| (&**id, &**it)).collect::<Vec<_>>())
+}
+
+fn block(at: Vec3, size: Vec3, more: &str) -> String {
+    let [at, size] = [at, size].map(|it| format!("({}, {}, {})", it.x, it.y, it.z));
+    format!(r#""Transform": (translation: {at}, scale: {size}), {more}"#)
+}
+
+/// A square from 0 to 1 in X and Z, with `image` on it, in a folder of its own below `folder`.
+fn card(folder: &Path, image: &RgbaImage, mut material: serde_json::Value) -> String {
+    let folder = tempfile::tempdir_in(folder).unwrap().keep();
+    material["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({"index": 0});
+    material["extensions"] = serde_json::json!({"KHR_materials_unlit": {}});
+    let square = Shape::terrain(1, |_, _| 0.0).mapped(|at| Vec2::new(at.x, at.z));
+    let model = square.write(&folder, |file| file["materials"][1] = material);
+    image.save(folder.join("flat.png")).unwrap();
+    format!(r#""Model": (path: {model:?})"#)
+}
+
+fn loaded(engine: &mut Engine, entities: &[String]) -> RgbaImage {
+    engine.load_text(&numbered(entities)).unwrap();
+    assert_eq!(engine.wait_for_assets(), []);
     shoot(engine)
 }
 
@@ -197,7 +259,7 @@ impl Lane for Flood {
 
     fn execute(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
         use khora_engine::infra::gpu::GpuTimer;
-        use khora_engine::lanes::render::{ColorTarget, RenderView};
+        use khora_engine::lanes::render::ColorTarget;
 
         let (gpu, mut picture) = (ctx.get::<Gpu>()?, ctx.get_mut::<ColorTarget>()?);
         picture.resize(&gpu, ctx.get::<RenderView>()?.size)?;

@@ -1,7 +1,7 @@
 //! A plugin's passes, and what the lanes that draw bid and keep to.
 
 use khora_engine::assets::{Import, Importer, MaterialData, MeshData, ModelData, register_builtin};
-use khora_engine::control::{FrameRecord, Record};
+use khora_engine::control::FrameRecord;
 use khora_engine::core::Diagnostic;
 use khora_engine::lanes::render::{Pass, PassStage, Recording};
 
@@ -136,14 +136,7 @@ fn shards() -> Engine {
 }
 
 fn frame(engine: &mut Engine) -> FrameRecord {
-    engine.frame(Some(&engine.camera_view(UVec2::splat(16))));
-    let mut last = None;
-    engine.governor_mut().drain_records(|record| {
-        if let Record::Frame(frame) = record {
-            last = Some(FrameRecord::clone(frame));
-        }
-    });
-    last.unwrap()
+    super::step(engine, &engine.camera_view(UVec2::splat(16))).1
 }
 
 fn take_many(engine: &mut Engine) {

@@ -1,10 +1,13 @@
-//! Transparency, and levels of detail.
+//! Transparency, cut-outs, and levels of detail.
 
+use image::RgbaImage;
 use khora_engine::lanes::render::{RenderLane, RenderSettings};
 use khora_engine::sdk::prelude::*;
 use serde_json::json;
 
-use super::{ABOVE, DARK, FLOOR, engine, engine_with, light_at, picture, shoot};
+use super::{
+    ABOVE, DARK, FLOOR, SIDE, block, card, engine, engine_with, light_at, loaded, picture, shoot,
+};
 use crate::assets::shapes::Shape;
 use crate::support::*;
 
@@ -89,4 +92,86 @@ fn a_coarser_level_is_drawn_only_where_its_error_is_within_the_strategys_pixels(
         differences.max().unwrap()
     });
     assert!(near == 0 && (1..40).contains(&far), "{near} {far}");
+}
+
+#[test]
+fn a_cut_out_keeps_its_cover_at_any_distance() {
+    let (mut engine, folder) = (engine(), tempfile::tempdir().unwrap());
+    let is_leaf =
+        |x: u32, y: u32| fastrand::Rng::with_seed((x / 4 * 999 + y / 4).into()).f32() < 0.25;
+    let patterns: [&dyn Fn(u32, u32) -> bool; 3] =
+        [&is_leaf, &|x, _| x % 8 < 2, &|x, y| !is_leaf(x, y)];
+    for (is_solid, cover) in patterns.into_iter().zip([0.25, 0.25, 0.75]) {
+        let image = RgbaImage::from_fn(1000, 1024, |x, y| {
+            [255, 255, 255, 255 * u8::from(is_solid(x, y))].into()
+        });
+        for cutoff in [0.3, 0.6] {
+            let model =
+                card(folder.path(), &image, json!({"alphaMode": "MASK", "alphaCutoff": cutoff}));
+            for side in [8.0, 3.0, 1.5] {
+                let cut_out = block(Vec3::new(-4.0, 0.0, -4.0), Vec3::splat(side), &model);
+                let picture = loaded(&mut engine, &[ABOVE.1.into(), DARK.1.into(), cut_out]);
+                let solid = picture.pixels().filter(|pixel| pixel[1] > 200).count() as f32;
+                let share = solid / (side / 8.0 * SIDE as f32).powi(2);
+                // Filtering spreads what is solid under a low cutoff, even close up.
+                let close_up = cover + (0.5 - cutoff) / 4.0;
+                assert!(
+                    (share - close_up).abs() < 0.1,
+                    "{share} for {cover}, cut at {cutoff}, {side} m wide"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn things_are_in_front_of_a_lake_or_behind_it_by_the_side_that_they_are_on() {
+    let mut engine = engine();
+    let look = |color, shape| {
+        format!(
+            r#""Mesh": (shape: {shape}), "Material": (color: {color}, opacity: 0.9, unlit: true, double_sided: true)"#
+        )
+    };
+    for (eye, tilt) in [(3.0_f32, 0), (-3.0, 0), (3.0, 5)] {
+        let camera = format!(
+            r#""Transform": (translation: (0, {eye}, 9), rotation: ({}, 0, 0)), "Camera": (fov: 70)"#,
+            -7.0 * eye
+        );
+        let lake = format!(
+            r#""Transform": (rotation: (0, 0, {tilt}), scale: (40, 1, 40)), {}"#,
+            look("(0, 0, 1)", "Plane")
+        );
+        let places = [(-2.0, 1.0, 3.0), (-2.0, -1.0, 4.0), (2.0, 1.0, -4.0), (2.0, -1.0, -4.0)]
+            .map(Vec3::from);
+        let cubes = places.map(|at| block(at, Vec3::ONE, &look("(1, 0, 0)", "Cube")));
+        let picture = loaded(&mut engine, &[&[camera, lake, DARK.1.into()][..], &cubes].concat());
+        let view = engine.camera_view(glam::UVec2::splat(SIDE));
+        for at in places {
+            let [red, _, blue, _] = picture[view.project(at).unwrap().as_uvec2().into()].0;
+            assert_eq!(red > blue, at.y * eye > 0.0, "{at} from {eye}");
+        }
+    }
+}
+
+#[test]
+fn an_opaque_part_of_a_blended_mesh_hides_a_farther_one() {
+    let (mut engine, folder) = (engine(), tempfile::tempdir().unwrap());
+    for heights in [[1.0, 0.0], [0.0, 1.0]] {
+        let [first, second] = heights.map(|height| Shape::terrain(1, |_, _| height).loosened());
+        let positions = [first.positions, second.positions].concat();
+        let both = Shape { positions, indices: (0..12).collect(), ..Shape::default() };
+        let folder = tempfile::tempdir_in(&folder).unwrap().keep();
+        let model = both.mapped(|at| Vec2::new(0.25 + 0.5 * at.y, 0.5)).write(&folder, |file| {
+            let map = json!({"baseColorTexture": {"index": 0}});
+            let unlit = json!({"KHR_materials_unlit": {}});
+            file["materials"][1] =
+                json!({"alphaMode": "BLEND", "pbrMetallicRoughness": map, "extensions": unlit});
+        });
+        let green_on_top =
+            RgbaImage::from_fn(8, 8, |x, _| [0, if x < 4 { 0 } else { 200 }, 0, 255].into());
+        green_on_top.save(folder.join("flat.png")).unwrap();
+        let picture =
+            loaded(&mut engine, &[ABOVE.1.into(), format!(r#""Model": (path: {model:?})"#)]);
+        assert!(light_at(&picture, 0.5, 0.5) > 0.4, "{heights:?}");
+    }
 }
