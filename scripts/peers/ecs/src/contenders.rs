@@ -1,5 +1,6 @@
 //! Each library, written the quickest way that its documentation gives.
 
+use bevy_ecs::query::QueryState;
 use bytemuck::Pod;
 use shipyard::{Get, IntoIter, Remove, View, ViewMut};
 
@@ -11,6 +12,7 @@ pub trait Contender: Default {
     type Id: Copy;
 
     fn spawn_full(&mut self, count: usize) -> Vec<Self::Id>;
+    /// One by one, since only Khora has a call for many.
     fn despawn(&mut self, ids: &[Self::Id]);
     /// Position += velocity.
     fn iterate(&mut self);
@@ -40,7 +42,7 @@ impl Contender for Khora {
         self.0.spawn_batch((0..count).map(full))
     }
     fn despawn(&mut self, ids: &[Self::Id]) {
-        self.0.despawn_batch(ids);
+        ids.iter().for_each(|id| _ = self.0.despawn(*id));
     }
     fn iterate(&mut self) {
         self.0.query_mut::<(&mut Position, &Velocity)>().for_each_slice(|(all, steps)| add_all(all, steps));
@@ -91,7 +93,18 @@ impl Contender for Hecs {
     type Id = hecs::Entity;
 
     fn spawn_full(&mut self, count: usize) -> Vec<Self::Id> {
-        self.0.spawn_batch((0..count).map(full)).collect()
+        fn fill<T: hecs::Component + Copy>(batch: &hecs::ColumnBatchBuilder, value: T) {
+            let mut column = batch.writer().expect("the batch has this column");
+            while column.push(value).is_ok() {}
+        }
+        let mut columns = hecs::ColumnBatchType::new();
+        columns.add::<Position>().add::<Velocity>().add::<Mass>().add::<Tint>();
+        let (batch, (position, velocity, mass, tint)) = (columns.into_batch(count as u32), full(0));
+        fill(&batch, position);
+        fill(&batch, velocity);
+        fill(&batch, mass);
+        fill(&batch, tint);
+        self.0.spawn_column_batch(batch.build().expect("each column is full")).collect()
     }
     fn despawn(&mut self, ids: &[Self::Id]) {
         ids.iter().for_each(|id| _ = self.0.despawn(*id));
@@ -124,15 +137,33 @@ impl Contender for Hecs {
     }
 }
 
-#[derive(Default)]
-pub struct Bevy(bevy_ecs::world::World);
+/// It keeps its queries, as a system does.
+pub struct Bevy(bevy_ecs::world::World, BevyQueries);
 
-impl Bevy {
-    /// Contiguous iteration with change detection bypassed is Bevy's quickest.
-    fn step_by<T: bevy_ecs::component::Component + Pod>(&mut self) {
-        for (mut all, steps) in self.0.query::<(&mut Position, &T)>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
-            add_all(all.bypass_change_detection(), steps);
-        }
+struct BevyQueries {
+    by_velocity: QueryState<(&'static mut Position, &'static Velocity)>,
+    by_mass: QueryState<(&'static mut Position, &'static Mass)>,
+    changing: QueryState<&'static mut Position>,
+    reading: QueryState<&'static Position>,
+}
+
+/// Sparse sets are what Bevy advises for a component that comes and goes.
+#[derive(bevy_ecs::component::Component)]
+#[component(storage = "SparseSet")]
+struct SparseExtra(#[expect(dead_code, reason = "it is only there to be carried")] Extra);
+
+impl Default for Bevy {
+    fn default() -> Self {
+        let mut world = bevy_ecs::world::World::new();
+        let queries = BevyQueries { by_velocity: world.query(), by_mass: world.query(), changing: world.query(), reading: world.query() };
+        Self(world, queries)
+    }
+}
+
+/// Contiguous iteration with change detection bypassed is Bevy's quickest.
+fn step_by<T: bevy_ecs::component::Component + Pod>(query: &mut QueryState<(&mut Position, &T)>, world: &mut bevy_ecs::world::World) {
+    for (mut all, steps) in query.contiguous_iter_mut(world).into_iter().flatten() {
+        add_all(all.bypass_change_detection(), steps);
     }
 }
 
@@ -146,23 +177,23 @@ impl Contender for Bevy {
         ids.iter().for_each(|id| _ = self.0.despawn(*id));
     }
     fn iterate(&mut self) {
-        self.step_by::<Velocity>();
+        step_by(&mut self.1.by_velocity, &mut self.0);
     }
     fn join(&mut self) {
-        self.step_by::<Mass>();
+        step_by(&mut self.1.by_mass, &mut self.0);
     }
     fn bump(&mut self) {
-        for mut all in self.0.query::<&mut Position>().contiguous_iter_mut(&mut self.0).into_iter().flatten() {
+        for mut all in self.1.changing.contiguous_iter_mut(&mut self.0).into_iter().flatten() {
             bump_all(all.bypass_change_detection());
         }
     }
     fn sum_of(&mut self, ids: &[Self::Id]) -> f64 {
-        let state = self.0.query::<&Position>();
-        total(ids.iter().filter_map(|id| state.get_manual(&self.0, *id).ok()))
+        let query = self.1.reading.query(&self.0);
+        total(ids.iter().filter_map(|id| query.get(*id).ok()))
     }
     fn add_and_remove(&mut self, ids: &[Self::Id]) {
-        self.0.insert_batch(ids.iter().map(|id| (*id, Extra(0.0))));
-        ids.iter().for_each(|id| _ = self.0.entity_mut(*id).remove::<Extra>());
+        self.0.insert_batch(ids.iter().map(|id| (*id, SparseExtra(Extra(0.0)))));
+        ids.iter().for_each(|id| _ = self.0.entity_mut(*id).remove::<SparseExtra>());
     }
     fn remove_mass(&mut self, id: Self::Id) {
         self.0.entity_mut(id).remove::<Mass>();

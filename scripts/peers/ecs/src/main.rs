@@ -86,7 +86,6 @@ fn round<C: Contender>(count: usize) -> Round {
     let bytes = (HELD.load(Ordering::Relaxed) - before) as f64 / count as f64 - size_of::<C::Id>() as f64;
     let shuffled: Vec<_> = order.iter().map(|at| ids[*at]).collect();
     let iterate = streaming(count, || world.iterate());
-    let random_get = passes(count, || _ = black_box(world.sum_of(&shuffled)));
     let add_remove = passes(count, || world.add_and_remove(&ids));
     checksums.extend([world.sum_of(&shuffled), world.checksum()]);
 
@@ -100,7 +99,10 @@ fn round<C: Contender>(count: usize) -> Round {
     let churned_before = streaming(matches, || world.join());
     let settling = nanoseconds(count, || world.settle());
     let churned = streaming(matches, || world.join());
-    checksums.push(world.checksum());
+    let mut survivors = shuffled[gone.len() + back.len()..].to_vec();
+    random.shuffle(&mut survivors);
+    let random_get = streaming(survivors.len(), || _ = black_box(world.sum_of(&survivors)));
+    checksums.extend([world.sum_of(&survivors), world.checksum()]);
 
     let mut world = C::default();
     let ids = world.spawn_full(count);
