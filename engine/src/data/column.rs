@@ -39,6 +39,33 @@ unsafe impl Send for Column {}
 // SAFETY: components are `Sync`, and values are written only while the world is borrowed mutably.
 unsafe impl Sync for Column {}
 
+/// A column's tables, held by value so that a loop need not read them again.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Lookup<'a> {
+    present: &'a [u64],
+    pages: &'a [*mut u8],
+}
+
+// SAFETY: it is a borrow of a column, which is `Sync`.
+unsafe impl Send for Lookup<'_> {}
+// SAFETY: likewise.
+unsafe impl Sync for Lookup<'_> {}
+
+impl Lookup<'_> {
+    /// The value in `row`, if there is one. `T` is the column's type.
+    #[inline]
+    pub fn find<T>(self, row: usize) -> Option<ptr::NonNull<T>> {
+        if self.present.get(row / BLOCK_ROWS)? & bit_of(row) == 0 {
+            return None;
+        }
+        // SAFETY: a set bit means that the page is there, and the slot lies inside it.
+        Some(unsafe {
+            let page = *self.pages.get_unchecked(row / PAGE_ROWS);
+            ptr::NonNull::new_unchecked(page.cast::<T>().add(row % PAGE_ROWS))
+        })
+    }
+}
+
 impl Column {
     pub(super) const NEVER_QUERIED: u64 = u64::MAX;
 
@@ -82,11 +109,12 @@ impl Column {
     /// The value in `row`, if there is one. `T` is the column's type.
     #[inline]
     pub(super) fn find<T>(&self, row: usize) -> Option<*mut T> {
-        // SAFETY: a set bit means that the page is there, and the slot lies inside it.
-        let at = || unsafe {
-            self.pages.get_unchecked(row / PAGE_ROWS).cast::<T>().add(row % PAGE_ROWS)
-        };
-        self.has(row).then(at)
+        self.lookup().find(row).map(ptr::NonNull::as_ptr)
+    }
+
+    #[inline]
+    pub(super) fn lookup(&self) -> Lookup<'_> {
+        Lookup { present: &self.present, pages: &self.pages }
     }
 
     #[inline]

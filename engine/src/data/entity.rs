@@ -61,16 +61,11 @@ impl Directory<'_> {
         (at.generation == entity.generation && at.row != NO_ROW).then_some(at.row as usize)
     }
 
-    /// Calls `visit` with the entity's row. Until AGDF moves it that is its index, and with a branch
-    /// for that case the CPU fetches the component while it still checks the id.
+    /// For a caller that checks the row against a column, which never reaches that of a free index.
     #[inline]
-    pub fn with_row<T>(self, entity: Entity, visit: impl Fn(usize) -> T) -> Option<T> {
-        let at = *self.0.get(entity.index as usize)?;
-        if (u64::from(at.generation) << 32 | u64::from(at.row)) == entity.to_bits() {
-            return Some(visit(entity.index as usize));
-        }
-        std::hint::cold_path();
-        self.find(entity).map(visit)
+    pub fn unchecked_row(self, entity: Entity) -> Option<usize> {
+        let at = self.0.get(entity.index as usize)?;
+        (at.generation == entity.generation).then_some(at.row as usize)
     }
 }
 

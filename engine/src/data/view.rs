@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 
-use super::column::Column;
+use super::column::{Column, Lookup};
 use super::entity::Directory;
 use super::{Component, Entity, World};
 
 /// Reads `T` by id. It is quicker than [`World::get`] in a loop.
 pub struct View<'w, T> {
     directory: Directory<'w>,
-    column: Option<&'w Column>,
+    column: Lookup<'w>,
     of: PhantomData<&'w T>,
 }
 
@@ -25,7 +25,8 @@ impl World {
     /// For reading the `T` of many entities.
     #[inline]
     pub fn view<T: Component>(&self) -> View<'_, T> {
-        View { directory: self.rows.directory(), column: self.column::<T>(), of: PhantomData }
+        let column = self.column::<T>().map(Column::lookup).unwrap_or_default();
+        View { directory: self.rows.directory(), column, of: PhantomData }
     }
 
     /// For adding or removing the `T` of many entities. It counts as borrowing one mutably.
@@ -43,10 +44,9 @@ impl<'w, T: Component> View<'w, T> {
     /// The entity's `T`.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'w T> {
-        let column = self.column?;
-        let value = self.directory.with_row(entity, |row| column.find::<T>(row))??;
+        let value = self.column.find::<T>(self.directory.unchecked_row(entity)?)?;
         // SAFETY: the slot holds a `T`, which cannot change while the world is borrowed.
-        Some(unsafe { &*value })
+        Some(unsafe { value.as_ref() })
     }
 }
 
