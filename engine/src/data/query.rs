@@ -52,9 +52,6 @@ impl<F: Fetch> Matcher<'_, F> {
     /// The matches in `blocks`, if those are a whole page. A full one counts as changed if `F` writes.
     #[inline]
     fn claim_page(&self, blocks: Range<usize>) -> Coverage {
-        if F::lacks_page(self.state, blocks.start / PAGE_BLOCKS) {
-            return Coverage::Empty;
-        }
         if blocks.len() < PAGE_BLOCKS || self.changed.is_some() {
             return Coverage::Partial;
         }
@@ -70,7 +67,9 @@ impl<F: Fetch> Matcher<'_, F> {
     #[inline]
     fn runs(&self, mut blocks: Range<usize>, mut visit: impl FnMut(F::Page, Run)) {
         while !blocks.is_empty() {
-            let index = blocks.start / PAGE_BLOCKS;
+            let mut pages = blocks.start / PAGE_BLOCKS..blocks.end.div_ceil(PAGE_BLOCKS);
+            let Some(index) = pages.find(|page| !F::lacks_page(self.state, *page)) else { return };
+            blocks.start = blocks.start.max(index * PAGE_BLOCKS);
             let end = blocks.end.min((index + 1) * PAGE_BLOCKS);
             let page = F::page(self.state, index);
             let mut full = 0..0;
