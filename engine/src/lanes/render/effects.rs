@@ -4,15 +4,14 @@ use rustc_hash::FxHashMap;
 use wgpu::{ShaderStages, TextureFormat};
 
 use super::frame::FRAME_WGSL;
+use super::picture::COMPUTED_FORMAT;
 use crate::infra::gpu::Kind::{Sampler, Texture, UnfilteredTexture, Uniform, WrittenTexture};
 use crate::infra::gpu::{
     Bindings, Bound, Compiler, Gpu, KernelSpec, Layout, PipelineSpec, Pipelines, Shader,
-    TextureSpec,
 };
 
 const SHADER: Shader =
     Shader { label: "post", sources: &[FRAME_WGSL, include_str!("shaders/post.wgsl")] };
-const COMPUTED_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 const DRAWING: Layout = Layout {
     stages: ShaderStages::VERTEX_FRAGMENT,
     kinds: &[Uniform, Texture, Texture, UnfilteredTexture, Sampler],
@@ -100,16 +99,6 @@ impl Filter {
             Self::SmoothEdges => (4.0, false, false),
         };
         [("FILTER", number), ("SHARPENS", sharpens.into()), ("BLOOMS", blooms.into())]
-    }
-}
-
-/// `spec`, made fit for a [`Filter`] to fill.
-pub(super) fn filter_target(gpu: &Gpu, spec: TextureSpec) -> TextureSpec {
-    let usage = spec.usage | wgpu::TextureUsages::STORAGE_BINDING;
-    if gpu.computes_pixels() {
-        TextureSpec { format: COMPUTED_FORMAT, usage, ..spec }
-    } else {
-        spec
     }
 }
 

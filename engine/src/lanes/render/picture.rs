@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::effects::filter_target;
 use crate::infra::gpu::{
     Bindings, Gpu, GpuError, Kind, Layout, MemoryUse, PipelineSpec, Recipe, Shader, Texture,
     TextureSpec,
 };
+
+/// What a filter writes, where a compute pass runs it.
+pub(super) const COMPUTED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// The picture at the view's full size. It is that view's resource, and clones share the texture.
 #[derive(Clone, Default)]
@@ -62,6 +64,16 @@ impl ColorTarget {
             self.0 = Some(Arc::new(gpu.texture(MemoryUse::Render, spec)?));
         }
         Ok(())
+    }
+}
+
+/// `spec`, made fit for a filter to fill.
+pub(super) fn filter_target(gpu: &Gpu, spec: TextureSpec) -> TextureSpec {
+    let usage = spec.usage | wgpu::TextureUsages::STORAGE_BINDING;
+    if gpu.computes_pixels() {
+        TextureSpec { format: COMPUTED_FORMAT, usage, ..spec }
+    } else {
+        spec
     }
 }
 

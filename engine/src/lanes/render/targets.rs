@@ -3,7 +3,7 @@
 use glam::UVec2;
 use wgpu::TextureFormat;
 
-use super::effects::filter_target;
+use super::picture::filter_target;
 use super::{AntiAliasing, ColorTarget, RenderSettings};
 use crate::infra::gpu::{Gpu, GpuError, MemoryUse, Texture, TextureSpec};
 use crate::lanes::drawing::{DEPTH_FORMAT, MASK_FORMAT};
