@@ -1,5 +1,6 @@
 //! What a picture is expected to cost. Only the proportions matter, since the DCC measures the rest.
 
+use super::frame::shining;
 use super::targets::Targets;
 use super::{AntiAliasing, RenderSettings, RenderView};
 use crate::core::{Cost, LaneContext, LaneError};
@@ -48,7 +49,8 @@ pub(super) fn estimate(
     let prices = if gpu.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
     let [shown, shaded] =
         [size, settings.shaded_size(size)].map(|size| size.as_vec2().element_product());
-    let pixels = shaded * work_on_a_pixel(settings, ctx.get::<Lights>()?.lamps.len()) + shown;
+    let lamps = shining(&*ctx.get::<Lights>()?, settings).count();
+    let pixels = shaded * work_on_a_pixel(settings, lamps) + shown;
     // Occluders are drawn first, and ambient occlusion needs the depth of everything.
     let passes = 1.5 + f32::from(settings.occlusion_samples > 0);
     let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.share;
