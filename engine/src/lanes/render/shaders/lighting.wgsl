@@ -92,11 +92,13 @@ fn shade(surface: Surface, to_light: vec3f) -> vec3f {
     let seen = max(dot(surface.normal, surface.to_eye), 1e-3);
     let aligned = saturate(dot(surface.normal, halfway));
     let alpha = surface.roughness * surface.roughness;
-    let spread = alpha / (aligned * aligned * (alpha * alpha - 1.0) + 1.0);
-    let masking = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
+    let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
+    let masking = mix(2.0 * lit * seen, lit + seen, alpha);
+    let glint = 0.5 * alpha * alpha / (spread * spread * masking);
     let edge = 1.0 - saturate(dot(to_light, halfway));
-    let fresnel = mix(surface.specular, vec3f(1.0), edge * edge * edge * edge * edge);
-    return (surface.diffuse + fresnel * surface.boost * spread * spread * masking) * lit / PI;
+    let squared = edge * edge;
+    let fresnel = mix(surface.specular, vec3f(1.0), squared * squared * edge);
+    return (surface.diffuse + fresnel * surface.boost * glint) * (lit / PI);
 }
 
 fn unshadowed(tile: u32, surface: Surface, to_light: vec3f, texel_scale: f32) -> f32 {
@@ -139,15 +141,17 @@ fn sunlight(surface: Surface, ahead: f32) -> vec3f {
 fn lamplight(surface: Surface, index: u32) -> vec3f {
     let offset = lamps[index].position - surface.position;
     let squared = max(dot(offset, offset), 1e-4);
-    let part = squared / (lamps[index].range * lamps[index].range);
-    if part >= 1.0 || dot(offset, surface.normal) <= 0.0 {
+    let range = lamps[index].range;
+    if squared >= range * range || dot(offset, surface.normal) <= 0.0 {
         return vec3f(0.0);
     }
     let lamp = lamps[index];
-    let to_light = offset * inverseSqrt(squared);
+    let nearness = inverseSqrt(squared);
+    let to_light = offset * nearness;
     let cone = saturate(dot(-to_light, lamp.direction) * lamp.cone.x + lamp.cone.y);
+    let part = squared / (range * range);
     // The inverse square, brought smoothly to zero at the range as glTF advises.
-    var strength = cone * cone * (1.0 - part * part) / squared;
+    var strength = cone * cone * (1.0 - part * part) * nearness * nearness;
     if LAMP_SHADOWS && lamp.first_tile >= 0 && strength > 0.0 {
         var tile = u32(lamp.first_tile);
         var along = dot(-offset, lamp.direction);
