@@ -1,24 +1,20 @@
 //! One component type's pages.
 
-use std::alloc::{self, Layout};
 use std::any::TypeId;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::bundle::Part;
+use super::pages::Pages;
 use super::panics::HeldPanic;
-use super::{BLOCK_ROWS, Component, Domain, PAGE_BLOCKS, PAGE_ROWS, bit_of, set_bits};
-
-/// Aligns a page, so that no vector load straddles two lines.
-#[repr(align(64))]
-struct CacheLine;
+use super::{BLOCK_ROWS, Component, Domain, PAGE_BLOCKS, PAGE_ROWS, SLAB_BLOCKS, bit_of, set_bits};
 
 /// Where a row's bit is set, its page is allocated and holds a value of the column's type.
 pub struct Column {
     pub(super) type_id: TypeId,
     pub(super) path: &'static str,
     pub(super) domain: Domain,
-    /// One word a block, for as many pages as `pages` has.
+    /// One word a block, for every page that has ever been allocated.
     pub(super) present: Vec<u64>,
     /// When each block was last written, added to or removed from.
     pub(super) stamps: Vec<AtomicU64>,
@@ -26,9 +22,7 @@ pub struct Column {
     pub(super) latest: AtomicU64,
     /// When a query first asked for the column, which is the order in which AGDF sorts by them.
     pub(super) first_queried: AtomicU64,
-    /// Null where a page is not allocated.
-    pages: Vec<*mut u8>,
-    page_layout: Layout,
+    pages: Pages,
     value_size: usize,
     drop_value: Option<unsafe fn(*mut u8)>,
     copy_value: unsafe fn(*const u8) -> Part,
@@ -80,9 +74,7 @@ impl Column {
             stamps: Vec::new(),
             latest: AtomicU64::new(0),
             first_queried: AtomicU64::new(Self::NEVER_QUERIED),
-            pages: Vec::new(),
-            // The extra byte keeps the pages of a marker from being empty allocations.
-            page_layout: Layout::new::<([T; PAGE_ROWS], u8, CacheLine)>(),
+            pages: Pages::new::<T>(),
             value_size: size_of::<T>(),
             drop_value: std::mem::needs_drop::<T>().then_some(drop_value),
             // SAFETY: it is called only on a value of the column's type.
@@ -100,10 +92,25 @@ impl Column {
         self.mask(row / BLOCK_ROWS) & bit_of(row) != 0
     }
 
+    /// The first page past all that are allocated.
+    #[inline]
+    pub(super) fn end_page(&self) -> usize {
+        self.pages.starts().len()
+    }
+
+    /// Whether a slab's pages lie end to end, with a value in every row.
+    #[inline]
+    pub(super) fn fills_slab(&self, slab: usize) -> bool {
+        let masks = self.present.as_chunks::<SLAB_BLOCKS>().0.get(slab);
+        masks
+            .filter(|masks| masks[0] == u64::MAX && self.pages.is_slab(slab))
+            .is_some_and(|masks| masks.iter().fold(u64::MAX, |all, word| all & word) == u64::MAX)
+    }
+
     /// The start of a page, which is null unless it is allocated.
     #[inline]
     pub(super) fn page<T>(&self, page: usize) -> *mut T {
-        self.pages.get(page).map_or(ptr::null_mut(), |start| start.cast())
+        self.pages.starts().get(page).map_or(ptr::null_mut(), |start| start.cast())
     }
 
     /// The value in `row`, if there is one. `T` is the column's type.
@@ -114,7 +121,7 @@ impl Column {
 
     #[inline]
     pub(super) fn lookup(&self) -> Lookup<'_> {
-        Lookup { present: &self.present, pages: &self.pages }
+        Lookup { present: &self.present, pages: self.pages.starts() }
     }
 
     #[inline]
@@ -217,11 +224,9 @@ impl Column {
         self.touch(block * BLOCK_ROWS, now);
     }
 
-    /// Allocates pages one after another, so that they tend to lie side by side.
     pub(super) fn reserve(&mut self, pages: std::ops::Range<usize>) {
-        for page in pages {
-            self.allocated(page);
-        }
+        self.pages.reserve(pages);
+        self.fit_masks();
     }
 
     pub(super) fn copy(&self, row: usize) -> Option<Part> {
@@ -252,23 +257,17 @@ impl Column {
 
     /// Frees the pages that hold nothing, and counts them.
     pub(super) fn free_empty_pages(&mut self) -> usize {
-        let mut freed = 0;
-        for (page, masks) in self.pages.iter_mut().zip(self.present.chunks(PAGE_BLOCKS)) {
-            if !page.is_null() && masks.iter().all(|mask| *mask == 0) {
-                // SAFETY: the page was allocated with this layout, and holds no value.
-                unsafe { alloc::dealloc(std::mem::take(page), self.page_layout) };
-                freed += 1;
-            }
-        }
-        freed
+        let (before, masks) = (self.pages.count(), self.present.as_chunks::<PAGE_BLOCKS>().0);
+        self.pages.free(|page| masks[page] == [0; _]);
+        before - self.pages.count()
     }
 
     pub(super) fn page_count(&self) -> usize {
-        self.pages.iter().filter(|page| !page.is_null()).count()
+        self.pages.count()
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.page_count() * self.page_layout.size() + 2 * size_of_val(self.present.as_slice())
+        self.pages.bytes() + 2 * size_of_val(self.present.as_slice())
     }
 
     #[inline]
@@ -284,18 +283,15 @@ impl Column {
 
     #[cold]
     fn allocate(&mut self, page: usize) -> *mut u8 {
-        if page >= self.pages.len() {
-            self.pages.resize(page + 1, ptr::null_mut());
-            self.present.resize((page + 1) * PAGE_BLOCKS, 0);
-            self.stamps.resize_with((page + 1) * PAGE_BLOCKS, AtomicU64::default);
-        }
-        // SAFETY: the layout's size is never zero.
-        let start = unsafe { alloc::alloc(self.page_layout) };
-        if start.is_null() {
-            alloc::handle_alloc_error(self.page_layout);
-        }
-        self.pages[page] = start;
-        start
+        self.pages.add(page);
+        self.fit_masks();
+        self.page(page)
+    }
+
+    fn fit_masks(&mut self) {
+        let blocks = self.present.len().max(self.end_page() * PAGE_BLOCKS);
+        self.present.resize(blocks, 0);
+        self.stamps.resize_with(blocks, AtomicU64::default);
     }
 }
 
@@ -305,7 +301,6 @@ impl Drop for Column {
         for block in 0..self.present.len() {
             self.clear_all(block, u64::MAX, 0, &mut panic);
         }
-        self.free_empty_pages();
         // Stop drops a game's world, and that must not end an editor that holds unsaved work.
         panic.dismiss();
     }

@@ -58,6 +58,10 @@ pub trait Term {
     /// The rows of `block` that match. It may include rows that nobody has.
     fn mask(state: Self::State<'_>, block: usize) -> u64;
     fn page(state: Self::State<'_>, page: usize) -> Self::Page;
+    /// No page from this one on has a match.
+    fn end_page(_state: Self::State<'_>) -> usize {
+        usize::MAX
+    }
     /// Whether a page can be passed over without reading a mask. `false` is always safe.
     fn lacks_page(_state: Self::State<'_>, _page: usize) -> bool {
         false
@@ -65,6 +69,10 @@ pub trait Term {
     /// How many rows of a page match. `Partial` is always safe.
     fn coverage(_state: Self::State<'_>, _page: usize) -> Coverage {
         Coverage::Partial
+    }
+    /// Whether every row of a slab matches, and can be reached from its first page. `false` is always safe.
+    fn fills_slab(_state: Self::State<'_>, _slab: usize) -> bool {
+        false
     }
     /// Notes that the matches in `blocks` are about to be handed out.
     fn stamp(_state: Self::State<'_>, _blocks: Range<usize>, _now: u64) {}
@@ -154,12 +162,20 @@ impl<T: Component> Term for &T {
         column.mask(block)
     }
     #[inline]
+    fn end_page(column: &Column) -> usize {
+        column.end_page()
+    }
+    #[inline]
     fn lacks_page(column: &Column, page: usize) -> bool {
         column.page::<T>(page).is_null()
     }
     #[inline]
     fn coverage(column: &Column, page: usize) -> Coverage {
         Coverage::of(&column.present, page)
+    }
+    #[inline]
+    fn fills_slab(column: &Column, slab: usize) -> bool {
+        column.fills_slab(slab)
     }
 
     #[inline]
@@ -182,12 +198,20 @@ impl<T: Component> Term for &mut T {
         column.mask(block)
     }
     #[inline]
+    fn end_page(column: &Column) -> usize {
+        column.end_page()
+    }
+    #[inline]
     fn lacks_page(column: &Column, page: usize) -> bool {
         column.page::<T>(page).is_null()
     }
     #[inline]
     fn coverage(column: &Column, page: usize) -> Coverage {
         Coverage::of(&column.present, page)
+    }
+    #[inline]
+    fn fills_slab(column: &Column, slab: usize) -> bool {
+        column.fills_slab(slab)
     }
 
     #[inline]
@@ -360,6 +384,10 @@ macro_rules! tuples {
                 ($($term::page(state.$at, page),)*)
             }
             #[inline]
+            fn end_page(state: Self::State<'_>) -> usize {
+                usize::MAX$(.min($term::end_page(state.$at)))*
+            }
+            #[inline]
             fn lacks_page(state: Self::State<'_>, page: usize) -> bool {
                 $($term::lacks_page(state.$at, page))||*
             }
@@ -367,6 +395,10 @@ macro_rules! tuples {
             #[inline]
             fn coverage(state: Self::State<'_>, page: usize) -> Coverage {
                 Coverage::Full$(.min($term::coverage(state.$at, page)))*
+            }
+            #[inline]
+            fn fills_slab(state: Self::State<'_>, slab: usize) -> bool {
+                $($term::fills_slab(state.$at, slab))&&*
             }
 
             #[inline]

@@ -11,6 +11,7 @@ mod columns;
 mod component;
 mod entity;
 mod fetch;
+mod pages;
 mod panics;
 mod query;
 mod regroup;
@@ -34,6 +35,8 @@ pub use world::World;
 const BLOCK_ROWS: usize = u64::BITS as usize;
 const PAGE_BLOCKS: usize = 16;
 const PAGE_ROWS: usize = BLOCK_ROWS * PAGE_BLOCKS;
+const SLAB_PAGES: usize = 16;
+const SLAB_BLOCKS: usize = PAGE_BLOCKS * SLAB_PAGES;
 
 /// The places of the set bits, lowest first.
 #[inline]

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::fetch::Coverage;
 
 use super::{
-    BLOCK_ROWS, Block, Checkpoint, Component, Dense, Entity, Fetch, PAGE_BLOCKS, World, set_bits,
-    with_wide_vectors,
+    BLOCK_ROWS, Block, Checkpoint, Component, Dense, Entity, Fetch, PAGE_BLOCKS, SLAB_BLOCKS,
+    World, set_bits, with_wide_vectors,
 };
 
 /// With fewer pages than this, starting threads costs more than it saves.
@@ -63,15 +63,33 @@ impl<F: Fetch> Matcher<'_, F> {
         coverage
     }
 
-    /// Visits the matches in `blocks` as runs of slots, none of which crosses a page.
+    /// Whether `blocks` begin with a slab in which all match. Then it counts as changed if `F` writes.
+    #[inline]
+    fn claim_slab(&self, blocks: &Range<usize>) -> bool {
+        let is_full = blocks.start.is_multiple_of(SLAB_BLOCKS)
+            && blocks.len() >= SLAB_BLOCKS
+            && self.changed.is_none()
+            && F::fills_slab(self.state, blocks.start / SLAB_BLOCKS);
+        if is_full {
+            F::stamp(self.state, blocks.start..blocks.start + SLAB_BLOCKS, self.now);
+        }
+        is_full
+    }
+
+    /// Visits the matches in `blocks` as runs of slots, each within one page or one slab.
     #[inline]
     fn runs(&self, mut blocks: Range<usize>, mut visit: impl FnMut(F::Page, Run)) {
         while !blocks.is_empty() {
             let mut pages = blocks.start / PAGE_BLOCKS..blocks.end.div_ceil(PAGE_BLOCKS);
             let Some(index) = pages.find(|page| !F::lacks_page(self.state, *page)) else { return };
             blocks.start = blocks.start.max(index * PAGE_BLOCKS);
-            let end = blocks.end.min((index + 1) * PAGE_BLOCKS);
             let page = F::page(self.state, index);
+            if self.claim_slab(&blocks) {
+                visit(page, Run::Full(0..SLAB_BLOCKS * BLOCK_ROWS));
+                blocks.start += SLAB_BLOCKS;
+                continue;
+            }
+            let end = blocks.end.min((index + 1) * PAGE_BLOCKS);
             let mut full = 0..0;
             let partial = match self.claim_page(blocks.start..end) {
                 Coverage::Empty => 0..0,
@@ -143,8 +161,10 @@ impl<'w, F: Fetch> Query<'w, F> {
             )
         };
         let (alive, now) = (world.rows.alive.as_slice(), world.now());
-        let matcher = F::state(world).map(|state| Matcher { state, alive, changed: None, now });
-        Self { world, matcher, blocks: 0..alive.len(), begun: None }
+        let state = F::state(world);
+        let blocks = 0..alive.len().min(state.map_or(0, F::end_page).saturating_mul(PAGE_BLOCKS));
+        let matcher = state.map(|state| Matcher { state, alive, changed: None, now });
+        Self { world, matcher, blocks, begun: None }
     }
 
     /// Leaves out most entities whose `T` has not changed since `since`. Changes are tracked for

@@ -145,6 +145,28 @@ fn regrouping_joins_scattered_matches_and_frees_pages() {
 }
 
 #[test]
+fn a_long_column_is_walked_in_long_runs_and_keeps_its_values_as_it_shrinks_and_grows() {
+    let mut world = World::new();
+    let mut entities = world.spawn_batch((0..20_000).map(|number| (Number(number),)));
+    for round in 0..2 {
+        entities.extend((entities.len() as _..70_000).map(|number| world.spawn((Number(number),))));
+        let (before, mut longest) = (world.checkpoint(), 0);
+        world.query_mut::<&mut Number>().for_each_slice(|run| longest = longest.max(run.len()));
+        assert!(longest > 10_000, "in round {round}");
+        assert_eq!(world.query::<&Number>().changed::<Number>(before).count(), 70_000);
+
+        world.despawn_batch(&entities.split_off(18_000));
+        while world.needs_regrouping() {
+            world.regroup(100);
+        }
+        assert_eq!(world.stats().components[0].pages, 18);
+        let mut walked = Vec::new();
+        world.query::<&Number>().for_each(|number| walked.push(number.0));
+        assert!(walked.into_iter().eq(0..18_000));
+    }
+}
+
+#[test]
 fn a_change_is_seen_once_and_only_near_where_it_was_made() {
     let mut world = World::new();
     let entities = world.spawn_batch((0..5000).map(|number| (Number(number),)));
