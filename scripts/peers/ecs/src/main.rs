@@ -2,20 +2,16 @@
 
 mod contenders;
 mod parts;
+mod trial;
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::hint::black_box;
 use std::sync::atomic::{AtomicIsize, Ordering};
-use std::time::Instant;
 
-use contenders::{Bevy, Contender, Hecs, Khora, Plain, Shipyard};
-use parts::LETTERS;
+use contenders::{Bevy, Hecs, Khora, Plain, Shipyard};
+use trial::{ROWS, Row, Trial};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 15;
 const NAMES: [&str; 5] = ["khora", "bevy_ecs", "hecs", "shipyard", "Vec"];
-const WORK: [&str; 10] = [
-    "iterate", "join_churned_before", "join_churned", "join_sparse_before", "join_sparse", "fragmented", "add_remove", "random_get", "spawn", "despawn",
-];
 
 struct Counting;
 static HELD: AtomicIsize = AtomicIsize::new(0);
@@ -44,112 +40,46 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-/// One contender's round: nanoseconds an entity for each kind of work, and proof that it was done.
-struct Round {
-    times: [f64; WORK.len()],
-    checksums: Vec<f64>,
-    bytes: f64,
-    settling: f64,
-}
-
-fn nanoseconds(count: usize, work: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    work();
-    start.elapsed().as_secs_f64() * 1e9 / count as f64
-}
-
-/// The median of several passes, after one that warms the caches.
-fn passes(count: usize, mut work: impl FnMut()) -> f64 {
-    work();
-    median((0..5).map(|_| nanoseconds(count, &mut work)).collect())
-}
-
-/// For a loop at the speed of memory. The last cache takes about ten passes to settle, so with fewer
-/// a contender's time would depend on what it had run just before.
-fn streaming(count: usize, mut work: impl FnMut()) -> f64 {
-    (0..10).for_each(|_| work());
-    passes(count, work)
-}
-
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
-fn round<C: Contender>(count: usize) -> Round {
-    let (mut random, mut checksums) = (fastrand::Rng::with_seed(1), Vec::new());
-    let mut order: Vec<_> = (0..count).collect();
-    random.shuffle(&mut order);
-
-    let (before, mut world, mut ids) = (HELD.load(Ordering::Relaxed), C::default(), Vec::new());
-    let spawn = nanoseconds(count, || ids = world.spawn_full(count));
-    let bytes = (HELD.load(Ordering::Relaxed) - before) as f64 / count as f64 - size_of::<C::Id>() as f64;
-    let shuffled: Vec<_> = order.iter().map(|at| ids[*at]).collect();
-    let iterate = streaming(count, || world.iterate());
-    let add_remove = passes(count, || world.add_and_remove(&ids));
-    checksums.extend([world.sum_of(&shuffled), world.checksum()]);
-
-    // Of 30%, a third go, a third go and come back, and a third change shape.
-    let [gone, back, reshaped] = [0, 1, 2].map(|third| &shuffled[third * count / 10..][..count / 10]);
-    world.despawn(gone);
-    world.despawn(back);
-    world.spawn_full(back.len());
-    reshaped.iter().enumerate().for_each(|(at, id)| if at % 2 == 0 { world.remove_mass(*id) } else { world.add_letter(*id, at / 2 % 3) });
-    let matches = count - gone.len() - reshaped.len() / 2;
-    let churned_before = streaming(matches, || world.join());
-    let settling = nanoseconds(count, || world.settle());
-    let churned = streaming(matches, || world.join());
-    let mut survivors = shuffled[gone.len() + back.len()..].to_vec();
-    random.shuffle(&mut survivors);
-    let random_get = streaming(survivors.len(), || _ = black_box(world.sum_of(&survivors)));
-    checksums.extend([world.sum_of(&survivors), world.checksum()]);
-
-    let mut world = C::default();
-    let ids = world.spawn_full(count);
-    order[count / 10..].iter().for_each(|at| world.remove_mass(ids[*at]));
-    let sparse_before = streaming(count / 10, || world.join());
-    world.settle();
-    let sparse = streaming(count / 10, || world.join());
-    checksums.push(world.checksum());
-
-    let mut world = C::default();
-    let ids = world.spawn_full(count);
-    ids.iter().for_each(|id| world.add_letter(*id, random.usize(..LETTERS)));
-    let fragmented = streaming(count, || world.bump());
-    checksums.push(world.checksum());
-
-    let mut world = C::default();
-    let ids = world.spawn_full(count);
-    let shuffled: Vec<_> = order.iter().map(|at| ids[*at]).collect();
-    let despawn = nanoseconds(count, || world.despawn(&shuffled));
-    checksums.push(world.checksum());
-    let times = [iterate, churned_before, churned, sparse_before, sparse, fragmented, add_remove, random_get, spawn, despawn];
-    Round { times, checksums, bytes, settling }
+/// Each contender's figure for each row. They take turns at a row, since a machine's speed drifts,
+/// and another goes first in each round.
+fn round(count: usize, number: usize) -> [[f64; 5]; ROWS.len()] {
+    let mut trials = [Trial::<Khora>::boxed, Trial::<Bevy>::boxed, Trial::<Hecs>::boxed, Trial::<Shipyard>::boxed, Trial::<Plain>::boxed].map(|new| new(count));
+    let mut figures = [[0.0; NAMES.len()]; ROWS.len()];
+    for (at, (row, _)) in ROWS.into_iter().enumerate() {
+        for who in (0..NAMES.len()).map(|turn| (number + turn) % NAMES.len()) {
+            figures[at][who] = trials[who].measure(row);
+        }
+    }
+    for (name, trial) in NAMES.iter().zip(&trials) {
+        assert_eq!(trial.checksums(), trials[0].checksums(), "{name} did other work");
+    }
+    figures
 }
 
 fn main() {
-    let contenders = [round::<Khora>, round::<Bevy>, round::<Hecs>, round::<Shipyard>, round::<Plain>];
-    let (mut worst, mut extra) = ([0.0_f64; WORK.len()], String::new());
+    let (mut worst, mut own) = ([0.0_f64; ROWS.len()], [0.0; ROWS.len()]);
     for count in [100_000, 1_000_000] {
-        let rounds: Vec<_> = (0..ROUNDS).map(|_| contenders.map(|round| round(count))).collect();
-        for (name, round) in NAMES.iter().zip(&rounds[0]) {
-            assert_eq!(round.checksums, rounds[0][0].checksums, "{name} did other work");
-        }
+        let rounds: Vec<_> = (0..ROUNDS).map(|number| round(count, number)).collect();
         println!("\n{:<22}{}     ratio", format!("{count}, ns each"), NAMES.map(|name| format!("{name:>10}")).concat());
-        let row = |name: &str, read: &dyn Fn(&Round) -> f64| {
-            let medians: [f64; 5] = std::array::from_fn(|who| median(rounds.iter().map(|round| read(&round[who])).collect()));
-            let ratio = medians[0] / medians[1..4].iter().copied().fold(f64::MAX, f64::min);
-            println!("{name:<22}{}{ratio:10.2}", medians.map(|it| format!("{it:10.2}")).concat());
-            (ratio, medians)
-        };
-        for (at, name) in WORK.iter().enumerate() {
-            worst[at] = worst[at].max(row(name, &|round| round.times[at]).0);
+        for (at, (row, name)) in ROWS.into_iter().enumerate() {
+            let medians: [f64; 5] = std::array::from_fn(|who| median(rounds.iter().map(|round| round[at][who]).collect()));
+            let over = |peer: usize| median(rounds.iter().map(|round| round[at][0] / round[at][peer]).collect());
+            let ratio = (1..4).map(over).fold(0.0, f64::max);
+            (worst[at], own[at]) = (worst[at].max(ratio), medians[0]);
+            match row {
+                Row::Settle => println!("AGDF settles the churned world in {:.1} ns an entity", medians[0]),
+                _ => println!("{name:<22}{}{ratio:10.2}", medians.map(|it| format!("{it:10.2}")).concat()),
+            }
         }
-        let bytes = row("bytes an entity", &|round| round.bytes).1[0];
-        let settling = median(rounds.iter().map(|round| round[0].settling).collect());
-        println!("AGDF settles the churned world in {settling:.1} ns an entity");
-        extra = format!(r#""bytes_per_entity":{bytes:.1},"agdf_ns_per_entity":{settling:.1}"#);
     }
-    let ratios: String = WORK.iter().zip(worst).map(|(name, ratio)| format!(r#""{name}":{ratio:.3},"#)).collect();
-    println!("{{{ratios}{extra}}}");
+    let field = |(at, (row, name)): (usize, (Row, &str))| match row {
+        Row::Bytes | Row::Settle => format!(r#""{name}":{:.1}"#, own[at]),
+        _ => format!(r#""{name}":{:.3}"#, worst[at]),
+    };
+    println!("{{{}}}", ROWS.into_iter().enumerate().map(field).collect::<Vec<_>>().join(","));
 }
