@@ -40,6 +40,28 @@ pub(super) fn compress(mip: &Mip, format: wgpu::TextureFormat) -> Vec<u8> {
 fn to_bc3(texels: &Texels) -> [u8; BLOCK_BYTES] {
     let mut block = [0; BLOCK_BYTES];
     compress_rgba8(CompressionVariant::BC3, texels, &mut block, 4, 4, 16);
+    let error = |block: &[u8; BLOCK_BYTES]| {
+        let mut decoded = [0; 64];
+        decompress_blocks_as_rgba8(CompressionVariant::BC3, 4, 4, block, &mut decoded);
+        texels.iter().zip(decoded).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+    };
+    std::cmp::min_by_key(block, with_mean_colour(block, texels), error)
+}
+
+/// The encoder rounds a flat block to 5 or 6 bits, which shows as tinted bands on a soft gradient.
+/// A colour a third of the way between two such ends is three times as exact.
+fn with_mean_colour(mut block: [u8; BLOCK_BYTES], texels: &Texels) -> [u8; BLOCK_BYTES] {
+    let (mut near, mut far) = (0_u16, 0_u16);
+    for (channel, bits) in [5, 6, 5].into_iter().enumerate() {
+        let sum: u32 = texels.iter().skip(channel).step_by(4).map(|it| u32::from(*it)).sum();
+        let thirds = (sum as f32 / 16.0 / 255.0 * 3.0 * ((1 << bits) - 1) as f32).round() as u16;
+        // Twice the first end and once the second make so many thirds.
+        let first = (thirds + 1) / 3;
+        (near, far) = (near << bits | first, far << bits | (thirds - 2 * first));
+    }
+    block[8..10].copy_from_slice(&near.to_le_bytes());
+    block[10..12].copy_from_slice(&far.to_le_bytes());
+    block[12..].fill(0b1010_1010);
     block
 }
 
@@ -58,4 +80,20 @@ fn to_bc7(texels: &Texels) -> [u8; BLOCK_BYTES] {
     decompress_blocks_as_rgba8(CompressionVariant::BC7(quick), 4, 4, &block, &mut decoded);
     let is_near = texels.iter().zip(decoded).all(|(a, b)| a.abs_diff(b) <= TOLERATED_ERROR);
     if is_near { block } else { encode(careful) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bc3_keeps_any_flat_colour_to_within_two_of_255() {
+        for shade in 0..=u8::MAX {
+            let colour = [shade, shade.wrapping_mul(7), !shade, shade];
+            let (block, mut decoded) = (to_bc3(&bytemuck::cast([colour; 16])), [0; 64]);
+            decompress_blocks_as_rgba8(CompressionVariant::BC3, 4, 4, &block, &mut decoded);
+            let mut errors = decoded.iter().zip(colour.iter().cycle()).map(|(a, b)| a.abs_diff(*b));
+            assert!(errors.all(|error| error <= 2), "{colour:?} became {decoded:?}");
+        }
+    }
 }

@@ -11,7 +11,7 @@ use crate::infra::cache::Cache;
 use crate::infra::gpu::TextureSpec;
 
 /// Raise it when the same texture would come out differently.
-const CACHE_VERSION: u32 = 1;
+const CACHE_VERSION: u32 = 2;
 /// A texture no wider or no higher than this may be a palette, where each texel counts.
 pub(super) const PALETTE_SIDE: u32 = 32;
 /// Up to this size, one that is not filtered is pixel art, and each texel counts too.
