@@ -46,13 +46,14 @@ impl Gpu {
     }
 }
 
-/// It has all that the driver compiles for: the format, whether there are mip levels, and which
-/// sides are powers of two.
+/// It has all that the driver compiles for: the format, whether there are several mip levels and
+/// layers, and which sides are powers of two.
 fn small_like(texture: &wgpu::Texture) -> TextureSpec {
     let size = UVec2::new(texture.width(), texture.height())
         .map(|side| if side.is_power_of_two() { 8 } else { 12 });
     TextureSpec {
         mips: texture.mip_level_count().min(2),
+        layers: Some(texture.depth_or_array_layers().min(2)),
         ..TextureSpec::data("rehearsal", size, texture.format())
     }
 }
@@ -112,8 +113,8 @@ impl PipelineSpec {
 fn imitation(example: &Bound, kind: Kind, stage: &Gpu, real: &Gpu) -> Option<Bound> {
     match example {
         Bound::View(view) => {
-            let layers = (matches!(kind, Kind::Map) && stage.has_layered_textures()).then_some(1);
-            let spec = TextureSpec { layers, ..small_like(view.texture()) };
+            let mut spec = small_like(view.texture());
+            spec.layers.take_if(|_| !(matches!(kind, Kind::Map) && stage.has_layered_textures()));
             Some((&stage.texture(MemoryUse::Render, spec).ok()?).into())
         }
         Bound::Sampler(sampler) => {
