@@ -20,7 +20,7 @@ fn open(backends: Backends, without: Features) -> Gpu {
     Gpu::wrap(adapter, device, queue).unwrap()
 }
 
-/// Textures, levels of detail, blending, many lamps and both kinds of shadow, under two strategies.
+/// Textures, levels of detail, blending, a sky, many lamps and both kinds of shadow, under two strategies.
 fn pictures(gpu: Gpu) -> [RgbaImage; 2] {
     let folder = tempfile::tempdir().unwrap();
     let mut scene = pools::cards(folder.path(), 12, 64);
@@ -40,11 +40,12 @@ fn pictures(gpu: Gpu) -> [RgbaImage; 2] {
             r#""Light": (range: 2, intensity: 0.1)"#,
         ));
     }
-    scene.push(block(Vec3::NEG_Y * 0.1, Vec3::splat(9.0), r#""Mesh": (shape: Plane)"#));
+    scene.push(block(Vec3::NEG_Y * 0.1, Vec3::splat(7.0), r#""Mesh": (shape: Plane)"#));
     scene.push(
         r#""Transform": (rotation: (-40, 30, 0)), "Light": (kind: Directional, intensity: 0.4)"#
             .into(),
     );
+    scene.push(r#""Environment": (sky: (0, 0, 1), horizon: (1, 0, 0), ground: (1, 0, 1))"#.into());
     let mut engine = engine_on(gpu, |_: &mut Setup| ());
     loaded(&mut engine, &scene);
     ["high", "ultra"].map(|strategy| {

@@ -85,10 +85,14 @@ impl Pass for Surfaces {
             |setting| self.pipelines.get((compiler, drawer), (shading, &lighting), setting);
         let (mut pass, drawing) = on.begin(Some(color), Some(depth));
         drawing.culler.look_from(&mut pass, 0);
-        pass.set_bind_group(2, &bindings.lighting.group(gpu, LIGHTING_LAYOUT, &lighting), &[]);
+        let lighting_group = bindings.lighting.group(gpu, LIGHTING_LAYOUT, &lighting);
+        pass.set_bind_group(2, &lighting_group, &[]);
         let mut calls = drawing.culler.draw(&mut pass, drawer, SEEN, &mut pipeline);
         if let Some(sky) = sky {
             pass.set_pipeline(&sky);
+            // Leaving out earlier groups moves a later one's slots, and wgpu does not bind it anew.
+            pass.set_bind_group(2, None, &[]);
+            pass.set_bind_group(2, &lighting_group, &[]);
             pass.draw(0..3, 0..1);
         }
         let purpose = DepthUse::BehindBlending { samples, color: LIGHT_FORMAT };
