@@ -1,6 +1,7 @@
 //! A level, from Khora's export of it, with the textures and shadows that a shipped game would have.
 
 use bevy::camera::Exposure;
+use bevy::camera::primitives::MeshAabb;
 use bevy::image::{ImageSampler, ImageSamplerDescriptor};
 use bevy::light::{CascadeShadowConfigBuilder, DirectionalLightShadowMap, PointLightShadowMap};
 use bevy::prelude::*;
@@ -81,8 +82,12 @@ fn light(world: &mut World) {
     world.entity_mut(camera).insert(Exposure { ev100: (WHITE / 1.2).log2() });
 
     // Like Khora's, its cascades end where the level does, and a small level has fewer.
-    let mut meshes = world.query_filtered::<&GlobalTransform, With<Mesh3d>>();
-    let maximum_distance = meshes.iter(world).map(|at| at.translation().length() + 2.0).fold(0.0, f32::max).min(SUN_REACH);
+    let mut meshes = world.query::<(&Mesh3d, &GlobalTransform)>();
+    let farthest = |(mesh, at): (&Mesh3d, &GlobalTransform)| {
+        let bounds = world.resource::<Assets<Mesh>>().get(mesh).and_then(Mesh::compute_aabb).expect("a level's meshes have loaded");
+        at.transform_point(bounds.center.into()).length() + bounds.half_extents.length()
+    };
+    let maximum_distance = meshes.iter(world).map(farthest).fold(0.0, f32::max).min(SUN_REACH);
     let num_cascades = if maximum_distance < 15.0 { 2 } else { 4 };
     let first_cascade_far_bound = FIRST_CASCADE * maximum_distance;
     let cascades = CascadeShadowConfigBuilder { num_cascades, maximum_distance, first_cascade_far_bound, ..default() };
