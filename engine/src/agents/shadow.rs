@@ -4,7 +4,7 @@ use crate::core::{Agent, AgentId, Dispatcher, LaneContext, Lifetime};
 use crate::game::Setup;
 use crate::infra::gpu::{Gpu, MemoryUse};
 use crate::lanes::drawing::ShadowAtlas;
-use crate::lanes::shadow::{KeptTiles, ShadowLane, ShadowMapper, ShadowSettings};
+use crate::lanes::shadow::{Doubt, KeptTiles, ShadowLane, ShadowMapper, ShadowSettings};
 
 /// The utilities follow the measured image error; see `docs/rendering.md`.
 pub(super) fn plugin(setup: &mut Setup) {
@@ -17,7 +17,8 @@ pub(super) fn plugin(setup: &mut Setup) {
     setup.resource(ShadowMapper::default());
     setup
         .resource_for(Lifetime::View, ShadowAtlas::default)
-        .resource_for(Lifetime::View, KeptTiles::default);
+        .resource_for(Lifetime::View, KeptTiles::default)
+        .resource_for(Lifetime::View, Doubt::default);
     let lanes = Dispatcher::new(AgentId::SHADOW, lanes.into_iter().collect());
     setup.agent(ShadowAgent { lanes });
 }

@@ -130,6 +130,18 @@ impl GpuTimer {
         })
     }
 
+    pub(crate) fn begin_compute<'a>(
+        &mut self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        name: &'static str,
+    ) -> wgpu::ComputePass<'a> {
+        let timestamp_writes = self.compute_pass(name);
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(name),
+            timestamp_writes,
+        })
+    }
+
     /// Adds to the open span's draw calls.
     pub fn count_draws(&mut self, draws: u32) {
         if let Some(span) = &mut self.open {

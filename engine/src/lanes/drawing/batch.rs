@@ -133,7 +133,11 @@ impl Batches {
         let Tables { order, batches, groups, draws } = &mut self.scratch;
         order.sort_unstable();
         batches.clear();
-        batches.resize(self.all.len(), BatchRow::default());
+        batches.extend(self.all.iter().map(|batch| {
+            let Some(Batch { mesh, .. }) = batch else { return BatchRow::default() };
+            let (center, half_size) = (mesh.bounds.center(), mesh.bounds.size() / 2.0);
+            BatchRow { center: center.into(), half_size: half_size.into(), ..BatchRow::default() }
+        }));
         draws.clear();
         self.groups.clear();
         self.first_visible.clear();
@@ -164,16 +168,14 @@ impl Batches {
                 _ => self.groups.push(Group { setting, draws: first_draw..end }),
             }
             batches[index] = BatchRow {
-                center: mesh.bounds.center().into(),
                 first_draw,
-                half_size: (mesh.bounds.size() / 2.0).into(),
                 first_visible,
                 errors: std::array::from_fn(|level| {
                     mesh.lods.get(level).map_or(0.0, |it| it.error)
                 }),
                 levels: end - first_draw,
                 instances: *instances,
-                padding: [0; 2],
+                ..batches[index]
             };
         }
         groups.clear();

@@ -18,10 +18,10 @@ const GROUPS_A_ROW: u32 = 64;
 /// Each group's number of draws and of triangles.
 const HEADER_BYTES: u64 = 8;
 
-const CULL: Shader =
-    Shader { label: "cull", sources: &[GEOMETRY_WGSL, LEVELS_WGSL, include_str!("cull.wgsl")] };
+pub(super) const CULL_WGSL: &str = include_str!("cull.wgsl");
+const CULL: Shader = Shader { label: "cull", sources: &[GEOMETRY_WGSL, LEVELS_WGSL, CULL_WGSL] };
 const PACK: Shader = Shader { label: "pack", sources: &[GEOMETRY_WGSL, include_str!("pack.wgsl")] };
-const VIEWPOINT: Kind = StorageAt(Viewpoint::SIZE);
+pub(super) const VIEWPOINT: Kind = StorageAt(Viewpoint::SIZE);
 const CULL_LAYOUT: Layout = Layout {
     stages: ShaderStages::COMPUTE,
     kinds: &[VIEWPOINT, Storage, Storage, Storage, WrittenStorage, WrittenStorage],
@@ -138,12 +138,7 @@ impl Culler {
         let Some(Prepared { for_culling, for_packing, .. }) = &self.prepared else { return };
         pass.set_pipeline(&self.searches.wait_for(compiler, search, || search.kernel()));
         pass.set_bind_group(0, for_culling, &[offset_of(viewpoint)]);
-        let workgroups = instances.slots().div_ceil(WORKGROUP);
-        pass.dispatch_workgroups(
-            workgroups.min(GROUPS_A_ROW),
-            workgroups.div_ceil(GROUPS_A_ROW),
-            1,
-        );
+        dispatch_over(pass, instances);
 
         pass.set_pipeline(&self.packing.wait_for(compiler, (), || KernelSpec {
             shader: PACK,
@@ -154,6 +149,10 @@ impl Culler {
         }));
         pass.set_bind_group(0, for_packing, &[offset_of(viewpoint)]);
         pass.dispatch_workgroups(instances.batches.groups.len() as u32, self.filled[viewpoint], 1);
+    }
+
+    pub(super) fn viewpoints(&self) -> Option<&wgpu::Buffer> {
+        self.viewpoints.as_deref()
     }
 
     /// Sets the bindings of `geometry.wgsl`.
@@ -221,7 +220,13 @@ impl Culler {
     }
 }
 
-fn offset_of(viewpoint: usize) -> u32 {
+/// A thread for each slot.
+pub(super) fn dispatch_over(pass: &mut wgpu::ComputePass<'_>, instances: &Instances) {
+    let workgroups = instances.slots().div_ceil(WORKGROUP);
+    pass.dispatch_workgroups(workgroups.min(GROUPS_A_ROW), workgroups.div_ceil(GROUPS_A_ROW), 1);
+}
+
+pub(super) fn offset_of(viewpoint: usize) -> u32 {
     viewpoint as u32 * Viewpoint::SIZE as u32
 }
 

@@ -24,6 +24,8 @@ struct Instance {
     batch: Batch,
     pose: mat3x4f,
     center: vec3f,
+    is_there: bool,
+    // It is never so for a blended one.
     is_in_view: bool,
 }
 
@@ -36,13 +38,20 @@ fn instance_at(id: vec3u, groups: vec3u) -> Instance {
     it.batch = batches[looks[it.slot].batch];
     it.pose = poses[it.slot];
     it.center = vec4f(it.batch.center, 1.0) * it.pose;
-    it.is_in_view = it.batch.levels > 0u;
-    for (var side = 0; side < 6; side++) {
-        let plane = viewpoint.planes[side];
-        let reach = dot(abs((it.pose * plane.xyz).xyz), it.batch.half_size);
-        it.is_in_view &= !(dot(plane, vec4f(it.center, 1.0)) + reach < 0.0);
-    }
+    it.is_there = true;
+    it.is_in_view = (it.batch.levels > 0u) & touches(it, viewpoint.planes);
     return it;
+}
+
+fn touches(it: Instance, planes: array<vec4f, 6>) -> bool {
+    return is_inside(it, planes[0]) & is_inside(it, planes[1]) & is_inside(it, planes[2])
+        & is_inside(it, planes[3]) & is_inside(it, planes[4]) & is_inside(it, planes[5]);
+}
+
+// Whether any of it is.
+fn is_inside(it: Instance, plane: vec4f) -> bool {
+    let reach = dot(abs((it.pose * plane.xyz).xyz), it.batch.half_size);
+    return !(dot(plane, vec4f(it.center, 1.0)) + reach < 0.0);
 }
 
 fn squared_scales(pose: mat3x4f) -> vec3f {
@@ -69,13 +78,13 @@ struct Footprint {
     depth: f32,
 }
 
-fn footprint(it: Instance, margin_in_pixels: f32) -> Footprint {
+fn footprint(it: Instance, view_projection: mat4x4f, margin: vec2f) -> Footprint {
     let half = it.batch.half_size;
-    let center = viewpoint.view_projection * vec4f(it.center, 1.0);
+    let center = view_projection * vec4f(it.center, 1.0);
     let sides = mat3x4f(
-        viewpoint.view_projection * vec4f(vec4f(half.x, 0.0, 0.0, 0.0) * it.pose, 0.0),
-        viewpoint.view_projection * vec4f(vec4f(0.0, half.y, 0.0, 0.0) * it.pose, 0.0),
-        viewpoint.view_projection * vec4f(vec4f(0.0, 0.0, half.z, 0.0) * it.pose, 0.0),
+        view_projection * vec4f(vec4f(half.x, 0.0, 0.0, 0.0) * it.pose, 0.0),
+        view_projection * vec4f(vec4f(0.0, half.y, 0.0, 0.0) * it.pose, 0.0),
+        view_projection * vec4f(vec4f(0.0, 0.0, half.z, 0.0) * it.pose, 0.0),
     );
     let least_w = center.w - abs(sides[0].w) - abs(sides[1].w) - abs(sides[2].w);
     if !(least_w > 1e-6) {
@@ -90,7 +99,6 @@ fn footprint(it: Instance, margin_in_pixels: f32) -> Footprint {
     }
     // A flat thing must not hide itself by rounding, which grows with the distance from the origin.
     let rounding = 1e-3 + 2e-6 * (length(it.center) + length(vec4f(0.0, 0.0, 0.0, 1.0) * it.pose)) / least_w;
-    let margin = margin_in_pixels / viewpoint.pixels;
     return Footprint(
         saturate(vec2f(low.x, -high.y) * 0.5 + 0.5 - margin),
         saturate(vec2f(high.x, -low.y) * 0.5 + 0.5 + margin),
@@ -98,14 +106,30 @@ fn footprint(it: Instance, margin_in_pixels: f32) -> Footprint {
     );
 }
 
-fn touches_cells(print: Footprint) -> bool {
+fn own_footprint(it: Instance, margin_in_pixels: f32) -> Footprint {
+    return footprint(it, viewpoint.view_projection, margin_in_pixels / viewpoint.pixels);
+}
+
+struct CellBlock {
+    first_row: u32,
+    last_row: u32,
+    // A bit for each.
+    columns: u32,
+}
+
+fn cells_under(print: Footprint) -> CellBlock {
     let first = min(vec2u(print.low * f32(CELLS_A_SIDE)), vec2u(CELLS_A_SIDE - 1u));
     let last = min(vec2u(print.high * f32(CELLS_A_SIDE)), vec2u(CELLS_A_SIDE - 1u));
+    return CellBlock(first.y, last.y, (2u << last.x) - (1u << first.x));
+}
+
+fn touches_cells(print: Footprint) -> bool {
+    let cells = cells_under(print);
     var columns = 0u;
-    for (var row = first.y; row <= last.y; row++) {
+    for (var row = cells.first_row; row <= cells.last_row; row++) {
         columns |= cells_in_row(row);
     }
-    return (columns & ((2u << last.x) - 1u)) >> first.x != 0u;
+    return (columns & cells.columns) != 0u;
 }
 
 fn is_hidden(print: Footprint) -> bool {
@@ -143,7 +167,7 @@ fn find_in_view(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroup
 @compute @workgroup_size(128)
 fn find_in_cells(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let it = instance_at(id, groups);
-    if it.is_in_view && touches_cells(footprint(it, 2.0)) {
+    if it.is_in_view && touches_cells(own_footprint(it, 2.0)) {
         add_to(viewpoint.list, it);
     }
 }
@@ -160,7 +184,7 @@ fn find_occluders(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgro
 @compute @workgroup_size(128)
 fn find_seen(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
     let it = instance_at(id, groups);
-    let hidden = it.is_in_view && is_hidden(footprint(it, 1.0));
+    let hidden = it.is_in_view && is_hidden(own_footprint(it, 1.0));
     if it.is_in_view && !hidden {
         add_to(viewpoint.list, it);
         if viewpoint.other_list != viewpoint.list && !is_occluder(it) {

@@ -15,6 +15,7 @@ mod look;
 mod mirrored;
 mod motion;
 mod pyramid;
+mod receivers;
 mod seen_share;
 mod viewpoint;
 
@@ -28,6 +29,7 @@ pub(crate) use draws::{Drawer, OrderedDraws};
 pub(crate) use instances::Instances;
 pub(crate) use lights::{Lamp, Lights};
 pub(crate) use pyramid::{Pyramid, PyramidBuilder};
+pub(crate) use receivers::{Question, ReceiverSearch, Searching, Sight};
 pub(crate) use seen_share::SeenShare;
 pub(crate) use viewpoint::{GEOMETRY_LAYOUT, GEOMETRY_WGSL, Viewpoint};
 

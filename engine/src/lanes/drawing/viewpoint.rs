@@ -5,7 +5,10 @@ use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{Cells, Instances};
 use crate::infra::gpu::{Kind, Layout};
-use crate::view::Frustum;
+use crate::view::{Frustum, RenderView};
+
+/// What spans less of the picture's height than this is no occluder.
+const LEAST_OCCLUDER: f32 = 0.03;
 
 /// WGSL that every pass over instances begins with, and its bindings.
 pub(crate) const GEOMETRY_WGSL: &str = include_str!("geometry.wgsl");
@@ -37,6 +40,7 @@ pub(crate) struct Viewpoint {
 
 impl Viewpoint {
     pub const SIZE: u64 = size_of::<Self>() as u64;
+    pub(super) const CELLS_OFFSET: u64 = std::mem::offset_of!(Self, cells) as u64;
 
     /// One that draws to so many `pixels`. A mesh may stray by `error.x` metres, and by `error.y`
     /// more for each from `eye`.
@@ -60,6 +64,22 @@ impl Viewpoint {
         }
     }
 
+    /// A camera that draws to so many `pixels`, with meshes that stray by `mesh_error` of the view's.
+    pub fn through(
+        view: &RenderView,
+        pixels: UVec2,
+        mesh_error: f32,
+        instances: &Instances,
+    ) -> Self {
+        let half_height =
+            view.half_extent_at(1.0).y * if view.is_perspective() { Vec2::Y } else { Vec2::X };
+        let error = mesh_error * 2.0 * half_height / view.size.y as f32;
+        Self {
+            occluder_radius: LEAST_OCCLUDER * half_height,
+            ..Self::new((view.view_projection(), pixels), (view.position, error), instances)
+        }
+    }
+
     pub fn seeing_everything(self) -> Self {
         Self { planes: [Vec4::W; 6], ..self }
     }
@@ -71,11 +91,6 @@ impl Viewpoint {
     /// It finds only what touches these parts of its picture.
     pub fn limited_to(self, Cells(cells): Cells) -> Self {
         Self { cells, ..self }
-    }
-
-    /// What has a smaller radius, given as `error` is, hides too little to be drawn twice.
-    pub fn with_occluders_from(self, occluder_radius: Vec2) -> Self {
-        Self { occluder_radius, ..self }
     }
 
     /// What it finds goes to `list`. Only [`Search::Seen`](super::Search::Seen) fills the other.

@@ -109,9 +109,7 @@ impl Recording<'_> {
 
     /// Begins a compute pass, and lends what it takes to cull in it.
     pub(super) fn begin_culling(&mut self) -> (wgpu::ComputePass<'_>, &mut Culler, &mut Pyramid) {
-        let timestamp_writes = self.timer.compute_pass(self.name);
-        let descriptor = wgpu::ComputePassDescriptor { label: Some(self.name), timestamp_writes };
-        (self.encoder.begin_compute_pass(&descriptor), self.culler, self.pyramid)
+        (self.timer.begin_compute(&mut self.encoder, self.name), self.culler, self.pyramid)
     }
 
     /// Draws the depth of one of the culler's lists.

@@ -1,6 +1,6 @@
 //! Runs the list of passes, for each picture.
 
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 
 use super::effects::{EffectGroups, Effects};
 use super::frame::{Features, Frame};
@@ -22,8 +22,6 @@ use crate::lanes::drawing::{
 /// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of
 /// two.
 const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
-/// What spans less of the picture's height than this is no occluder.
-const LEAST_OCCLUDER: f32 = 0.03;
 
 /// What one view's picture passes through. It is that view's resource.
 #[derive(Default)]
@@ -216,11 +214,7 @@ impl Common {
 }
 
 fn viewpoint(view: &RenderView, settings: &RenderSettings, instances: &Instances) -> Viewpoint {
-    let half_height =
-        view.half_extent_at(1.0).y * if view.is_perspective() { Vec2::Y } else { Vec2::X };
-    let error = settings.mesh_error * 2.0 * half_height / view.size.y as f32;
-    let target = (view.view_projection(), settings.shaded_size(view.size));
-    let viewpoint = Viewpoint::new(target, (view.position, error), instances)
-        .with_occluders_from(LEAST_OCCLUDER * half_height);
+    let viewpoint =
+        Viewpoint::through(view, settings.shaded_size(view.size), settings.mesh_error, instances);
     if settings.culling { viewpoint } else { viewpoint.seeing_everything() }
 }

@@ -15,7 +15,18 @@ struct Kept {
     tile: Tile,
     /// The cells in which nothing has changed since they were drawn.
     valid: Cells,
+    /// Those in which something has moved in this frame.
+    disturbed: Cells,
     last_used: u64,
+}
+
+/// The cells of a map that are to be drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Stale {
+    pub tile: Tile,
+    pub settled: Cells,
+    /// Something has just moved in these, so they will probably not stay valid for long.
+    pub restless: Cells,
 }
 
 /// It is a view's resource.
@@ -38,20 +49,31 @@ impl KeptTiles {
         self.frame += 1;
         let seen = std::mem::replace(&mut self.disturbances, instances.disturbances);
         let is_alike = self.drawn_under.replace((*settings, uploads)) == Some((*settings, uploads));
-        let Some(disturbed) = instances.disturbed_since(seen).filter(|_| is_alike) else {
+        let Some(regions) = instances.disturbed_since(seen).filter(|_| is_alike) else {
             return self.forget();
         };
-        for Kept { tile, valid, .. } in self.tiles.iter_mut().filter(|_| !disturbed.is_empty()) {
+        for Kept { tile, valid, disturbed, .. } in &mut self.tiles {
             let frustum = Frustum::of(&tile.view_projection);
-            for region in disturbed {
-                if *valid == Cells::NONE {
+            *disturbed = Cells::NONE;
+            for region in regions.iter().filter(|region| frustum.touches(**region)) {
+                *disturbed = *disturbed | cells_of(*region, tile);
+                if *disturbed == Cells::ALL {
                     break;
                 }
-                if frustum.touches(*region) {
-                    *valid = *valid & !cells_of(*region, tile);
-                }
             }
+            *valid = *valid & !*disturbed;
         }
+    }
+
+    /// What must be drawn, if anything, for the `needed` cells of `tile` to be right.
+    pub(super) fn stale(&mut self, tile: &Tile, needed: Cells) -> Option<Stale> {
+        let Kept { valid, disturbed, .. } = *self.entry(tile);
+        let invalid = !valid & !disturbed;
+        // With those beside them, a camera that turns need not draw some in every frame.
+        let settled =
+            if needed & invalid == Cells::NONE { Cells::NONE } else { needed.widened() & invalid };
+        let restless = needed & disturbed;
+        (settled | restless != Cells::NONE).then_some(Stale { tile: *tile, settled, restless })
     }
 
     pub(super) fn at(&self, corner: UVec2) -> Option<&Tile> {
@@ -84,14 +106,23 @@ impl KeptTiles {
         }
     }
 
-    /// The valid cells of `tile`, which takes the place of any other at its corner.
     pub(super) fn valid(&mut self, tile: &Tile) -> &mut Cells {
+        &mut self.entry(tile).valid
+    }
+
+    /// That of `tile`, which takes the place of any other at its corner.
+    fn entry(&mut self, tile: &Tile) -> &mut Kept {
         let at = self.tiles.iter().position(|kept| kept.tile == *tile).unwrap_or_else(|| {
             self.tiles.retain(|kept| kept.tile.corner != tile.corner);
-            self.tiles.push(Kept { tile: *tile, valid: Cells::NONE, last_used: self.frame });
+            self.tiles.push(Kept {
+                tile: *tile,
+                valid: Cells::NONE,
+                disturbed: Cells::NONE,
+                last_used: self.frame,
+            });
             self.tiles.len() - 1
         });
-        &mut self.tiles[at].valid
+        &mut self.tiles[at]
     }
 }
 

@@ -1,6 +1,6 @@
 //! The shadow agent's strategies.
 
-use super::{ShadowMapper, ShadowSettings};
+use super::{Doubt, ShadowMapper, ShadowSettings};
 use crate::core::{Cost, Lane, LaneContext, LaneError, LaneKind, Offer, Progress};
 use crate::infra::gpu::Gpu;
 use crate::lanes::drawing::{DRAW_MS, Instances, Lights, SeenShare};
@@ -57,7 +57,8 @@ impl ShadowLane {
             cpu_ms: FRAME_MS
                 + (suns + lamps) * (MAP_MS + DRAW_MS * instances.batches.solid_draws(&gpu) as f32),
             gpu_ms: texels * prices.texel + triangles * prices.triangle,
-            vram_bytes: u64::from(settings.atlas_size(lamp_tiles).element_product()) * 4,
+            vram_bytes: u64::from(settings.atlas_size(lamp_tiles).element_product()) * 4
+                + ctx.get::<Doubt>()?.bytes(),
         })
     }
 }

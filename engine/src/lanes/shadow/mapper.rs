@@ -3,18 +3,21 @@
 use glam::{UVec2, Vec2, Vec3};
 
 use super::fit::Fitter;
-use super::{KeptTiles, ShadowSettings};
+use super::kept::Stale;
+use super::{Doubt, KeptTiles, ShadowSettings};
 use crate::assets::gpu::GpuAssets;
 use crate::core::{FrameKind, LaneContext, LaneError, Progress};
 use crate::infra::gpu::{Compiler, Gpu, GpuTimer, MemoryUse, Texture, TextureSpec, depth_target};
 use crate::lanes::drawing::{
-    Cells, Culler, DEPTH_FORMAT, DepthPipelines, DepthUse, Drawer, Instances, Lights, Search,
-    ShadowAtlas, Tile, Viewpoint,
+    Cells, Culler, DEPTH_FORMAT, DepthPipelines, DepthUse, Drawer, Instances, Lights, Question,
+    ReceiverSearch, Search, Searching, SeenShare, ShadowAtlas, Sight, Tile, Viewpoint,
 };
 use crate::view::RenderView;
 
 /// Tiles share a pass as far as their lists fit in this.
 const MOST_LIST_BYTES: u64 = 4 << 20;
+/// In pixels, for the occluders that decide which shadows are seen.
+const OCCLUDER_ERROR: f32 = 1.0;
 
 /// What the shadow lanes share. It is a resource.
 #[derive(Default)]
@@ -23,8 +26,20 @@ pub(crate) struct ShadowMapper {
     pipelines: DepthPipelines,
     needed: Vec<Cells>,
     ranking: Vec<(f32, usize)>,
-    stale: Vec<(Tile, Cells)>,
+    stale: Vec<Stale>,
+    receivers: ReceiverSearch,
+    questions: Vec<Question>,
     viewpoints: Vec<Viewpoint>,
+}
+
+/// Which of the stale cells a frame has brought up to date.
+#[derive(Clone, Copy)]
+enum Drawn {
+    All,
+    /// Only the GPU knows which restless ones are seen, so none counts as valid.
+    SettledAndSeen,
+    /// Some pipeline was not ready.
+    WithCastersMissing,
 }
 
 impl ShadowMapper {
@@ -64,6 +79,8 @@ impl ShadowMapper {
             fitter.lamps(&lights);
         }
         let is_usual = self.find_stale(atlas, kept);
+        let (mut doubt, seen_share) = (ctx.get_mut::<Doubt>()?, ctx.get::<SeenShare>()?.share);
+        let sight = doubt.sight((&gpu, &view), (&instances, seen_share), &self.stale);
         let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) else {
             return Ok(Progress::Idle);
         };
@@ -71,10 +88,16 @@ impl ShadowMapper {
         let compiler = ctx.get::<Compiler>()?;
         let setbacks = compiler.setbacks();
         let drawer = Drawer { gpu: &gpu, instances: &instances, assets: &assets };
-        let is_whole = self.redraw(drawer, &compiler, texture, &mut *ctx.get_mut::<GpuTimer>()?)?;
-        for (tile, cells) in self.stale.iter().filter(|_| is_whole) {
+        let (timer, sight) = (&mut *ctx.get_mut::<GpuTimer>()?, sight.map(|sight| (sight, &*view)));
+        let drawn = self.redraw(drawer, &compiler, (texture, timer), sight)?;
+        for Stale { tile, settled, restless } in &self.stale {
             let valid = kept.valid(tile);
-            *valid = *valid | *cells;
+            *valid = *valid
+                | match drawn {
+                    Drawn::All => *settled | *restless,
+                    Drawn::SettledAndSeen => *settled,
+                    Drawn::WithCastersMissing => Cells::NONE,
+                };
         }
         Ok(if is_usual && compiler.setbacks() == setbacks {
             Progress::Done
@@ -89,10 +112,7 @@ impl ShadowMapper {
         let (mut wanted, mut redrawn) = (0, 0);
         for (tile, needed) in atlas.tiles.iter().zip(&self.needed) {
             let invalid = !*kept.valid(tile);
-            if *needed & invalid != Cells::NONE {
-                // With those beside them, a camera that turns need not draw some in every frame.
-                self.stale.push((*tile, needed.widened() & invalid));
-            }
+            self.stale.extend(kept.stale(tile, *needed));
             if tile.lamp_at.is_none() {
                 (wanted, redrawn) =
                     (wanted + needed.count(), redrawn + (*needed & invalid).count());
@@ -101,36 +121,47 @@ impl ShadowMapper {
         2 * redrawn >= wanted
     }
 
-    /// Says whether every caster's pipeline was ready.
+    /// With a `sight`, restless cells are drawn only where its view sees something.
     fn redraw(
         &mut self,
         drawer: Drawer<'_>,
         compiler: &Compiler,
-        texture: &Texture,
-        timer: &mut GpuTimer,
-    ) -> Result<bool, LaneError> {
-        let Self { culler, pipelines, stale, viewpoints, .. } = self;
+        (texture, timer): (&Texture, &mut GpuTimer),
+        sight: Option<(&mut Sight, &RenderView)>,
+    ) -> Result<Drawn, LaneError> {
+        let Self { culler, pipelines, stale, viewpoints, receivers, questions, .. } = self;
         let Drawer { gpu, instances, .. } = drawer;
         let lists = (MOST_LIST_BYTES / Culler::list_bytes(instances).max(1)).max(1) as usize;
         let rounds = || {
-            let kinds = stale.chunk_by(|a, b| a.0.lamp_at.is_some() == b.0.lamp_at.is_some());
+            let kinds = stale.chunk_by(|a, b| a.tile.lamp_at.is_some() == b.tile.lamp_at.is_some());
             kinds.flat_map(|kind| kind.chunks(lists))
         };
         viewpoints.clear();
-        viewpoints.extend(rounds().flat_map(|round| (0..).zip(round)).map(
-            |(list, (tile, cells))| {
-                viewpoint(tile, instances).limited_to(*cells).filling(list, list)
-            },
-        ));
+        questions.clear();
+        for (list, Stale { tile, settled, restless }) in rounds().flat_map(|round| (0..).zip(round))
+        {
+            let map = viewpoint(tile, instances).filling(list, list);
+            viewpoints.push(map.limited_to(*settled | *restless));
+            questions.push(Question::new(map.limited_to(*restless), *settled));
+        }
+        viewpoints.extend(
+            sight
+                .as_ref()
+                .map(|(_, view)| Viewpoint::through(view, view.size, OCCLUDER_ERROR, instances)),
+        );
         culler.prepare(gpu, instances, viewpoints)?;
 
-        let (mut encoder, mut first, mut is_whole) = (gpu.encoder("shadows"), 0, true);
+        let (mut encoder, mut first, mut drawn) = (gpu.encoder("shadows"), 0, Drawn::All);
+        if let Some((sight, _)) = sight {
+            let on =
+                Searching { drawer, compiler, culler, pipelines, encoder: &mut encoder, timer };
+            if receivers.record(on, sight, questions)? {
+                drawn = Drawn::SettledAndSeen;
+            }
+        }
         for round in rounds() {
-            let name = if round[0].0.lamp_at.is_none() { "sun" } else { "lamps" };
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                label: Some(name),
-                timestamp_writes: timer.compute_pass(name),
-            });
+            let name = if round[0].tile.lamp_at.is_none() { "sun" } else { "lamps" };
+            let mut pass = timer.begin_compute(&mut encoder, name);
             for viewpoint in first..first + round.len() {
                 culler.find((gpu, compiler), &mut pass, instances, (Search::InCells, viewpoint));
             }
@@ -141,21 +172,23 @@ impl ShadowMapper {
                 timestamp_writes: timer.render_pass(name),
                 ..Default::default()
             });
-            for (list, (tile, cells)) in round.iter().enumerate() {
-                aim_at(&mut pass, tile, *cells);
+            for (list, Stale { tile, settled, restless }) in round.iter().enumerate() {
+                aim_at(&mut pass, tile, *settled | *restless);
                 culler.look_from(&mut pass, first + list);
                 pipelines.erase(compiler, &mut pass);
                 // Where a caster spills into valid cells, it draws what they already hold.
                 timer.count_draws(culler.draw(&mut pass, drawer, list as u32, |setting| {
                     let pipeline = pipelines.get(compiler, setting.class, DepthUse::Shadow);
-                    is_whole &= pipeline.is_some();
+                    if pipeline.is_none() {
+                        drawn = Drawn::WithCastersMissing;
+                    }
                     pipeline
                 }));
             }
             first += round.len();
         }
         gpu.submit(encoder);
-        Ok(is_whole)
+        Ok(drawn)
     }
 }
 

@@ -59,6 +59,48 @@ fn kept_maps_give_the_picture_that_new_ones_do_as_the_camera_and_things_move() {
 }
 
 #[test]
+fn where_walls_hide_most_movers_every_shadow_that_is_seen_is_still_right() {
+    let (mut engine, mut view, mut random) = (engine(), eye(), fastrand::Rng::with_seed(6));
+    pin(&mut engine, AgentId::SHADOW, "high");
+    let mut anywhere =
+        |reach: f32| Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * 2.0 * reach + Vec3::Y;
+    let ball = r#""Mesh": (shape: Sphere)"#;
+    let mut scene = Vec::from_iter((0..600).map(|_| block(anywhere(40.0), Vec3::ONE, ball)));
+    for side in [Vec3::NEG_Z, Vec3::X, Vec3::Z, Vec3::NEG_X] {
+        let size = Vec3::new(10.0, 6.0, 10.0) - side.abs() * 9.5;
+        scene.push(block(side * 5.0 + Vec3::Y * 3.0, size, CUBE));
+    }
+    for at in (0..100).map(|at| Vec3::new((at % 10) as f32 - 4.5, 0.0, (at / 10) as f32 - 4.5)) {
+        let look = r#""Mesh": (shape: Plane), "Material": (opacity: 0.9)"#;
+        scene.push(block(at * 8.0, Vec3::splat(8.0), look));
+    }
+    scene.push(block(Vec3::new(1.0, 4.0, -2.0), Vec3::ONE, r#""Light": (range: 9)"#));
+    scene.extend([SUN.into(), DARK.1.into()]);
+    loaded(&mut engine, &scene);
+
+    let mut frames_with_sight = 0;
+    for frame in 0..30 {
+        view.rotation = Quat::from_rotation_y(0.05) * view.rotation;
+        for mover in 0..40 {
+            place(&mut engine, mover, anywhere(if mover < 3 { 4.0 } else { 40.0 }));
+        }
+        if frame == 24 {
+            for wall in 600..604 {
+                place(&mut engine, wall, Vec3::new(0.0, 3.0, 38.0));
+            }
+        }
+        let fresh = engine.add_view(view.clone());
+        let (kept, _) = step(&mut engine, &view);
+        let has_looked = engine.governor().passes(AgentId::SHADOW).any(|pass| pass.name == "sight");
+        frames_with_sight += u32::from(has_looked);
+        let new = engine.picture_of(fresh).read(engine.gpu().unwrap()).unwrap();
+        engine.remove_view(fresh);
+        assert!(differing(&kept, &new, 8) <= 2, "frame {frame}: {}", differing(&kept, &new, 8));
+    }
+    assert!(frames_with_sight >= 15, "{frames_with_sight}");
+}
+
+#[test]
 fn only_a_change_that_the_view_can_show_redraws_a_map() {
     let (mut engine, mut view) = (engine(), eye());
     let mut scene = field();
