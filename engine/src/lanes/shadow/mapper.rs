@@ -106,7 +106,8 @@ impl ShadowMapper {
         })
     }
 
-    /// Says whether the frame is such as offers describe: one that draws the sun's maps anew.
+    /// Says whether the frame is such as offers describe: one that draws the sun's maps anew, or
+    /// that follows things which move, as the next ones probably will.
     fn find_stale(&mut self, atlas: &ShadowAtlas, kept: &mut KeptTiles) -> bool {
         self.stale.clear();
         let (mut wanted, mut redrawn) = (0, 0);
@@ -118,7 +119,7 @@ impl ShadowMapper {
                     (wanted + needed.count(), redrawn + (*needed & invalid).count());
             }
         }
-        2 * redrawn >= wanted
+        2 * redrawn >= wanted || self.stale.iter().any(|it| it.restless != Cells::NONE)
     }
 
     /// With a `sight`, restless cells are drawn only where its view sees something.
