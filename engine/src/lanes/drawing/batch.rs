@@ -65,6 +65,8 @@ pub(crate) struct Batches {
     pub(super) visible_room: u32,
     /// At full detail, seen or not.
     pub triangles: u64,
+    /// Those in the groups.
+    pub solid_instances: u32,
     /// Batches, groups, and draws of no instances.
     tables: [Option<Buffer>; 3],
     scratch: Tables,
@@ -141,7 +143,7 @@ impl Batches {
         draws.clear();
         self.groups.clear();
         self.first_visible.clear();
-        self.visible_room = 0;
+        (self.visible_room, self.solid_instances) = (0, 0);
         let names_instances = gpu.multi_draw() != MultiDraw::OneByOne;
         for &(setting, .., index) in order.iter() {
             let Some(Batch { mesh, instances, resident: Some((_, place)), .. }) = &self.all[index]
@@ -149,6 +151,7 @@ impl Batches {
                 continue;
             };
             let (first_draw, first_visible) = (draws.len() as u32, self.visible_room);
+            self.solid_instances += instances;
             let mut first_index = place.first_index;
             for level in mesh.levels().take(MOST_LEVELS) {
                 draws.push(wgpu::util::DrawIndexedIndirectArgs {

@@ -1,5 +1,6 @@
 //! Lists the instances that viewpoints see, on the GPU, and draws those lists.
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages as Usage;
 use wgpu::ShaderStages;
 
@@ -15,8 +16,7 @@ use crate::infra::gpu::{
 const WORKGROUP: u32 = 128;
 /// A dispatch has at most 65,535 workgroups along each side, so they are laid out in rows.
 const GROUPS_A_ROW: u32 = 64;
-/// Each group's number of draws and of triangles.
-const HEADER_BYTES: u64 = 8;
+const HEADER_BYTES: u64 = size_of::<Header>() as u64;
 
 pub(super) const CULL_WGSL: &str = include_str!("cull.wgsl");
 const CULL: Shader = Shader { label: "cull", sources: &[GEOMETRY_WGSL, LEVELS_WGSL, CULL_WGSL] };
@@ -30,6 +30,15 @@ const PACK_LAYOUT: Layout = Layout {
     stages: ShaderStages::COMPUTE,
     kinds: &[VIEWPOINT, Storage, Storage, Storage, Storage, WrittenStorage, WrittenStorage],
 };
+
+/// What a list holds of one group. It matches what `pack.wgsl` writes.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Header {
+    draws: u32,
+    pub triangles: u32,
+    pub instances: u32,
+}
 
 /// Which of the instances in a viewpoint's frustum are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -206,7 +215,7 @@ impl Culler {
         calls
     }
 
-    /// Where a list has each group's number of draws and of triangles.
+    /// Where a list has its [`Header`]s.
     pub fn headers(
         &self,
         instances: &Instances,

@@ -30,7 +30,7 @@ pub(crate) use instances::Instances;
 pub(crate) use lights::{Lamp, Lights};
 pub(crate) use pyramid::{Pyramid, PyramidBuilder};
 pub(crate) use receivers::{Question, ReceiverSearch, Searching, Sight};
-pub(crate) use seen_share::SeenShare;
+pub(crate) use seen_share::{SeenShare, WholeScene};
 pub(crate) use viewpoint::{GEOMETRY_LAYOUT, GEOMETRY_WGSL, Viewpoint};
 
 /// The CPU time that recording and submitting one draw call takes.

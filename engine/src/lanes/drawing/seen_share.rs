@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::cull::Header;
 use crate::infra::gpu::{Buffer, Gpu};
 
 const PICTURES_A_COUNT: u32 = 8;
@@ -11,13 +12,21 @@ const PICTURES_A_COUNT: u32 = 8;
 const TOLERATED_FACTOR: f32 = 2.0;
 const LEAST_SHARE: f32 = 1e-4;
 
+/// What a view would draw if it saw everything.
+#[derive(Clone, Copy)]
+pub(crate) struct WholeScene {
+    pub triangles: f32,
+    pub instances: f32,
+}
+
 /// It is a view's resource.
 pub(crate) struct SeenShare {
-    /// Of all triangles.
-    pub share: f32,
+    /// Coarse meshes lower it, as well as what is out of sight.
+    pub of_triangles: f32,
+    pub of_instances: f32,
     readable: Option<Buffer>,
-    /// The bytes that are on their way, and all the triangles that there were then.
-    asked: Option<(u64, f32)>,
+    /// The bytes that are on their way, and the scene as it was then.
+    asked: Option<(u64, WholeScene)>,
     has_come: Arc<AtomicBool>,
     pictures_to_skip: u32,
 }
@@ -25,7 +34,8 @@ pub(crate) struct SeenShare {
 impl Default for SeenShare {
     fn default() -> Self {
         Self {
-            share: 1.0,
+            of_triangles: 1.0,
+            of_instances: 1.0,
             readable: None,
             asked: None,
             has_come: Arc::default(),
@@ -40,7 +50,7 @@ impl SeenShare {
         &mut self,
         gpu: &Gpu,
         headers: Option<(&Buffer, Range<u64>)>,
-        all_triangles: f32,
+        whole: WholeScene,
     ) {
         if self.has_come.swap(false, Ordering::Acquire) {
             self.take_in();
@@ -51,7 +61,7 @@ impl SeenShare {
             return;
         };
         let (bytes, usage) = (range.end - range.start, wgpu::BufferUsages::MAP_READ);
-        // With no room for it, the share stays as it is.
+        // With no room for it, the shares stay as they are.
         let Ok((readable, _)) = gpu.reserve(&mut self.readable, "counts", usage, bytes as usize)
         else {
             return;
@@ -61,21 +71,30 @@ impl SeenShare {
         gpu.submit(encoder);
         readable
             .map_async(wgpu::MapMode::Read, .., move |_| has_come.store(true, Ordering::Release));
-        (self.asked, self.pictures_to_skip) = (Some((bytes, all_triangles)), PICTURES_A_COUNT);
+        (self.asked, self.pictures_to_skip) = (Some((bytes, whole)), PICTURES_A_COUNT);
     }
 
     fn take_in(&mut self) {
-        let Some(((bytes, all), readable)) = self.asked.take().zip(self.readable.as_ref()) else {
+        let Some(((bytes, whole), readable)) = self.asked.take().zip(self.readable.as_ref()) else {
             return;
         };
         let Ok(headers) = readable.get_mapped_range(..bytes) else { return };
-        let triangles = headers.as_chunks().0.iter().skip(1).step_by(2);
-        let seen: f32 = triangles.map(|word| u32::from_le_bytes(*word) as f32).sum();
+        let (mut triangles, mut instances) = (0.0, 0.0);
+        for bytes in headers.as_chunks::<{ size_of::<Header>() }>().0 {
+            let header: Header = bytemuck::pod_read_unaligned(bytes);
+            triangles += header.triangles as f32;
+            instances += header.instances as f32;
+        }
         drop(headers);
         readable.unmap();
-        let share = (seen / all.max(1.0)).clamp(LEAST_SHARE, 1.0);
-        if share.max(self.share) > TOLERATED_FACTOR * share.min(self.share) {
-            self.share = share;
-        }
+        correct(&mut self.of_triangles, triangles, whole.triangles);
+        correct(&mut self.of_instances, instances, whole.instances);
+    }
+}
+
+fn correct(held: &mut f32, seen: f32, all: f32) {
+    let share = (seen / all.max(1.0)).clamp(LEAST_SHARE, 1.0);
+    if share.max(*held) > TOLERATED_FACTOR * share.min(*held) {
+        *held = share;
     }
 }

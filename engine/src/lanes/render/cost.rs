@@ -53,7 +53,7 @@ pub(super) fn estimate(
     let pixels = shaded * work_on_a_pixel(settings, lamps) + shown;
     // Occluders are drawn first, and ambient occlusion needs the depth of everything.
     let passes = 1.5 + f32::from(settings.occlusion_samples > 0);
-    let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.share;
+    let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.of_triangles;
     let triangles = seen * passes / thinning(settings);
     Ok(Cost {
         cpu_ms: PICTURE_MS

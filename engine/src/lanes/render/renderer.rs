@@ -17,6 +17,7 @@ use crate::core::{LaneContext, LaneError, Progress, Ref, Slot};
 use crate::infra::gpu::{Buffer, Compiler, Gpu, GpuError, GpuTimer, Patience};
 use crate::lanes::drawing::{
     Culler, DepthPipelines, Drawer, Instances, Lights, Pyramid, SeenShare, ShadowAtlas, Viewpoint,
+    WholeScene,
 };
 
 /// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of
@@ -70,8 +71,11 @@ impl Renderer {
         let used = *self.in_use.insert(self.in_use.filter(|_| !is_ready).unwrap_or(wanted));
         common.draw(&used.0, used.1, Contents::Scene, ctx)?;
         let headers = common.culler.headers(&instances, SEEN);
-        let all = instances.batches.triangles as f32 / cost::thinning(&used.0);
-        ctx.get_mut::<SeenShare>()?.measure(&gpu, headers, all);
+        let whole = WholeScene {
+            triangles: instances.batches.triangles as f32 / cost::thinning(&used.0),
+            instances: instances.batches.solid_instances as f32,
+        };
+        ctx.get_mut::<SeenShare>()?.measure(&gpu, headers, whole);
 
         let has_lacked = compiler.setbacks() != setbacks;
         self.is_unfinished |=

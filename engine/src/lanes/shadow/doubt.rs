@@ -9,7 +9,7 @@ use crate::infra::gpu::Gpu;
 use crate::lanes::drawing::{Cells, Instances, Sight, Tile};
 use crate::view::RenderView;
 
-/// How many times the triangles that are seen must be at stake.
+/// How many times the share of things that is seen must be at stake.
 const LEAST_GAIN: f32 = 4.0;
 /// About so many pixels of depth cost as much as a triangle.
 const PIXELS_A_TRIANGLE: f32 = 16.0;

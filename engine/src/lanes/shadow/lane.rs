@@ -50,7 +50,7 @@ impl ShadowLane {
         let lamp_tiles = settings.lamp_tiles_for(&lights);
         let lamps = lamp_tiles as f32 * LAMP_MAPS_REDRAWN;
         let texels = suns * cascade_side.pow(2) as f32 + lamps * lamp_side.pow(2) as f32;
-        let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.share;
+        let seen = instances.batches.triangles as f32 * ctx.get::<SeenShare>()?.of_triangles;
         let triangles = seen * (suns + lamps * LAMP_MAP_SHARE);
         let prices = if gpu.is_software() { IN_SOFTWARE } else { ON_HARDWARE };
         Ok(Cost {

@@ -79,7 +79,8 @@ impl ShadowMapper {
             fitter.lamps(&lights);
         }
         let is_usual = self.find_stale(atlas, kept);
-        let (mut doubt, seen_share) = (ctx.get_mut::<Doubt>()?, ctx.get::<SeenShare>()?.share);
+        let (mut doubt, seen_share) =
+            (ctx.get_mut::<Doubt>()?, ctx.get::<SeenShare>()?.of_instances);
         let sight = doubt.sight((&gpu, &view), (&instances, seen_share), &self.stale);
         let Some(texture) = atlas.texture.as_ref().filter(|_| !self.stale.is_empty()) else {
             return Ok(Progress::Idle);

@@ -101,6 +101,27 @@ fn where_walls_hide_most_movers_every_shadow_that_is_seen_is_still_right() {
 }
 
 #[test]
+fn far_movers_in_the_open_are_not_taken_for_hidden_ones() {
+    let (mut engine, view) = (engine(), eye());
+    pin(&mut engine, AgentId::RENDER, "minimal");
+    pin(&mut engine, AgentId::SHADOW, "low");
+    let spot = |at: usize| Vec3::new((at % 20) as f32 - 10.0, 0.0, (at / 20) as f32 - 50.0);
+    let ball = |at| block(spot(at), Vec3::splat(0.5), r#""Mesh": (shape: Sphere)"#);
+    let mut scene = Vec::from_iter((0..400).map(ball));
+    scene.push(SUN.into());
+    loaded(&mut engine, &scene);
+
+    for frame in 1..20 {
+        for mover in (0..400).step_by(3) {
+            place(&mut engine, mover, spot(mover) + Vec3::Y * 0.01 * frame as f32);
+        }
+        step(&mut engine, &view);
+    }
+    let passes = Vec::from_iter(engine.governor().passes(AgentId::SHADOW).map(|pass| pass.name));
+    assert_eq!(passes, ["sun"]);
+}
+
+#[test]
 fn only_a_change_that_the_view_can_show_redraws_a_map() {
     let (mut engine, mut view) = (engine(), eye());
     let mut scene = field();
