@@ -40,7 +40,7 @@ def worth(plan):
     return sum(strategies[name] for strategies, name in zip(TRADED.values(), names(plan)))
 
 
-def play(options, scene, fps, plan=None, is_lost=lambda frames: False):
+def play(options, scene, fps, plan=None, is_lost=lambda frames: False, kept_as=None):
     """A run's frames, with the DCC on its own thread. It is stopped as soon as they show that it `is_lost`."""
     pins = [f"{agent}={name}" for agent, name in zip(TRADED, names(plan))] + OTHERS if plan else []
     with tempfile.TemporaryDirectory() as folder:
@@ -66,7 +66,8 @@ def play(options, scene, fps, plan=None, is_lost=lambda frames: False):
         if child.returncode:
             sys.exit(f"khora run {scene} has failed")
         if options.keep:
-            Path(options.keep, f"{scene.stem}-{'-'.join(names(plan)) if plan else fps}.jsonl").write_bytes(trace.read_bytes())
+            name = kept_as or ("-".join(names(plan)) if plan else fps)
+            Path(options.keep, f"{scene.stem}-{name}.jsonl").write_bytes(trace.read_bytes())
         return frames
 
 
@@ -148,7 +149,7 @@ def with_neighbour(options, scene, fps):
     burner = multiprocessing.Process(target=burn, args=[time.time() + 2 * seconds / 3])
     timer = threading.Timer(seconds / 3, burner.start)
     timer.start()
-    frames = play(options, scene, fps)
+    frames = play(options, scene, fps, kept_as="neighbour")
     timer.join()
     burner.join()
     return frames
