@@ -24,9 +24,10 @@ impl Default for Habit {
 }
 
 impl Habit {
-    /// Guesses that the lane has no work in most frames. The next few soon outweigh the guess.
+    /// Guesses that the lane mostly rests, though not for free, or its best strategy would always be
+    /// tried first. The next few frames soon outweigh the guess.
     pub fn expect_rest(&mut self) {
-        (self.was_typical, self.duty, self.rise) = (false, [0.0; 2], 1.0);
+        (self.was_typical, self.duty, self.rise) = (false, [0.25; 2], 1.0);
     }
 
     /// Whether a frame that `used` such a share of a typical one's GPU time is a resting lane's waking.
