@@ -13,7 +13,7 @@ use crate::core::{Cut, FADING_COST};
 const CALM_PRICE: f64 = 17.0;
 const RESTLESS_PRICE: f64 = 0.8;
 /// Fine steps can hold any margin exactly, so they need none to spare.
-const FINE_PRICE: f64 = 3.0;
+const FINE_PRICE: f64 = 5.0;
 /// A load is half restless when this share of frames are surprises.
 const UNREST: f64 = 0.003;
 /// What each miss past the tolerated share costs besides.
@@ -44,7 +44,7 @@ pub(super) struct Verdict<'a> {
 
 /// A miss is dearer the more have been missed already.
 fn intolerance(misses: Misses) -> f64 {
-    INTOLERANCE * (1.0 + 5.0 * misses.debt().powi(2))
+    INTOLERANCE * (1.0 + 2.0 * misses.debt().powi(2))
 }
 
 impl Judge {
@@ -174,8 +174,11 @@ impl Judge {
             let [own, least] = [&times, &self.least].map(|it| dangers.usual_share(it));
             overrun += (own / least.max(1.0) - 1.0 - PlanSpace::NOT_WORTH_CUTTING).max(0.0);
         }
-        let intolerable = (lasting - self.misses.tolerated()).max(0.0) + overrun;
-        self.worth(places) - plain * priced - weighted * intolerance(self.misses) * intolerable
+        let past = |times: f64| (lasting - times * self.misses.tolerated()).max(0.0) + overrun;
+        // Even an agent that is served first must yield to misses. That price dwarfs all other
+        // utility, so it waits for a risk that a few unlucky frames cannot feign.
+        let intolerable = plain * past(1.0) + (weighted - plain) * past(2.0);
+        self.worth(places) - plain * priced - intolerance(self.misses) * intolerable
     }
 
     /// Tries margins one line at a time, and keeps those whose best plan has the greatest value.
