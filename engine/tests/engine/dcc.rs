@@ -26,6 +26,8 @@ struct Machine {
     hidden: [[[f32; 2]; 4]; 3],
     /// A factor on the GPU time that shadows declare, and the share of a typical frame's work that they do.
     shadows: (f32, f32),
+    /// The share by which a time may stray either way.
+    noise: f32,
     /// Only the whole frame's GPU time is reported.
     is_blind: bool,
     /// How many of its levels each agent offers.
@@ -65,6 +67,7 @@ impl Machine {
             load: [1.0; 3],
             hidden: [[[1.0; 2]; 4]; 3],
             shadows: (1.0, 1.0),
+            noise: 0.07,
             is_blind: false,
             offered: [4; 3],
             fps: 60.0,
@@ -95,7 +98,7 @@ impl Machine {
                     share
                         * self.load[at]
                         * self.hidden[agent][level][at]
-                        * (0.93 + 0.14 * self.random.f32())
+                        * (1.0 + self.noise * (2.0 * self.random.f32() - 1.0))
                 });
                 times = [times[0] + cost.cpu_ms * cpu, times[1] + cost.gpu_ms * gpu];
                 let gpu_ms = (!self.is_blind).then_some(cost.gpu_ms * gpu);

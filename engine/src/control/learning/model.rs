@@ -21,7 +21,7 @@ const FLICKER: f64 = 0.05;
 /// A correction fades over so many seconds, so that one bad spell never bars a strategy for good.
 const CORRECTION_MEMORY: f64 = 240.0;
 /// The least noise that a measurement is taken to have.
-const LEAST_NOISE: f64 = 0.03;
+pub(super) const LEAST_NOISE: f64 = 0.03;
 /// The least and the most that loads are taken to wander in a frame.
 const WANDER: (f64, f64) = (0.001, 0.04);
 /// A frame this many deviations off is either a hitch or the start of a step.

@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 
+use super::model::LEAST_NOISE;
 use crate::control::allowance::{ByChannel, Line, scaled};
 
 /// A frame this many deviations late is kept.
@@ -146,7 +147,8 @@ impl Tail {
         (self.variance, self.late_frames) = (self.variance.min(fresh.variance), fresh.late_frames);
     }
 
+    /// The model follows a rising load no closer than its least noise, however steady the frames are.
     pub fn deviation(&self) -> f64 {
-        self.variance.sqrt().max(0.01)
+        self.variance.sqrt().max(LEAST_NOISE)
     }
 }

@@ -56,6 +56,29 @@ fn spikes_that_recur_get_room_and_give_it_back_when_they_end() {
 }
 
 #[test]
+fn a_load_that_rises_without_noise_is_met_before_frames_are_missed() {
+    let mut machine = Machine::cold(4);
+    machine.noise = 0.002;
+    machine.run(3000);
+    for _ in 0..180 {
+        machine.load[1] *= 1.005;
+        machine.run(1);
+    }
+    assert_eq!(machine.missed(180), 0.0);
+}
+
+#[test]
+fn a_few_unlucky_frames_cost_no_quality_though_physics_is_served_first() {
+    let mut machine = Machine::cold(5);
+    machine.situation.phase = ExecutionPhase::Simulation;
+    assert_eq!(machine.run(20), [3; 3]);
+    for frame in 0..1000 {
+        machine.load[1] = if [20, 70, 130, 170].contains(&frame) { 2.2 } else { 1.0 };
+        assert_eq!(machine.run(1), [3; 3], "{frame}");
+    }
+}
+
+#[test]
 fn a_resting_lane_is_judged_by_its_wakings_and_not_by_what_it_declares() {
     let mut machine = Machine::cold(11);
     let wake_now_and_then = |machine: &mut Machine, declared: f32| {
