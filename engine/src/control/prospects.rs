@@ -43,6 +43,10 @@ impl Prospects {
         self.granted.is_some_and(|from| self.all[from].rung.level != self.all[to].rung.level)
     }
 
+    pub fn is_lower(&self, to: usize) -> bool {
+        self.granted.is_some_and(|from| self.all[to].rung.level < self.all[from].rung.level)
+    }
+
     /// An agent weighed at 0 still takes what nobody else wants.
     pub fn worth(&self, at: usize) -> f64 {
         f64::from(self.all[at].offer.utility) * self.weight.max(1e-4)

@@ -59,14 +59,16 @@ impl Dcc {
     }
 
     /// Believes that the GPU is quicker than it seems, if that is likely and would buy more than the
-    /// `best` plan of the `sober` judge. Until one has succeeded, a probe must be harmless if it fails.
+    /// `best` plan of the `sober` judge. Until one has succeeded, a probe must be harmless if it
+    /// fails: it risks no more frames, and takes no strategy away.
     fn tries_a_probe(&mut self, sober: &Judge, best: &[usize]) -> bool {
         let Some(hopeful) = self.learning.probe() else { return false };
         let known = std::mem::replace(&mut self.learning, hopeful);
         let judge = self.judge();
         let places = judge.verdict().chosen.places;
+        let keeps_all = judge.agents.iter().zip(&places).all(|(it, at)| !it.is_lower(*at));
         let is_safe = known.knows_the_clock_falls()
-            || judge.risk_with_times_of(sober, &places) <= self.misses.tolerated();
+            || keeps_all && judge.risk_with_times_of(sober, &places) <= self.misses.tolerated();
         let is_worth_it = is_safe && judge.worth(&places) > sober.worth(best);
         if !is_worth_it {
             self.learning = known;
@@ -80,7 +82,7 @@ impl Dcc {
         let mut agents = self.roster.0.iter().zip(&judge.agents).zip(&*places);
         let ((fader, _), _) =
             agents.find(|((known, prospects), at)| known.rests() && prospects.is_switch(**at))?;
-        if self.outlook().software {
+        if self.outlook().software || self.controls.rule(fader.id).pin.is_some() {
             return None;
         }
         let dearer = self.judge().while_fading();
@@ -159,8 +161,12 @@ mod tests {
     use crate::telemetry::{FrameCost, TelemetryEvent};
 
     /// Render's cut and whether shadows switch abruptly, when render takes `gpu_ms` of 10 and its
-    /// lower strategy has `least_scale`.
-    fn after_a_shadow_switch(gpu_ms: f32, least_scale: f32) -> (Cut, bool) {
+    /// lower strategy has `least_scale`. Shadows rise from a pin at low, to the `pin` if there is one.
+    fn after_a_shadow_switch(
+        gpu_ms: f32,
+        least_scale: f32,
+        pin: Option<&'static str>,
+    ) -> (Cut, bool) {
         let option = |name, gpu_ms, utility| {
             StrategyOption::new(StrategyId::new(name), Cost { gpu_ms, ..Cost::default() }, utility)
         };
@@ -175,8 +181,8 @@ mod tests {
         let (mut dcc, mut controls) = (Dcc::new(), Controls::default());
         controls.target = Target::Fps(100.0);
         let mut plan = None;
-        for (frame, pin) in [(0, "high"), (1, "low")] {
-            controls.rule_mut(AgentId::SHADOW).pin = Some(StrategyId::new(pin));
+        for (frame, pin) in [(0, Some("low")), (1, pin)] {
+            controls.rule_mut(AgentId::SHADOW).pin = pin.map(StrategyId::new);
             let news = [
                 DccInput::Controls(Box::new(controls.clone())),
                 DccInput::Telemetry(TelemetryEvent::Frame(FrameCost::new(frame, 0.1, 0.01))),
@@ -187,15 +193,20 @@ mod tests {
             plan = dcc.step(Duration::ZERO, offers.into_iter().chain([DccInput::Answered]));
         }
         let Some(DccOutput::Plan(plan)) = plan else { panic!("no round has ended") };
-        assert_eq!(plan.budgets[0].strategy_id.as_str(), "high");
+        assert!(plan.budgets.iter().all(|it| it.strategy_id.as_str() == "high"));
         (plan.budgets[0].cut, plan.budgets[1].is_abrupt)
     }
 
     #[test]
     fn a_fade_is_paid_for_with_scale_or_else_left_out() {
-        assert_eq!(after_a_shadow_switch(5.0, 0.5), (Cut::NONE, false));
-        let (cut, is_abrupt) = after_a_shadow_switch(8.2, 0.5);
+        assert_eq!(after_a_shadow_switch(5.0, 0.5, None), (Cut::NONE, false));
+        let (cut, is_abrupt) = after_a_shadow_switch(8.2, 0.5, None);
         assert!(cut > Cut::NONE && !is_abrupt);
-        assert_eq!(after_a_shadow_switch(8.2, 1.0), (Cut::NONE, true));
+        assert_eq!(after_a_shadow_switch(8.2, 1.0, None), (Cut::NONE, true));
+    }
+
+    #[test]
+    fn a_pinned_switch_has_no_fade_to_pay_for() {
+        assert_eq!(after_a_shadow_switch(8.2, 0.5, Some("high")), (Cut::NONE, false));
     }
 }

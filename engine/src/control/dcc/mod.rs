@@ -322,8 +322,7 @@ impl Dcc {
         let picks = || judge.agents.iter().zip(&chosen.places);
         let given_up = picks().zip(&self.roster.0).filter_map(|((prospects, place), known)| {
             let held = prospects.all[prospects.granted?];
-            (prospects.all[*place].rung.level < held.rung.level)
-                .then_some((known.id, held.offer.strategy))
+            prospects.is_lower(*place).then_some((known.id, held.offer.strategy))
         });
         match trigger {
             Trigger::Headroom => {
