@@ -87,15 +87,20 @@ impl Predictor<'_> {
         let option = offer_under(&known.offers, rung.level, rung.cut);
         let estimate = self.learning.estimate(agent, (rung, option.cost), known.granted);
         let mut ms = estimate.ms;
-        // A spike in its first few frames must not make a lower strategy seem no relief for good.
-        if let Some(held) =
-            known.granted.filter(|held| rung.level < held.level && !estimate.is_familiar)
-        {
+        if let Some(held) = known.granted.filter(|held| held.level != rung.level) {
             let declared = offer_under(&known.offers, held.level, held.cut).cost;
-            let now = self.learning.estimate(agent, (held, declared), None).ms;
+            let now = self.learning.estimate(agent, (held, declared), None);
             let shares =
                 [option.cost.cpu_ms / declared.cpu_ms, option.cost.gpu_ms / declared.gpu_ms];
-            ms = [0, 1].map(|at| ms[at].min(now[at] * f64::from(shares[at]).sqrt()));
+            let bound = |at: usize| now.ms[at] * f64::from(shares[at]).sqrt();
+            // A spike in its first few frames must not make a lower strategy seem no relief: neither
+            // from above, for good, nor while it is held, or the two would take turns.
+            if rung.level < held.level && !estimate.is_familiar {
+                ms = [0, 1].map(|at| ms[at].min(bound(at)));
+            } else if rung.level > held.level && !now.is_familiar {
+                ms = [0, 1]
+                    .map(|at| if bound(at).is_finite() { ms[at].max(bound(at)) } else { ms[at] });
+            }
         }
         let ms = self.on_device(ms);
         let main = usize::from(ms[1] > ms[0]);

@@ -40,6 +40,17 @@ fn when_nothing_fits_the_plan_misses_by_least() {
 }
 
 #[test]
+fn two_strategies_of_which_neither_fits_do_not_take_turns() {
+    let mut machine = Machine::cold(6);
+    (machine.noise, machine.offered[2]) = (0.6, 2);
+    machine.situation.phase = ExecutionPhase::Editing;
+    machine.hidden[2][..2].copy_from_slice(&[[30.0, 1.0], [5.0, 1.0]]);
+    let levels: Vec<_> = (0..300).map(|_| machine.run(1)[2]).collect();
+    let switches = levels.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    assert!((1..=3).contains(&switches), "{levels:?}");
+}
+
+#[test]
 fn spikes_that_recur_get_room_and_give_it_back_when_they_end() {
     for (resource, factor, every) in [(1, 2.2, 10), (0, 3.0, 6), (1, 1.8, 40)] {
         let mut machine = Machine::new(3);
