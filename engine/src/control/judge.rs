@@ -24,6 +24,7 @@ const COVERED: [f64; 5] = [0.35, 0.6, 0.8, 0.93, 1.0];
 
 pub(super) struct Judge {
     pub agents: Vec<Prospects>,
+    pub has_fine_steps: bool,
     allowance: Allowance,
     unowned_ms: [f64; 2],
     /// Each line's, with the price of a miss on it.
@@ -106,6 +107,7 @@ impl Judge {
             perfect: (f64::max(plain, 1.0), f64::max(weighted, 1.0)),
             switch_price: predictor.patience.switch_price(),
             agents,
+            has_fine_steps,
             allowance,
             unowned_ms,
             least,

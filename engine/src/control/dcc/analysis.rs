@@ -67,8 +67,12 @@ impl Dcc {
         let judge = self.judge();
         let places = judge.verdict().chosen.places;
         let keeps_all = judge.agents.iter().zip(&places).all(|(it, at)| !it.is_lower(*at));
-        let is_safe = known.knows_the_clock_falls()
-            || keeps_all && judge.risk_with_times_of(sober, &places) <= self.misses.tolerated();
+        // Whole strategies may be too far apart to keep the GPU busy and be on time, but scales are not.
+        let is_on_time = !sober.has_fine_steps || sober.is_usually_on_time(&places);
+        let is_harmless = keeps_all
+            && is_on_time
+            && judge.risk_with_times_of(sober, &places) <= self.misses.tolerated();
+        let is_safe = known.knows_the_clock_falls() || is_harmless;
         let is_worth_it = is_safe && judge.worth(&places) > sober.worth(best);
         if !is_worth_it {
             self.learning = known;
