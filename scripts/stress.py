@@ -56,7 +56,8 @@ def play(options, scene, fps, plan=None, is_lost=lambda frames: False, kept_as=N
             if trace.exists():
                 with trace.open("rb") as file:
                     file.seek(read)
-                    lines = [line for line in file if line.endswith(b"\n")]
+                    # In one read, or the rest of a line that is being written would pass for a whole one.
+                    lines = [line for line in file.read().splitlines(keepends=True) if line.endswith(b"\n")]
                 read += sum(map(len, lines))
                 frames += [line for line in map(json.loads, lines) if line["type"] == "frame"]
             if is_lost(frames):
