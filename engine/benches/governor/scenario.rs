@@ -123,7 +123,7 @@ pub fn read_load(path: &str) -> Result<Vec<Load>, String> {
             header.iter().zip(cells).filter(|(column, cell)| *column != "frame" && !cell.is_empty())
         {
             let unknown = || {
-                format!("there is no column `{column}`; write one like render.gpu or unowned.cpu")
+                format!("there is no column `{column}`; write render.gpu or the like, with commas")
             };
             let (owner, resource) = column.split_once('.').ok_or_else(unknown)?;
             let resource =
