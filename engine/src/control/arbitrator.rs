@@ -1,7 +1,7 @@
 //! Picks the best plan within the limits, once the margins are settled.
 
 use super::Shortage;
-use super::allowance::{Allowance, ByChannel, megabytes};
+use super::allowance::{Allowance, ByChannel, Line, megabytes};
 use super::knapsack::{self, Choice, Load, add, fits};
 use super::learning::Margin;
 use super::prospects::{Prospect, Prospects, cost_of};
@@ -109,6 +109,7 @@ impl<'a> PlanSpace<'a> {
         Some(Shortage {
             resource: ResourceKind::ALL[worst],
             amount: (load[worst] - self.limits[worst]) as f32,
+            shared: worst < 2 && self.allowance.lines == [Line::Both],
         })
     }
 

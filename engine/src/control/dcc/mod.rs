@@ -35,6 +35,8 @@ pub struct Dcc {
     emergency: Emergency,
     situation: Situation,
     controls: Controls,
+    /// Whether those have changed since the last round.
+    has_new_settings: bool,
     now: Duration,
     last_sample: Duration,
     last_round: Duration,
@@ -65,6 +67,7 @@ impl Dcc {
             emergency: Emergency::default(),
             situation: Situation::default(),
             controls: Controls::default(),
+            has_new_settings: false,
             now: Duration::ZERO,
             last_sample: Duration::ZERO,
             last_round: Duration::ZERO,
@@ -187,6 +190,7 @@ impl Dcc {
                 if controls.forced != self.controls.forced
                     || controls.agents != self.controls.agents
                 {
+                    self.has_new_settings = true;
                     self.call_for(Trigger::Forced);
                 }
                 let before = std::mem::replace(&mut self.controls, *controls);
@@ -308,16 +312,6 @@ impl Dcc {
         }
         chosen.fits |= self.learning.frames == 0;
         self.heuristics.outlook.fits = chosen.fits;
-        let explainer = Explainer {
-            trigger,
-            outlook: self.outlook(),
-            predictor: self.predictor(),
-            store: &self.store,
-            space: &space,
-            chosen: &chosen,
-        };
-        let mut record = explainer.write();
-        (record.round, record.time_s) = (self.rounds, self.now.as_secs_f64());
 
         let picks = || judge.agents.iter().zip(&chosen.places);
         let given_up = picks().zip(&self.roster.0).filter_map(|((prospects, place), known)| {
@@ -331,9 +325,21 @@ impl Dcc {
             Trigger::Overload | Trigger::Forecast => self.patience.note_retreat(given_up),
             _ => {}
         }
-        (self.asking, self.last_round, self.rounds) = (None, self.now, self.rounds + 1);
-
         let abrupt = self.pay_for_a_fade(&judge, &mut chosen.places);
+
+        let explainer = Explainer {
+            trigger,
+            has_new_settings: self.has_new_settings,
+            outlook: self.outlook(),
+            predictor: self.predictor(),
+            store: &self.store,
+            space: &space,
+            chosen: &chosen,
+        };
+        let mut record = explainer.write();
+        (record.round, record.time_s) = (self.rounds, self.now.as_secs_f64());
+        (self.asking, self.last_round, self.rounds) = (None, self.now, self.rounds + 1);
+        self.has_new_settings = false;
 
         // A lane reads this machine's clock, whatever device is previewed.
         let [cpu_speed, gpu_speed] = self.controls.forced.speeds();

@@ -1,14 +1,16 @@
 //! What happened and why, for panels and traces.
 
+mod balance;
 mod by_agent;
 mod frame;
 mod round;
 
 use serde::{Deserialize, Serialize};
 
+pub use balance::{Balance, Shortage};
 pub use by_agent::ByAgent;
 pub use frame::{AgentFrame, FrameRecord, Outlook, TargetSource};
-pub use round::{Bar, Grant, NextBetter, OfferRecord, RoundRecord, Shortage, Steps, Trigger};
+pub use round::{Bar, Grant, NextBetter, OfferRecord, RoundRecord, Steps, Trigger};
 
 /// One line of a trace, after its header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByAgent, Outlook};
+use super::{Balance, ByAgent, Outlook, Shortage};
 use crate::control::Forced;
-use crate::core::{Cost, ResourceKind, StrategyId};
+use crate::core::{Cost, StrategyId};
 
 /// What started a round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -160,27 +160,6 @@ pub struct OfferRecord {
     pub barred: Option<Bar>,
 }
 
-/// How much of a resource is lacking.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Shortage {
-    /// The resource.
-    pub resource: ResourceKind,
-    /// Milliseconds, or megabytes of video memory.
-    pub amount: f32,
-}
-
-impl fmt::Display for Shortage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { resource, amount } = *self;
-        match resource {
-            ResourceKind::Vram => write!(f, "{:.0} MB of VRAM", amount.ceil()),
-            _ if amount < 1.0 => write!(f, "{:.2} ms of {resource} time", amount.max(0.01)),
-            _ => write!(f, "{amount:.1} ms of {resource} time"),
-        }
-    }
-}
-
 /// The strategy one step above a grant, and what stands in its way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -265,6 +244,8 @@ pub struct RoundRecord {
     pub unowned: Cost,
     /// What the plan before it lacked, if it no longer fitted.
     pub shortage: Option<Shortage>,
+    /// The sum that decided it. The first release's traces have none.
+    pub balance: Option<Balance>,
     /// The search ran to its end, so no plan is better.
     pub exact: bool,
     /// Its way through phases A to E.
@@ -273,6 +254,6 @@ pub struct RoundRecord {
     pub offers: ByAgent<Vec<OfferRecord>>,
     /// What each agent was given.
     pub grants: ByAgent<Grant>,
-    /// One sentence on why.
+    /// Why. The first sentence has the cause and the balance.
     pub reason: String,
 }
