@@ -14,6 +14,7 @@ const RATE_PATIENCE: f32 = 2.0;
 #[derive(Default)]
 pub(super) struct Heuristics {
     pub outlook: Outlook,
+    is_budget_forced: bool,
     software_fps: Option<f32>,
     seconds_wrong: f32,
 }
@@ -23,6 +24,19 @@ impl Heuristics {
     pub fn wanted_multiplier(&self) -> f32 {
         let heat = self.outlook.thermal.map_or(1.0, ThermalState::multiplier);
         heat.min(self.outlook.battery.map_or(1.0, BatteryState::multiplier))
+    }
+
+    /// The outlook once a falling multiplier has arrived. Plans are made for that, since one for a
+    /// budget that is passing would soon be traded for another.
+    pub fn settled(&self) -> Outlook {
+        let (mut outlook, wanted) = (self.outlook, self.wanted_multiplier());
+        if wanted < outlook.multiplier {
+            let share = if self.is_budget_forced { 1.0 } else { wanted / outlook.multiplier };
+            outlook.budget_ms *= share;
+            outlook.gpu_budget_ms *= share;
+            outlook.multiplier = wanted;
+        }
+        outlook
     }
 
     /// `middle_ms` is a whole frame on the middle strategies, once that can be predicted.
@@ -39,6 +53,7 @@ impl Heuristics {
         self.outlook.thermal = forced.thermal.or(situation.thermal);
         self.outlook.battery = forced.battery.or(situation.battery);
         self.outlook.software = situation.software;
+        self.is_budget_forced = forced.budget_ms.is_some();
         let (wanted, reach) = (self.wanted_multiplier(), GLIDE * seconds);
         self.outlook.multiplier =
             wanted.clamp(self.outlook.multiplier - reach, self.outlook.multiplier + reach);

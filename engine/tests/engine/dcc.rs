@@ -181,6 +181,30 @@ fn a_steady_load_near_the_limit_does_not_bounce() {
 }
 
 #[test]
+fn shadows_do_not_bounce_while_the_budget_glides_down() {
+    let mut bounced = Vec::new();
+    for seed in 0..24 {
+        let mut machine = Machine::cold(seed);
+        machine.load[1] = 1.1 + 0.05 * seed as f32;
+        // As at boot, each strategy is measured first.
+        for pin in LEVELS.map(|it| Some(StrategyId::new(it))).into_iter().chain([None]) {
+            machine.controls.rule_mut(AgentId::SHADOW).pin = pin;
+            machine.controls.rule_mut(AgentId::RENDER).pin = pin;
+            machine.run(if pin.is_some() { 12 } else { 200 });
+        }
+        let before = machine.levels[1];
+        machine.controls.forced.thermal = Some(ThermalState::Warm);
+        let mut levels: Vec<_> = (0..120).map(|_| machine.run(1)[1]).collect();
+        levels.insert(0, before);
+        levels.dedup();
+        if !levels.is_sorted() && !levels.iter().rev().is_sorted() {
+            bounced.push((seed, levels));
+        }
+    }
+    assert_eq!(bounced, []);
+}
+
+#[test]
 fn a_cpu_bound_frame_keeps_the_resolution_and_quality_comes_back() {
     let mut machine = Machine::new(1);
     assert_eq!((machine.levels, machine.rounds[0].trigger), ([3; 3], Trigger::Boot));
@@ -192,6 +216,27 @@ fn a_cpu_bound_frame_keeps_the_resolution_and_quality_comes_back() {
     );
     machine.load[2] = 1.0;
     assert_eq!(machine.run(40), [3; 3]);
+}
+
+#[test]
+fn a_rounds_first_sentence_is_short_and_its_figures_add_up() {
+    let mut machine = Machine::new(6);
+    for _ in 0..30 {
+        machine.load = [(); 3].map(|()| 0.5 + 3.0 * machine.random.f32());
+        machine.run(40);
+    }
+    assert!(machine.rounds.iter().any(|round| round.shortage.is_some()));
+    for round in &machine.rounds {
+        let first = round.reason.split(". ").next().unwrap();
+        let figures: Vec<f32> = first.split(' ').flat_map(str::parse).collect();
+        let [need, margin, gap, budget] = figures[..] else { panic!("{first}") };
+        let over = if first.contains(" over ") { gap } else { -gap };
+        assert!((need + margin - budget - over).abs() < 1e-3 && first.len() <= 120, "{first}");
+        assert!(!round.reason.contains(", so "), "{}", round.reason);
+        if let Some(shortage) = round.shortage {
+            assert!((shortage.amount - over).abs() < 0.16, "{first}: {shortage}");
+        }
+    }
 }
 
 #[test]

@@ -143,7 +143,7 @@ impl Dcc {
     }
 
     fn judge(&self) -> Judge {
-        Judge::new(self.predictor(), &self.outlook(), self.misses)
+        Judge::new(self.predictor(), &self.heuristics.settled(), self.misses)
     }
 
     fn call_for(&mut self, trigger: Trigger) {
@@ -330,7 +330,7 @@ impl Dcc {
         let explainer = Explainer {
             trigger,
             has_new_settings: self.has_new_settings,
-            outlook: self.outlook(),
+            outlook: self.heuristics.settled(),
             predictor: self.predictor(),
             store: &self.store,
             space: &space,
