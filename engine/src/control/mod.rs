@@ -27,5 +27,5 @@ pub(crate) use controls::ForcedWork;
 pub use controls::{AgentRule, Controls, DeviceProfile, Fault, Forced, Target};
 pub use record::{
     AgentFrame, Balance, Bar, ByAgent, FrameRecord, Grant, NextBetter, OfferRecord, Outlook,
-    Record, RoundRecord, Shortage, Steps, TargetSource, Trigger,
+    PassRecord, Record, RoundRecord, Shortage, Steps, TargetSource, Trigger,
 };

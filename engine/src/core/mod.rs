@@ -28,7 +28,7 @@ pub use dispatcher::Dispatcher;
 pub use gorna::*;
 pub use lane::{Lane, LaneError, LaneKind, Progress};
 pub(crate) use names::intern;
-pub use names::{AgentId, StrategyId};
+pub use names::{AgentId, PassName, StrategyId};
 #[doc(hidden)]
 pub use panics::contain;
 pub use registry::LaneRegistry;

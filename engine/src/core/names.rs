@@ -1,4 +1,4 @@
-//! Names of agents and strategies. They are `Copy`, so telemetry carries them without allocating.
+//! Names of agents, strategies and passes. They are `Copy`, so telemetry carries them without allocating.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -63,6 +63,11 @@ name_type! {
 name_type! {
     /// Names one of an agent's strategies; it is its lane's `strategy_name`.
     StrategyId
+}
+
+name_type! {
+    /// Names a part of an agent's work on the GPU.
+    PassName
 }
 
 impl AgentId {

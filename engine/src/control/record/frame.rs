@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ByAgent;
 use crate::control::{Fault, Forced};
-use crate::core::{BatteryState, Cost, ExecutionPhase, LaneKind, StrategyId, ThermalState};
+use crate::core::{
+    AgentId, BatteryState, Cost, ExecutionPhase, LaneKind, PassName, StrategyId, ThermalState,
+};
 
 /// Where the target rate came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,6 +158,18 @@ pub struct AgentFrame {
     pub message: Option<Arc<str>>,
 }
 
+/// One part of an agent's work on the GPU, in all of a frame's views.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PassRecord {
+    /// Whose it is.
+    pub agent: AgentId,
+    /// What its lane called it.
+    pub name: PassName,
+    /// In milliseconds.
+    pub gpu_ms: f32,
+}
+
 /// One frame's costs, against the budget that it had. Under a preview every time is that device's:
 /// what was measured here, over its speed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -188,6 +202,9 @@ pub struct FrameRecord {
     pub forced: Forced,
     /// Each agent's part.
     pub agents: ByAgent<AgentFrame>,
+    /// The parts of their GPU time, where the adapter has timestamps.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passes: Vec<PassRecord>,
 }
 
 impl FrameRecord {
@@ -197,6 +214,9 @@ impl FrameRecord {
         self.unowned_cpu_ms /= cpu_speed;
         self.gpu_ms = self.gpu_ms.map(|ms| ms / gpu_speed);
         self.unowned_gpu_ms /= gpu_speed;
+        for pass in &mut self.passes {
+            pass.gpu_ms /= gpu_speed;
+        }
         for part in self.agents.values_mut() {
             for ms in [&mut part.cpu_ms, &mut part.essential_ms, &mut part.lane_ms] {
                 *ms /= cpu_speed;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use balance::{Balance, Shortage};
 pub use by_agent::ByAgent;
-pub use frame::{AgentFrame, FrameRecord, Outlook, TargetSource};
+pub use frame::{AgentFrame, FrameRecord, Outlook, PassRecord, TargetSource};
 pub use round::{Bar, Grant, NextBetter, OfferRecord, RoundRecord, Steps, Trigger};
 
 /// One line of a trace, after its header.

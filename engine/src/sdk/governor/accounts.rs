@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 
 use super::link::DccLink;
 use super::runner::AgentRunner;
-use crate::control::{DccInput, ForcedWork, FrameRecord, Record, RoundRecord};
-use crate::core::{AgentId, Cut, FrameKind, GpuReport};
+use crate::control::{DccInput, ForcedWork, FrameRecord, PassRecord, Record, RoundRecord};
+use crate::core::{AgentId, Cut, FrameKind, GpuReport, PassName};
 use crate::infra::gpu::PassTime;
 use crate::telemetry::{FrameCost, LaneCost, Outcome, TelemetryEvent};
 
 /// Records that nobody drains are dropped past this many.
 const MOST_FINISHED: usize = 256;
+/// Room for so many, so that a pass which seldom runs allocates nothing.
+const USUAL_PASSES: usize = 16;
 /// Stands for no unowned time, since a time of zero would count as not measured.
 const NEXT_TO_NOTHING: f32 = 1e-4;
 
@@ -44,8 +46,11 @@ impl Accounts {
     pub fn blank(&mut self) -> OpenFrame {
         let mut frame = self.spare_frames.pop().unwrap_or_default();
         let mut agents = std::mem::take(&mut frame.record.agents);
+        let mut passes = std::mem::take(&mut frame.record.passes);
         agents.clear();
-        *frame.record = FrameRecord { agents, ..FrameRecord::default() };
+        passes.clear();
+        passes.reserve(USUAL_PASSES);
+        *frame.record = FrameRecord { agents, passes, ..FrameRecord::default() };
         frame.outcomes.clear();
         frame.wall_ms = None;
         frame
@@ -68,6 +73,13 @@ impl Accounts {
             }
         }
         let Some(frame) = frame else { return };
+        for PassTime { name, gpu_ms } in passes {
+            let (name, all) = (PassName::new(name), &mut frame.record.passes);
+            match all.iter_mut().find(|it| (it.agent, it.name) == (agent, name)) {
+                Some(held) => held.gpu_ms += gpu_ms,
+                None => all.push(PassRecord { agent, name, gpu_ms: *gpu_ms }),
+            }
+        }
         match frame.record.agents.get_mut(agent) {
             Some(part) => {
                 part.gpu_ms = part.gpu_ms.zip(report.gpu_ms).map(|(before, more)| before + more);
