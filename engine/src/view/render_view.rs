@@ -1,8 +1,11 @@
 //! What to draw, and from where.
 
+use std::sync::Arc;
+
 use glam::camera::rh::proj::directx;
 use glam::{Affine3A, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4Swizzles};
 
+use super::{Grid, OverlayLine, OverlayPatch, ViewMode};
 use crate::assets::Bounds;
 use crate::components::{Camera, CameraProjection};
 use crate::data::Entity;
@@ -21,59 +24,6 @@ pub enum Lens {
         /// How much is seen from the bottom to the top, in metres.
         height: f32,
     },
-}
-
-/// What a view shows of each surface.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ViewMode {
-    /// Materials under lights.
-    #[default]
-    Lit,
-    /// The base colour alone.
-    Unlit,
-    /// The edges of triangles.
-    Wireframe,
-    /// World-space normals as colours.
-    Normals,
-}
-
-/// A grid through the origin. Its spacing follows the view in powers of ten.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Grid {
-    /// It lies across the world axis nearest to this.
-    pub normal: Vec3,
-    /// The sRGB colours of the X, Y and Z axes.
-    pub axis_colors: [[u8; 4]; 3],
-}
-
-impl Default for Grid {
-    fn default() -> Self {
-        let axis_colors = [[225, 70, 80, 255], [120, 195, 70, 255], [65, 130, 235, 255]];
-        Self { normal: Vec3::Y, axis_colors }
-    }
-}
-
-/// A line in the world, which surfaces in front of it hide.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct OverlayLine {
-    /// One end.
-    pub from: Vec3,
-    /// The other.
-    pub to: Vec3,
-    /// sRGB and alpha, not premultiplied.
-    pub color: [u8; 4],
-    /// In points.
-    pub width: f32,
-}
-
-impl OverlayLine {
-    /// A line of the usual width.
-    pub fn new(from: Vec3, to: Vec3, color: [u8; 4]) -> Self {
-        Self { from, to, color, width: 1.25 }
-    }
 }
 
 /// A half-line in the world.
@@ -113,6 +63,10 @@ pub struct RenderView {
     pub outline_color: [u8; 4],
     /// Drawn over the picture, at its full resolution.
     pub lines: Vec<OverlayLine>,
+    /// Drawn under the lines.
+    pub patches: Arc<[OverlayPatch]>,
+    /// For [`ViewMode::Cost`], from 0 to 1. An entity that is not listed has 0.
+    pub heat: Arc<[(Entity, f32)]>,
 }
 
 impl RenderView {
@@ -131,6 +85,8 @@ impl RenderView {
             outlined: Vec::new(),
             outline_color: [255, 160, 40, 255],
             lines: Vec::new(),
+            patches: Arc::default(),
+            heat: Arc::default(),
         }
     }
 

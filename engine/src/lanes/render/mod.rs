@@ -27,4 +27,4 @@ pub use picture::{Blitter, ColorTarget};
 pub(crate) use renderer::{Renderer, ViewTargets};
 pub use settings::{AntiAliasing, RenderSettings};
 
-pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};
+pub use crate::view::{Grid, Lens, OverlayLine, OverlayPatch, Ray, RenderView, ViewMode};

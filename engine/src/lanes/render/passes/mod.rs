@@ -7,10 +7,12 @@ mod cull;
 mod depth;
 mod edges;
 mod grid;
+mod heat;
 mod lamps;
 mod lines;
 mod occlusion;
 mod outline;
+mod patches;
 mod resolve;
 mod surface_pipelines;
 mod surfaces;
@@ -31,6 +33,8 @@ pub(crate) fn built_in_passes() -> Vec<Box<dyn Pass>> {
         Box::new(tone_map::ToneMap),
         Box::new(edges::EdgeFilter),
         Box::new(upscale::Upscale),
+        Box::new(heat::Heat::default()),
+        Box::new(patches::Patches::default()),
         Box::new(lines::Lines::default()),
         Box::new(outline::Outline),
     ]

@@ -94,6 +94,20 @@ const PI = 3.14159265;
 const LIT = 0u;
 const WIREFRAME = 2u;
 const NORMALS = 3u;
+const COST = 4u;
+const OVERDRAW = 5u;
+const LIGHT_COUNT = 6u;
+
+fn is_lit() -> bool {
+    return frame.mode == LIT || frame.mode >= COST;
+}
+
+// Where the words of the cell begin that is seen at `uv`, so far in front.
+fn cell_at(uv: vec2f, ahead: f32) -> u32 {
+    let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
+    let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
+    return (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * (frame.cell_words + 1u);
+}
 
 // Metres in front of the camera, from a value of the depth buffer.
 fn distance_at(depth: f32) -> f32 {

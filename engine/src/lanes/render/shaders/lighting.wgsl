@@ -67,7 +67,7 @@ fn sky_light(way: vec3f, roughness: f32) -> vec3f {
 
 // What a pixel shows where there is no surface.
 fn sky_at(pixel: vec2f) -> vec4f {
-    if frame.mode != LIT {
+    if !is_lit() {
         return vec4f(0.025, 0.027, 0.032, 1.0);
     }
     // An orthographic view has no directions of its own, so it borrows a lens.
@@ -222,9 +222,7 @@ fn all_lamplight(surface: Surface, uv: vec2f, ahead: f32) -> vec3f {
         }
         return sum;
     }
-    let slice = log2(1.0 + max(ahead - frame.depth_terms.z, 0.0) * frame.slices.x) * frame.slices.y;
-    let cell = min(vec3u(vec3f(uv * vec2f(CELLS.xy), slice)), CELLS - 1u);
-    let first = (cell.x + CELLS.x * (cell.y + CELLS.y * cell.z)) * (frame.cell_words + 1u);
+    let first = cell_at(uv, ahead);
     let used = cells[first];
     for (var word = used & 0xffffu; word < (used >> 16u); word++) {
         for (var bits = cells[first + 1u + word]; bits != 0u; bits &= bits - 1u) {

@@ -246,3 +246,50 @@ fn stroke(in: Stroke) -> @location(0) vec4f {
     }
     return vec4f(in.color.rgb, alpha);
 }
+
+struct Patch {
+    @location(0) corner: vec3f,
+    @location(1) size: vec2f,
+    @location(2) color: vec4f,
+}
+
+struct Laid {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+}
+
+@vertex
+fn lay(in: Patch, @builtin(vertex_index) index: u32) -> Laid {
+    let reach = in.size * vec2f(f32(index & 1u), f32(index >> 1u));
+    let position = in.corner + vec3f(reach.x, 0.0, reach.y);
+    return Laid(frame.view_projection * vec4f(position, 1.0), position, in.color);
+}
+
+@fragment
+fn fill_patch(in: Laid) -> @location(0) vec4f {
+    let surface = -seen_at(vec2i(in.pixel.xy / frame.shown * frame.shaded)).z;
+    let ahead = dot(in.position - frame.eye, frame.forward);
+    return vec4f(in.color.rgb, in.color.a * f32(ahead - 0.004 * abs(ahead) < surface));
+}
+
+// It matches `ViewMode::heat_color`.
+fn heat_color(heat: f32) -> vec3f {
+    var stops = array(vec3f(38, 70, 170), vec3f(30, 170, 170), vec3f(240, 225, 70), vec3f(245, 130, 35), vec3f(215, 25, 40));
+    let along = saturate(heat) * 4.0;
+    let below = min(u32(along), 3u);
+    return mix(stops[below], stops[below + 1u], along - f32(below)) / 255.0;
+}
+
+// Its source has the layers in red, and a value in alpha. The scales are those that `ViewMode` states.
+@fragment
+fn show_heat(in: Pixel) -> @location(0) vec4f {
+    let tally = textureLoad(source, vec2i(in.uv * frame.shaded), 0);
+    var heat = tally.a;
+    if frame.mode == OVERDRAW {
+        heat = log2(max(tally.r, 1.0)) / 4.0;
+    } else if frame.mode == LIGHT_COUNT {
+        heat = log2(max(2.0 * tally.a, 1.0)) / 5.0;
+    }
+    return vec4f(heat_color(heat), 0.72 * f32(tally.r > 0.0));
+}

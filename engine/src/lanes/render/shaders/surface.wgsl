@@ -121,7 +121,7 @@ fn paint(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) ve
     }
     surface.face *= select(-1.0, 1.0, is_front);
     surface.normal *= select(-1.0, 1.0, is_front);
-    if frame.mode != LIT || in.finish.z > 0.5 {
+    if !is_lit() || in.finish.z > 0.5 {
         let shown = select(color.rgb, color.rgb * 0.5 + 0.25, frame.mode == WIREFRAME);
         let half = surface.normal * 0.5 + 0.5;
         let coded = half * half;
