@@ -35,11 +35,21 @@ pub struct DeviceProfile {
     pub vram_mb: Option<u32>,
     /// The rate that it aims for, if not the one in force here.
     pub target_fps: Option<f32>,
+    /// The width and height of its picture, which is for the host to draw at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<[u32; 2]>,
 }
 
 impl Default for DeviceProfile {
     fn default() -> Self {
-        Self { name: "".into(), cpu_speed: 1.0, gpu_speed: 1.0, vram_mb: None, target_fps: None }
+        Self {
+            name: "".into(),
+            cpu_speed: 1.0,
+            gpu_speed: 1.0,
+            vram_mb: None,
+            target_fps: None,
+            size: None,
+        }
     }
 }
 

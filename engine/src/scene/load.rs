@@ -47,6 +47,12 @@ impl Document {
         Ok(scene)
     }
 
+    /// The scene as it is now, with its file's name and no history. Its prefabs are read anew.
+    pub fn duplicate(&self) -> Opened {
+        let (bytes, path) = (self.text().into_bytes(), self.path.as_deref());
+        Self::from_bytes(bytes, path, &self.registry, &mut Prefabs::default())
+    }
+
     /// `prefabs` goes into the document, and is left behind if that is refused.
     pub(super) fn open_within(
         path: &Path,

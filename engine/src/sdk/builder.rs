@@ -1,5 +1,6 @@
 //! Putting an engine together.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -22,7 +23,7 @@ pub struct EngineBuilder {
     pace: Pace,
     simulation_step: Option<Duration>,
     sensors: Option<Box<dyn Sensors>>,
-    plugins: Vec<Box<dyn Plugin>>,
+    plugins: Vec<Rc<dyn Plugin>>,
 }
 
 impl EngineBuilder {
@@ -53,14 +54,21 @@ impl EngineBuilder {
 
     /// Adds a plugin.
     pub fn plugin(mut self, plugin: impl Plugin + 'static) -> Self {
-        self.plugins.push(Box::new(plugin));
+        self.plugins.push(Rc::new(plugin));
         self
     }
 
     /// Adds several plugins, in order.
     pub fn plugins(mut self, plugins: impl IntoIterator<Item = Box<dyn Plugin>>) -> Self {
-        self.plugins.extend(plugins);
+        self.plugins.extend(plugins.into_iter().map(Rc::from));
         self
+    }
+
+    /// A builder with the same plugins and the same device, for a second engine beside the first.
+    /// Each counts only its own video memory.
+    pub fn sibling(&self) -> Self {
+        let gpu = self.gpu.as_ref().map(Gpu::with_new_ledger);
+        Self { gpu, plugins: self.plugins.clone(), ..Self::default() }
     }
 
     /// The components that the engine would know, for reading scenes without starting one.
@@ -106,6 +114,7 @@ impl EngineBuilder {
             gpu: self.gpu,
             patient_frames: PATIENT_FRAMES,
             views: Default::default(),
+            best: None,
             input: Default::default(),
             clock: Clock::new(self.pace, self.simulation_step),
             significance: Default::default(),

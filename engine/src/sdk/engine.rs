@@ -41,6 +41,8 @@ pub struct Engine {
     pub(super) resources: Resources,
     pub(super) governor: Governor,
     pub(super) views: AddedViews,
+    /// The resources of the view that [`Engine::draw_best`] draws.
+    pub(super) best: Option<Resources>,
     pub(super) input: Input,
     pub(super) clock: Clock,
     pub(super) significance: Significance,

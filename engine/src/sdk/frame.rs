@@ -95,7 +95,7 @@ impl Engine {
         });
     }
 
-    fn set_patience(&mut self, kind: FrameKind, draws: bool) {
+    pub(super) fn set_patience(&mut self, kind: FrameKind, draws: bool) {
         let is_watched = self.resources.get::<Pace>().is_some_and(|pace| *pace == Pace::RealTime);
         let Some(compiler) = self.resources.get_mut::<Compiler>() else { return };
         compiler.patience = match kind {

@@ -1,7 +1,9 @@
 //! What a game or an editor drives: the [`Engine`], and the [`Plugin`]s that extend it.
 
+mod best;
 mod builder;
 mod cameras;
+mod census;
 mod clock;
 mod engine;
 mod frame;
@@ -15,6 +17,7 @@ mod review;
 mod views;
 
 pub use builder::EngineBuilder;
+pub use census::{Census, Workload};
 pub use engine::Engine;
 pub use governor::{Attention, Governor, UnknownName};
 pub use pacing::Metronome;

@@ -114,6 +114,17 @@ impl GpuAssets {
         })
     }
 
+    /// The video memory of each mesh and each texture.
+    pub(crate) fn bytes_by_id(&self) -> FxHashMap<DataId, u64> {
+        let meshes = self.wanted_meshes.values().filter_map(Weak::upgrade);
+        let mut all: FxHashMap<_, _> =
+            meshes.map(|mesh| (mesh.id, mesh.packed_bytes().element_sum())).collect();
+        for (id, bytes) in self.textures.resident_bytes() {
+            *all.entry(id).or_default() += bytes;
+        }
+        all
+    }
+
     /// Frees the copies of data that nothing holds any more.
     pub fn collect(&mut self, gpu: &Gpu) {
         let before = self.wanted_meshes.len();

@@ -22,7 +22,7 @@ const LEAST_CUT_SIDE: u32 = 8;
 /// A texture, as some materials need it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct TextureKey {
-    id: DataId,
+    pub id: DataId,
     /// The alpha below which it is cut away.
     cutoff: Option<u8>,
     is_pixel_art: bool,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::texels::{Compression, PALETTE_SIDE, TextureKey, own_levels};
 use super::texture_pool::TexturePool;
-use crate::assets::{TextureData, job};
+use crate::assets::{DataId, TextureData, job};
 use crate::core::contain;
 use crate::infra::gpu::{Gpu, GpuError, TextureSpec};
 
@@ -106,6 +106,11 @@ impl Textures {
     pub fn set_max_side(&mut self, side: u32) {
         self.max_side = side;
         self.queue_misfits();
+    }
+
+    /// The video memory that each resident copy takes.
+    pub fn resident_bytes(&self) -> impl Iterator<Item = (DataId, u64)> {
+        self.wanted.keys().filter_map(|key| Some((key.id, self.pool.spec(*key)?.bytes())))
     }
 
     /// The video memory that all would take with no side longer than `side`.

@@ -166,6 +166,11 @@ impl Gpu {
         })
     }
 
+    /// The same device, with no memory counted yet.
+    pub(crate) fn with_new_ledger(&self) -> Self {
+        Self { ledger: Arc::default(), ..self.clone() }
+    }
+
     /// The adapter that the device came from.
     pub fn adapter(&self) -> &wgpu::Adapter {
         &self.adapter

@@ -39,7 +39,7 @@ impl Class {
         }),
     ];
 
-    pub(super) fn of(part: &Part, own: Option<&Material>, is_mirrored: bool) -> Self {
+    pub fn of(part: &Part, own: Option<&Material>, is_mirrored: bool) -> Self {
         let alpha = match part.material.alpha {
             _ if own.is_some_and(|own| own.opacity < 1.0) => Alpha::Blend,
             AlphaMode::Opaque => Alpha::Opaque,

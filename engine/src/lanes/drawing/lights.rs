@@ -30,6 +30,8 @@ pub(crate) struct Lamp {
     pub cone: (f32, f32),
     pub casts_shadows: bool,
     pub importance: f32,
+    /// The light that a scene with none is given has no entity.
+    pub owner: Option<Entity>,
 }
 
 impl Lamp {
@@ -43,6 +45,7 @@ impl Lamp {
             cone: light.cone(),
             casts_shadows: light.shadows,
             importance: 1.0,
+            owner: None,
         }
     }
 
@@ -198,7 +201,8 @@ impl Lights {
                 _ => &mut self.lamps,
             };
             if !at.hidden && lamp.color.max_element() > 0.0 && lamp.position.is_finite() {
-                list.push(Lamp { importance: Importance::of(world, entity), ..lamp });
+                let importance = Importance::of(world, entity);
+                list.push(Lamp { importance, owner: Some(entity), ..lamp });
             }
         }
         self.keep_brightest_suns();

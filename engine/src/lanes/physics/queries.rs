@@ -1,4 +1,4 @@
-//! Rays.
+//! Rays, and which bodies are at work.
 
 use glam::Vec3;
 use rapier3d::prelude as rapier;
@@ -29,6 +29,16 @@ impl Physics {
         filter.exclude_rigid_body =
             entity.and_then(|it| self.bodies.get(&it)).map(|body| body.handle);
         filter
+    }
+
+    /// Each dynamic body that is awake, with how many colliders it touches.
+    pub fn awake_bodies(&self) -> impl Iterator<Item = (Entity, u32)> {
+        self.bodies.iter().filter_map(|(entity, body)| {
+            let live = self.rapier.bodies.get(body.handle)?;
+            let pairs = live.colliders().iter().flat_map(|it| self.rapier.contact_pairs_with(*it));
+            (body.is_dynamic() && live.is_enabled() && !live.is_sleeping())
+                .then(|| (*entity, pairs.filter(|it| it.has_any_active_contact()).count() as u32))
+        })
     }
 
     pub fn cast_ray(

@@ -43,6 +43,12 @@ enum Drawn {
 }
 
 impl ShadowMapper {
+    /// For each map that was last drawn, where its lamp is unless it is the sun's, and the share of it.
+    pub fn redrawn(&self) -> impl Iterator<Item = (Option<Vec3>, f32)> {
+        let share = |cells: Cells| cells.count() as f32 / Cells::ALL.count() as f32;
+        self.stale.iter().map(move |it| (it.tile.lamp_at, share(it.settled | it.restless)))
+    }
+
     pub(super) fn draw(
         &mut self,
         settings: &ShadowSettings,

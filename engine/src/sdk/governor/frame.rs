@@ -8,7 +8,7 @@ use super::link::DccLink;
 use super::names::Names;
 use super::stopwatch::{Stopwatch, burn};
 use crate::control::DccInput;
-use crate::core::{Cut, ExecutionPhase, FrameKind, FrameTime, LaneContext, Stage};
+use crate::core::{Agent, Cut, ExecutionPhase, FrameKind, FrameTime, LaneContext, Stage};
 use crate::data::World;
 use crate::infra::gpu::{Gpu, GpuTimer};
 use crate::telemetry::Outcome;
@@ -113,6 +113,26 @@ impl Governor {
             frame.record.agents.insert(runner.id, part);
         }
         self.watchdog.leave();
+    }
+
+    /// Runs the `chosen` agents at their top strategies, outside any frame and any account.
+    pub(in crate::sdk) fn run_at_best(
+        &mut self,
+        ctx: &LaneContext<'_>,
+        chosen: fn(&dyn Agent) -> bool,
+    ) {
+        for stage in Stage::ALL {
+            for runner in self.runners.iter_mut().filter(|it| chosen(&*it.agent)) {
+                if runner.agent.draws() {
+                    runner.essential.run(&mut *runner.agent, stage, ctx);
+                }
+            }
+            for runner in self.runners.iter_mut().filter(|it| chosen(&*it.agent)) {
+                if runner.agent.stage() == stage {
+                    runner.run_at_best(ctx);
+                }
+            }
+        }
     }
 
     pub(in crate::sdk) fn end_frame(&mut self, ctx: &LaneContext<'_>) {

@@ -252,6 +252,20 @@ impl AgentRunner {
         )
     }
 
+    /// Runs its top strategy once, and goes back to the one in force.
+    pub fn run_at_best(&mut self, ctx: &LaneContext<'_>) {
+        let budget = self.contract(FrameKind::Still, AgentRule::default(), Duration::ZERO);
+        let held = self.agent.dispatcher().strategy();
+        self.agent.dispatcher_mut().select(budget.strategy_id);
+        let ctx = ctx.child().lending([Some(Ref::new(&budget).into())]);
+        if let Err(error) = contain(|| self.agent.update(&ctx)) {
+            tracing::warn!("The {} agent's {} lane failed: {error}", self.id, budget.strategy_id);
+        }
+        let dispatcher = self.agent.dispatcher_mut();
+        dispatcher.take_lane_time();
+        dispatcher.select(held.unwrap_or(budget.strategy_id));
+    }
+
     fn note(&mut self, strategy: StrategyId, result: &Result<Progress, LaneError>, now: Duration) {
         let was_stalled = self.is_stalled();
         self.stalled_frames = if *result == Ok(Progress::Stalled) {
