@@ -29,6 +29,7 @@ mod control_room;
 mod panels;
 mod samples;
 mod session;
+mod survey;
 mod theme;
 mod trace;
 mod viewport;

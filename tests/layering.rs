@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 const ENGINE: &str = "core telemetry control data reflect infra assets components scene export \
                       view lanes game agents sdk plugins player";
-const EDITOR: &str = "samples trace session control_room actions theme widgets viewport panels \
-                      app cli";
+const EDITOR: &str = "samples trace session survey control_room actions theme widgets viewport \
+                      panels app cli";
 const NONE: [&str; 0] = [];
 
 /// One source file, without its comments and its unit tests.

@@ -9,7 +9,7 @@ use super::{
     Action, AppAction, Command, PlayAction, Side, VIEW_MODES, ViewAction, ViewOption, Workspace,
     requests,
 };
-use crate::control_room::DebugAction;
+use crate::control_room::{Baseline, DebugAction, MeasureAction};
 use crate::samples::SAMPLES;
 use crate::session::{Addition, EditAction, FileAction, SelectMode, Session};
 
@@ -64,7 +64,7 @@ pub(crate) fn additions() -> [Vec<(Addition, Icon)>; 3] {
 }
 
 pub(super) fn all_commands() -> Vec<Command> {
-    [file(), edit(), view(), run(), window()].into_iter().flatten().collect()
+    [file(), edit(), view(), run(), measure(), window()].into_iter().flatten().collect()
 }
 
 fn file() -> Vec<Command> {
@@ -280,6 +280,38 @@ fn run() -> Vec<Command> {
         requests::trace_exports().map(|(id, label, request)| Command::new(id, label, request)),
     );
     all
+}
+
+fn measure() -> Vec<Command> {
+    use MeasureAction::Compare;
+    use ViewAction::Toggle;
+    vec![
+        Command::new("measure.survey", "Survey Level", MeasureAction::Survey).icon(Icon::Map),
+        Command::new("measure.costs", "What Costs from Here", MeasureAction::Costs)
+            .icon(Icon::Timer),
+        Command::new("measure.report", "Save Survey Report…", requests::survey_report()),
+        Command::new("measure.compare", "Compare with Before", Compare(Baseline::FirstMeasured))
+            .icon(Icon::Scale),
+        Command::new(
+            "measure.compare_saved",
+            "Compare with the Saved File",
+            Compare(Baseline::Saved),
+        )
+        .enabled_when(|it| it.document().path().is_some()),
+        Command::new(
+            "measure.compare_scene",
+            "Compare with Another Scene…",
+            requests::compare_scene(),
+        ),
+        Command::new("measure.compare_traces", "Compare Two Traces…", requests::compare_traces()),
+        Command::new("measure.wipe", "Wipe to Top Quality", Toggle(ViewOption::Wipe)),
+        Command::new(
+            "measure.difference",
+            "Difference from Top Quality",
+            Toggle(ViewOption::Difference),
+        ),
+        Command::new("measure.calibrate", "Calibrate This Machine…", requests::calibrate()),
+    ]
 }
 
 fn window() -> Vec<Command> {

@@ -17,9 +17,9 @@ pub(crate) use catalogue::{additions, slug};
 
 pub(crate) use command::{Command, Commands};
 pub(crate) use tab::Tab;
-pub(crate) use view::{Side, VIEW_MODES, ViewAction, ViewOption};
+pub(crate) use view::{CameraMove, Side, VIEW_MODES, ViewAction, ViewOption};
 
-use crate::control_room::DebugAction;
+use crate::control_room::{DebugAction, MeasureAction};
 pub(crate) use crate::session::SnapSteps;
 use crate::session::{Addition, EditAction, FileAction, SelectMode};
 
@@ -32,7 +32,9 @@ pub(crate) enum Action {
     File(FileAction),
     Play(PlayAction),
     View(ViewAction),
+    Camera(CameraMove),
     Debug(DebugAction),
+    Measure(MeasureAction),
     App(AppAction),
     Show(Tab),
     Browse(FileRequest),
@@ -44,7 +46,7 @@ impl Action {
     /// Whether the engine must run before the next action: two steps would merge into one, and a
     /// screenshot would show the scene as it was.
     pub fn needs_a_frame(&self) -> bool {
-        matches!(self, Self::Play(_) | Self::Debug(_) | Self::Browse(_))
+        matches!(self, Self::Play(_) | Self::Debug(_) | Self::Measure(_) | Self::Browse(_))
     }
 }
 
@@ -59,7 +61,8 @@ macro_rules! actions_from {
 }
 
 actions_from! {
-    Add(Addition) Edit(EditAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest)
+    Add(Addition) Edit(EditAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest) Camera(CameraMove)
+    Measure(MeasureAction)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use khora_engine::reflect::AssetKind;
 
 use crate::actions::{AppAction, FileRequest};
-use crate::control_room::DebugAction;
+use crate::control_room::{Baseline, DebugAction, MeasureAction};
 use crate::session::{Addition, EditAction, FileAction};
 use crate::trace::Format;
 
@@ -51,6 +51,37 @@ pub(crate) fn open_trace() -> FileRequest {
 
 pub(crate) fn open_profile() -> FileRequest {
     FileRequest::open("Open Device Profile", &["ron"], |path| DebugAction::OpenProfile(path).into())
+}
+
+pub(crate) fn survey_report() -> FileRequest {
+    FileRequest::save("Save Survey Report", &["html"], "", |path| {
+        MeasureAction::SaveReport(path).into()
+    })
+}
+
+pub(crate) fn compare_scene() -> FileRequest {
+    FileRequest::open(
+        "Compare with a Scene",
+        &endings(&[AssetKind::Scene, AssetKind::Model]),
+        |path| MeasureAction::Compare(Baseline::File(path)).into(),
+    )
+}
+
+pub(crate) fn compare_traces() -> FileRequest {
+    FileRequest::open("Open the Earlier Trace", &["jsonl"], |earlier| {
+        let start = earlier.parent().map(Into::into);
+        let mut later = FileRequest::open("Open the Later Trace", &["jsonl"], move |later| {
+            MeasureAction::CompareTraces([earlier.clone(), later]).into()
+        });
+        later.start = start;
+        later.into()
+    })
+}
+
+pub(crate) fn calibrate() -> FileRequest {
+    FileRequest::save("Save This Machine's Profile", &["ron"], "this-machine", |path| {
+        MeasureAction::Calibrate(path).into()
+    })
 }
 
 /// Each with its command's id and label.

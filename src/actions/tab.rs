@@ -10,6 +10,13 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Tab(Cow<'static, str>);
 
 impl Tab {
+    pub const COSTS: Self = Self::titled(Self::COSTS_TITLE);
+    pub const SURVEY: Self = Self::titled(Self::SURVEY_TITLE);
+    pub const COMPARE: Self = Self::titled(Self::COMPARE_TITLE);
+    pub const COSTS_TITLE: &str = "Costs";
+    pub const SURVEY_TITLE: &str = "Survey";
+    pub const COMPARE_TITLE: &str = "Compare";
+
     pub const fn titled(title: &'static str) -> Self {
         Self(Cow::Borrowed(title))
     }

@@ -1,13 +1,18 @@
 //! What can be asked of the viewport.
 
-use khora_engine::lanes::render::ViewMode;
+use glam::{Quat, Vec3};
+use khora_engine::assets::Bounds;
+use khora_engine::lanes::render::{RenderView, ViewMode};
 
 /// Each with its label.
-pub(crate) const VIEW_MODES: [(ViewMode, &str); 4] = [
+pub(crate) const VIEW_MODES: [(ViewMode, &str); 7] = [
     (ViewMode::Lit, "Lit"),
     (ViewMode::Unlit, "Unlit"),
     (ViewMode::Wireframe, "Wireframe"),
     (ViewMode::Normals, "Normals"),
+    (ViewMode::Cost, "Cost"),
+    (ViewMode::Overdraw, "Overdraw"),
+    (ViewMode::LightCount, "Light Count"),
 ];
 
 /// Where an orthographic view looks from.
@@ -41,6 +46,26 @@ pub(crate) enum ViewOption {
     Icons,
     Colliders,
     ThroughCamera,
+    /// Of these two, one is on at most.
+    Wipe,
+    Difference,
+}
+
+/// Where the viewport's camera is to go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CameraMove {
+    To(Vec3, Quat),
+    /// Frames the box from that side, in front of any wall.
+    Show {
+        bounds: Bounds,
+        seen_from: Vec3,
+    },
+}
+
+impl CameraMove {
+    pub fn to(view: &RenderView) -> Self {
+        Self::To(view.position, view.rotation)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

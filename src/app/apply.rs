@@ -10,6 +10,7 @@ use khora_engine::sdk::PlayState;
 use super::App;
 use super::dialogs::Dialog;
 use crate::actions::{Action, AppAction, PlayAction, Tab};
+use crate::control_room::MeasureAction;
 use crate::panels::hierarchy::Hierarchy;
 use crate::session::{Addition, EditAction, FileAction};
 use crate::theme::BUILTIN_THEMES;
@@ -35,6 +36,25 @@ impl App {
             Action::Play(action) => self.play(action),
             Action::View(action) => viewport.apply(action, session),
             Action::Debug(action) => self.room.apply(action, &mut session.engine),
+            Action::Camera(to) => viewport.move_camera(to, session),
+            Action::Measure(action) => {
+                let shown_in = match action {
+                    MeasureAction::Costs => Some(Tab::COSTS),
+                    MeasureAction::Survey => Some(Tab::SURVEY),
+                    MeasureAction::Compare(_) | MeasureAction::CompareTraces(_) => {
+                        Some(Tab::COMPARE)
+                    }
+                    _ => None,
+                };
+                let display =
+                    ctx.input(|it| Some(it.viewport().monitor_size? * it.pixels_per_point));
+                self.room.surveyor.display =
+                    display.map(|it| glam::vec2(it.x, it.y).round().as_uvec2());
+                self.room.measure(action, &mut session.engine);
+                if let Some(tab) = shown_in {
+                    self.dock.reveal(tab);
+                }
+            }
             Action::App(action) => {
                 if let Err(problem) = self.manage(action, ctx) {
                     self.session.report(problem);

@@ -5,7 +5,7 @@ use khora_engine::sdk::PlayState;
 
 use super::dock::Dock;
 use crate::actions::{Action, AppAction, PlayAction, Workspace, requests};
-use crate::panels::debug_menu;
+use crate::panels::{debug_menu, measure_menu};
 use crate::samples::SAMPLES;
 use crate::session::{EditAction, FileAction};
 use crate::theme::{BUILTIN_THEMES, user_themes};
@@ -31,6 +31,7 @@ pub(super) fn bar(ui: &mut Ui, cx: &EditorContext<'_>, dock: &Dock) {
         if added().next().is_some() {
             ui.menu_button("Tools", |ui| cx.menu_items(ui, added().map(|it| it.action.clone())));
         }
+        ui.menu_button("Measure", |ui| measure_menu::ui(ui, cx, |it| dock.viewport.is_on(it)));
         ui.menu_button("Debug", |ui| debug_menu::ui(ui, cx));
         ui.menu_button("Window", |ui| window(ui, cx, dock));
         ui.menu_button("Help", |ui| {

@@ -98,16 +98,20 @@ impl App {
         let mut config_watcher = Watcher::new();
         config_watcher.set_waker(wake.clone());
         let Editor { engine, parts } = start.editor;
-        let commands = parts.all_commands();
+        let (commands, engine) = (parts.all_commands(), engine.gpu(gpu.clone()));
         let mut app = Self {
-            room: ControlRoom::new(start.log, start.folders.in_config("profiles")),
+            room: ControlRoom::new(
+                start.log,
+                start.folders.in_config("profiles"),
+                engine.sibling(),
+            ),
             dock: dock::Dock::new(
                 crate::viewport::Viewport::new(&gpu, state.target_format, parts.toolbox),
                 parts.panels,
                 start.folders.in_config("layout.ron"),
             ),
             pacer: pacing::Pacer::new(start.is_on_desktop),
-            session: Session::new(engine.gpu(gpu).build(), start.folders, wake),
+            session: Session::new(engine.build(), start.folders, wake),
             theme: Theme::default(),
             commands: commands.clone(),
             usual_commands: commands,
@@ -238,7 +242,10 @@ impl App {
         for event in self.session.take_events() {
             match event {
                 Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
-                Event::Opened => self.dock.viewport.scene_opened(),
+                Event::Opened => {
+                    self.dock.viewport.scene_opened();
+                    self.room.surveyor.scene_opened();
+                }
                 Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
                 Event::Copied(text) => ctx.copy_text(text),
                 Event::Quit => {
@@ -257,6 +264,41 @@ impl App {
         if title != self.title {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
+        }
+    }
+
+    fn run_engine(&mut self, ctx: &Context, has_acted: bool) {
+        let (viewport, engine) = (&mut self.dock.viewport, &mut self.session.engine);
+        viewport.feed(engine);
+        // Its frames would disturb what is being measured, so it draws only what has changed.
+        if self.room.surveyor.under_way().is_none()
+            || self.pacer.has_changed(engine, viewport.view())
+        {
+            let stays_awake = has_acted || self.room.is_busy() || viewport.shows_the_plan();
+            self.pacer.run_engine(ctx, engine, viewport.view(), stays_awake);
+        }
+        viewport.present(engine);
+        self.room.observe(engine);
+        if let Some(view) = viewport.view() {
+            self.room.surveyor.look_through(view);
+        }
+        self.measure(ctx);
+    }
+
+    /// Does the work that explains frames, which is no part of theirs.
+    fn measure(&mut self, ctx: &Context) {
+        let Self { room, dock, session, pacer, .. } = self;
+        let is_at_work = room.surveyor.under_way().is_some();
+        let draws = is_at_work || dock.viewport.shows_the_plan();
+        let will_go_on = pacer.excusing(&mut session.engine, draws, |engine| {
+            dock.viewport.draw_best(engine);
+            room.work(engine);
+            !is_at_work && room.renew_estimates(engine)
+        });
+        if is_at_work {
+            ctx.request_repaint();
+        } else if will_go_on {
+            ctx.request_repaint_after(std::time::Duration::from_millis(250));
         }
     }
 
@@ -297,6 +339,7 @@ impl eframe::App for App {
             let has_acted = self.apply_queued(ctx);
             self.pacer.run_engine(ctx, &mut self.session.engine, None, has_acted);
             self.room.observe(&mut self.session.engine);
+            self.measure(ctx);
             self.relay(ctx);
         }
     }
@@ -319,11 +362,7 @@ impl eframe::App for App {
         if ctx.will_discard() {
             self.pacer.skip_engine(has_acted);
         } else {
-            let (viewport, engine) = (&mut self.dock.viewport, &mut self.session.engine);
-            viewport.feed(engine);
-            self.pacer.run_engine(ctx, engine, viewport.view(), has_acted || self.room.is_busy());
-            viewport.present(engine);
-            self.room.observe(engine);
+            self.run_engine(ctx, has_acted);
         }
         self.relay(ctx);
         launch::leave_if_device_is_lost(&mut self.session);

@@ -14,6 +14,8 @@ pub(super) struct Pacer {
     sleeps: bool,
     attention: Attention,
     pass_began: Instant,
+    /// The part of this pass that went to measuring, which the DCC is not told of.
+    excused: Duration,
     /// Whether the latest pass ran a budgeted frame.
     ran_frame: bool,
     metronome: Metronome,
@@ -30,6 +32,7 @@ impl Pacer {
             sleeps,
             attention,
             pass_began: Instant::now(),
+            excused: Duration::ZERO,
             ran_frame: false,
             metronome: Metronome::default(),
             drawn,
@@ -66,7 +69,7 @@ impl Pacer {
                     // A lost device is noticed, and answered, right after this.
                     gpu.wait().ok();
                     let busy = self.pass_began.elapsed();
-                    engine.governor_mut().report_busy(busy);
+                    engine.governor_mut().report_busy(busy.saturating_sub(self.excused));
                     let is_capped = engine.governor().phase().frame_cap().is_some();
                     if is_capped
                         || ctx.input(|input| input.events.is_empty() && !input.pointer.any_down())
@@ -82,11 +85,36 @@ impl Pacer {
                 }
                 None => engine.governor_mut().report_busy(
                     Duration::try_from_secs_f32(frame.info().cpu_usage.unwrap_or(0.0))
-                        .unwrap_or_default(),
+                        .unwrap_or_default()
+                        .saturating_sub(self.excused),
                 ),
             }
         }
-        self.pass_began = Instant::now();
+        (self.pass_began, self.excused) = (Instant::now(), Duration::ZERO);
+    }
+
+    /// Does `work` outside the frame's time, with the drawing that it causes if it `draws`.
+    pub fn excusing<T>(
+        &mut self,
+        engine: &mut Engine,
+        draws: bool,
+        work: impl FnOnce(&mut Engine) -> T,
+    ) -> T {
+        let software = engine.gpu().filter(|gpu| draws && gpu.is_software()).cloned();
+        // A lost device is noticed, and answered, at the end of the pass.
+        let finish_drawing = || software.as_ref().and_then(|gpu| gpu.wait().ok());
+        finish_drawing();
+        let start = Instant::now();
+        let outcome = work(engine);
+        finish_drawing();
+        self.excused += start.elapsed();
+        outcome
+    }
+
+    /// Whether the picture is out of date.
+    pub fn has_changed(&self, engine: &Engine, view: Option<&RenderView>) -> bool {
+        (self.drawn.0.as_ref(), self.drawn.1, self.drawn.2)
+            != (view, engine.document().revision(), engine.assets().revision())
     }
 
     /// Has the engine run in this frame, even if its turn has not come.
@@ -112,8 +140,7 @@ impl Pacer {
         engine.assets_mut().poll();
         let (controls, now) = (engine.governor().controls(), Instant::now());
         let is_live = controls.live || controls.forces_anything();
-        let has_changed = (self.drawn.0.as_ref(), self.drawn.1, self.drawn.2)
-            != (view, engine.document().revision(), engine.assets().revision());
+        let has_changed = self.has_changed(engine, view);
         if has_acted || has_changed || is_live || engine.is_busy() {
             self.moved_at = Some(now);
         }

@@ -11,6 +11,11 @@ pub(super) fn number(text: &str, least: f32, most: f32) -> Result<f32, String> {
         .ok_or(format!("expected a number from {least} to {most}"))
 }
 
+/// With or without its sign.
+pub(super) fn percent(text: &str) -> Result<f32, String> {
+    number(text.trim_end_matches('%'), 0.0, 100.0)
+}
+
 /// A picture's size in pixels, typed as `WxH`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Size {

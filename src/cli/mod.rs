@@ -1,15 +1,19 @@
 //! The command line: one file a subcommand, and the editor when there is none.
 
+mod calibrate;
 mod check;
+mod compare;
 mod export;
 mod failure;
 mod field;
 mod flags;
 mod force;
+mod measuring;
 mod open;
 mod real_time;
 mod render;
 mod run;
+mod survey;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -54,6 +58,12 @@ enum Command {
     Export(export::Arguments),
     /// Play a scene with no editor
     Run(run::Arguments),
+    /// Measure a level from many places, and say what costs at the worst
+    Survey(survey::Arguments),
+    /// Say whether a scene or a trace is faster or slower than another
+    Compare(compare::Arguments),
+    /// Measure this machine, for a device profile that can be used on any other
+    Calibrate(calibrate::Arguments),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -86,6 +96,9 @@ impl Command {
             Self::Render(arguments) => render::run(&arguments, engine),
             Self::Export(arguments) => export::run(&arguments, engine),
             Self::Run(arguments) => run::run(&arguments, engine),
+            Self::Survey(arguments) => survey::run(&arguments, engine),
+            Self::Compare(arguments) => compare::run(&arguments, engine),
+            Self::Calibrate(arguments) => calibrate::run(&arguments),
             Self::Completions { shell } => print_completions(shell),
         }
     }

@@ -37,8 +37,12 @@ pub(super) fn pin(engine: &mut Engine, pins: &[Pin]) -> Outcome {
 
 /// Loads the scene's assets too, and returns every warning.
 pub(super) fn load(engine: &mut Engine, document: Document) -> Vec<Diagnostic> {
-    let mut warnings = document.warnings().to_vec();
     engine.set_document(document);
+    warnings(engine)
+}
+
+pub(super) fn warnings(engine: &mut Engine) -> Vec<Diagnostic> {
+    let mut warnings = engine.document().warnings().to_vec();
     // The scene or its prefab has said already, with its line, that a file is missing.
     let is_news = |problem: &Diagnostic| {
         problem.file.as_deref().is_none_or(|file| khora_engine::assets::locate(file).is_some())

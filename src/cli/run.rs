@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use khora_engine::control::{DeviceProfile, Target};
+use khora_engine::control::Target;
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::files::{FileLock, is_same_file};
 use khora_engine::player::{Flow, Player, played_view};
@@ -14,11 +14,11 @@ use khora_engine::sdk::{Engine, EngineBuilder, Pace, PlayState};
 
 use super::flags::number;
 use super::force::Force;
+use super::measuring::{check_apart_from_profile, device_here, named_profile, picture_size};
 use super::real_time::RealTime;
 use super::{Failure, Outcome, Pin, Size, open, print_diagnostics};
-use crate::control_room::find_profile;
-use crate::session::Folders;
-use crate::trace::{Summary, TraceWriter};
+use crate::control_room::Profile;
+use crate::trace::{Origin, Summary, TraceWriter};
 
 const HEADLESS_FRAMES: u64 = 600;
 
@@ -38,9 +38,9 @@ pub(super) struct Arguments {
     /// Stop after this many frames [headless default: 600]
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720")]
-    size: Size,
+    /// In pixels [default: the profile's, or 1280x720]
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
     /// The rate to aim for [headless default: the scene's Budget, or 60]
     #[arg(long, value_name = "F", value_parser = |text: &str| number(text, 0.1, 100_000.0))]
     target_fps: Option<f32>,
@@ -61,7 +61,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "OUT.ron")]
     save_state: Option<PathBuf>,
     /// Exit with 1 if more than this share of the frames is missed
-    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| number(text.trim_end_matches('%'), 0.0, 100.0))]
+    #[arg(long, value_name = "PERCENT", value_parser = super::flags::percent)]
     max_missed: Option<f32>,
     /// Print the report as JSON
     #[arg(long)]
@@ -75,16 +75,17 @@ impl Arguments {
         }
     }
 
-    fn read_profile(&self) -> Result<Option<DeviceProfile>, Diagnostic> {
-        let folder = Folders::of_user().in_config("profiles");
-        self.profile.as_deref().map(|it| find_profile(it, folder.as_deref())).transpose()
+    fn read_profile(&self) -> Result<Option<Profile>, Diagnostic> {
+        self.profile.as_deref().map(named_profile).transpose()
     }
 
     /// Sets all that holds from the first frame, but for pins.
-    fn impose(&self, engine: &mut Engine, mut device: Option<DeviceProfile>) -> Outcome {
+    fn impose(&self, engine: &mut Engine, profile: Option<&Profile>) -> Outcome {
         for force in &self.forces {
             force.check(engine.governor_mut())?;
         }
+        let device = profile.zip(engine.gpu()).map(|(profile, gpu)| device_here(profile, gpu));
+        let mut device = device.transpose()?;
         if let Some(device) = &mut device {
             device.target_fps = self.target_fps.or(device.target_fps);
         }
@@ -135,6 +136,11 @@ struct Observer {
 
 impl Observer {
     fn observe(&mut self, engine: &mut Engine) {
+        if let Some(trace) = &mut self.trace
+            && let Err(problem) = trace.begin(|| Origin::of(engine))
+        {
+            (self.trace, self.failure) = (None, Some(problem));
+        }
         engine.governor_mut().drain_records(|record| {
             self.summary.add(record);
             if let Some(trace) = &mut self.trace
@@ -152,11 +158,8 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
     {
         return Err(Failure::usage("--trace and --save-state need a file each"));
     }
-    let mut outputs = [&arguments.trace, &arguments.save_state].into_iter().flatten();
-    let profile = arguments.profile.as_ref();
-    if let Some(path) = outputs.find(|path| profile.is_some_and(|it| is_same_file(it, path))) {
-        let cause = "it is not written over, as it is the profile; choose another name";
-        return Err(Diagnostic::error(cause).in_file(path).into());
+    for output in [&arguments.trace, &arguments.save_state].into_iter().flatten() {
+        check_apart_from_profile(output, arguments.profile.as_deref())?;
     }
     let engine = match arguments.step_fps {
         Some(fps) => engine.simulation_step(Duration::from_secs_f64(1.0 / f64::from(fps))),
@@ -195,15 +198,14 @@ fn play_headless(
     engine: EngineBuilder,
     observer: &mut Observer,
 ) -> Result<Engine, Failure> {
-    let device = arguments.read_profile()?;
-    let fps = arguments
-        .target_fps
-        .or(device.as_ref().and_then(|it| it.target_fps))
-        .unwrap_or(open::USUAL_FPS);
+    let profile = arguments.read_profile()?;
+    let device = profile.as_ref().map(|it| &it.device);
+    let fps =
+        arguments.target_fps.or(device.and_then(|it| it.target_fps)).unwrap_or(open::USUAL_FPS);
     let pace = if arguments.real_time { Pace::RealTime } else { Pace::Stepped { fps } };
     let mut engine = open::headless(engine, &arguments.scene, pace, &arguments.pins)?;
     engine.governor_mut().controls_mut().target = Target::Fps(fps);
-    arguments.impose(&mut engine, device)?;
+    arguments.impose(&mut engine, profile.as_ref())?;
     observer.trace = arguments.open_outputs(&mut engine)?;
     if arguments.target_fps.is_none()
         && engine.world().query::<&khora_engine::components::Budget>().any(|it| it.target_fps > 0.0)
@@ -212,7 +214,7 @@ fn play_headless(
     }
     engine.play();
     // With no camera the view is framed once, or it would follow whatever falls.
-    let framed = engine.camera_view(arguments.size.pixels());
+    let framed = engine.camera_view(picture_size(arguments.size, device));
     engine.boot(Some(&framed));
     let frames = arguments.frames.unwrap_or(HEADLESS_FRAMES);
     let progress = indicatif::ProgressBar::new(frames);
@@ -257,10 +259,10 @@ fn play_in_window(
             Flow::Continue
         }
     };
-    let (device, mut wrong_flag) = (arguments.read_profile()?, None);
+    let (profile, mut wrong_flag) = (arguments.read_profile()?, None);
     let start = |engine: &mut Engine| {
         wrong_flag = open::pin(engine, &arguments.pins)
-            .and_then(|()| arguments.impose(engine, device))
+            .and_then(|()| arguments.impose(engine, profile.as_ref()))
             .err();
         wrong_flag.as_ref().map_or(Ok(()), |_| Err(Diagnostic::error("a flag is wrong")))?;
         let controls = engine.governor_mut().controls_mut();
@@ -271,7 +273,7 @@ fn play_in_window(
         Ok(())
     };
     let played = Player::new(format!("{name} - Khora"))
-        .size(arguments.size.pixels())
+        .size(picture_size(arguments.size, profile.as_ref().map(|it| &it.device)))
         .after_frame(after_frame)
         .run(engine, start);
     played.map_err(|problem| wrong_flag.unwrap_or_else(|| problem.into()))

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use khora_engine::control::{DeviceProfile, Fault, Target};
+use khora_engine::control::{Fault, Target};
 use khora_engine::core::{
     AgentId, BatteryState, Diagnostic, ExecutionPhase, StrategyId, ThermalState,
 };
 use khora_engine::sdk::Engine;
 
 use super::ramp::HeatRamp;
-use super::{ControlRoom, read_profile};
+use super::{ControlRoom, Profile, read_profile};
+use crate::survey::own_scores;
 use crate::trace::Format;
 
 /// Wherever an action holds an `Option`, `None` lifts what was imposed.
@@ -31,7 +32,7 @@ pub(crate) enum DebugAction {
     Fault(AgentId, Option<Fault>),
     Pin(AgentId, Option<StrategyId>),
     Weigh(AgentId, Option<f32>),
-    PreviewDevice(Option<DeviceProfile>),
+    PreviewDevice(Option<Profile>),
     /// Reads a profile's file and previews it.
     OpenProfile(PathBuf),
     PreviewBudget(Option<f32>),
@@ -41,6 +42,8 @@ pub(crate) enum DebugAction {
     Look(Look),
     Record(PathBuf),
     StopRecording,
+    /// Has exports cover the whole history again.
+    ForgetRecorded,
     OpenTrace(PathBuf),
     Export(Format, PathBuf),
     ClearLog,
@@ -98,12 +101,18 @@ impl ControlRoom {
                 governor.pin(agent, strategy).map_err(|it| Diagnostic::error(it.to_string()))?;
             }
             Weigh(agent, weight) => governor.controls_mut().rule_mut(agent).weight = weight,
-            PreviewDevice(device) => {
-                let forced = &mut governor.controls_mut().forced;
+            PreviewDevice(profile) => {
+                let own = self.surveyor.own_scores.or_else(|| own_scores(engine.gpu()?));
+                let device = profile.as_ref().and_then(|it| it.against(own));
+                if let Some(profile) = profile.filter(|_| device.is_none()) {
+                    return self.surveyor.calibrate_to_preview(profile, engine);
+                }
+                let forced = &mut engine.governor_mut().controls_mut().forced;
                 (forced.device, forced.budget_ms) = (device, None);
             }
             OpenProfile(file) => {
-                let profile = self.add_profile(read_profile(&file)?);
+                let profile = read_profile(&file)?;
+                self.add_profile(profile.clone());
                 self.try_apply(PreviewDevice(Some(profile)), engine)?;
             }
             PreviewBudget(ms) => governor.controls_mut().forced.budget_ms = ms,
@@ -113,6 +122,7 @@ impl ControlRoom {
             Look(look) => self.look(look),
             Record(path) => self.record_to(&path, engine)?,
             StopRecording => self.stop_recording()?,
+            ForgetRecorded => self.recorded = None,
             OpenTrace(path) => self.open_trace(path),
             Export(format, path) => self.export(format, path, engine)?,
             ClearLog => self.log.clear(),

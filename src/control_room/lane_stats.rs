@@ -1,7 +1,7 @@
 //! What each lane cost over the frames that led up to a moment.
 
 use khora_engine::control::{AgentFrame, FrameRecord};
-use khora_engine::core::{AgentId, Cost, LaneKind, StrategyId};
+use khora_engine::core::{AgentId, Cost, LaneKind, PassName, StrategyId};
 
 use super::Recording;
 use crate::trace::Spread;
@@ -25,6 +25,16 @@ pub(crate) struct LaneStats {
     /// Its part of the busy time of the frames in which it ran.
     pub share: Option<f32>,
     pub errors: usize,
+    /// In the order in which they run.
+    pub passes: Vec<PassStats>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PassStats {
+    pub name: PassName,
+    /// Over the frames in which it ran.
+    pub gpu_ms: Spread,
+    pub share: Option<f32>,
 }
 
 /// Every lane on offer at `frame`, whether it ran or not.
@@ -53,6 +63,7 @@ pub(crate) fn lane_stats(recording: &Recording, frame: &FrameRecord) -> Vec<Lane
                 gpu_ms: Spread::of(runs.iter().filter_map(|(_, run)| run.gpu_ms)),
                 share: share(&runs),
                 errors: runs.iter().filter(|(_, run)| run.failed).count(),
+                passes: passes(agent, &runs),
             });
         }
     }
@@ -64,6 +75,26 @@ type Run<'a> = (&'a FrameRecord, &'a AgentFrame);
 fn runs_of<'a>(agent: AgentId, strategy: StrategyId, window: &[&'a FrameRecord]) -> Vec<Run<'a>> {
     let parts = window.iter().filter_map(|frame| Some((*frame, frame.agents.get(agent)?)));
     parts.filter(|(_, part)| !part.idle && part.strategy == strategy).collect()
+}
+
+fn passes(agent: AgentId, runs: &[Run<'_>]) -> Vec<PassStats> {
+    let all = || runs.iter().flat_map(|(frame, _)| &frame.passes).filter(|it| it.agent == agent);
+    let mut names = Vec::new();
+    for pass in all() {
+        if !names.contains(&pass.name) {
+            names.push(pass.name);
+        }
+    }
+    let whole: f32 = runs.iter().map(|(frame, _)| frame.busy_ms()).sum();
+    let stats = |name| {
+        let times = || all().filter(|it| it.name == name).map(|it| it.gpu_ms);
+        PassStats {
+            name,
+            gpu_ms: Spread::of(times()),
+            share: (whole > 0.0).then(|| times().sum::<f32>() / whole),
+        }
+    };
+    names.into_iter().map(stats).collect()
 }
 
 fn share(runs: &[Run<'_>]) -> Option<f32> {

@@ -3,6 +3,7 @@
 
 mod action;
 mod columns;
+mod estimates;
 mod files;
 mod imposed;
 mod lane_stats;
@@ -11,13 +12,13 @@ mod moment;
 mod profiles;
 mod ramp;
 mod recording;
+mod surveyor;
 mod world_log;
 
 use std::path::PathBuf;
 
-use khora_engine::control::DeviceProfile;
 use khora_engine::core::Diagnostic;
-use khora_engine::sdk::Engine;
+use khora_engine::sdk::{Engine, EngineBuilder};
 
 pub(crate) use action::{DebugAction, Look};
 pub(crate) use columns::{Column, Measure, column_width};
@@ -26,10 +27,11 @@ pub(crate) use lane_stats::{LANE_WINDOW, LaneStats, lane_stats};
 pub use log::Log;
 pub(crate) use log::LogLine;
 pub(crate) use moment::Moment;
-pub(crate) use profiles::{find_profile, profiles, read_profile};
+pub(crate) use profiles::{Profile, check_profile_file, find_profile, profiles, read_profile};
 pub(crate) use recording::{HORIZON_S, Recording, Round};
+pub(crate) use surveyor::{Baseline, MeasureAction, Scope, Surveyor, Work};
 
-use crate::trace::TraceWriter;
+use crate::trace::{Origin, TraceWriter};
 
 #[derive(Default)]
 pub(crate) struct ControlRoom {
@@ -42,22 +44,24 @@ pub(crate) struct ControlRoom {
     chosen: Option<Moment>,
     world: world_log::WorldLog,
     log: Log,
-    profiles: Vec<DeviceProfile>,
+    pub surveyor: Surveyor,
+    estimates: estimates::Estimates,
+    profiles: Vec<Profile>,
     ramp: Option<ramp::HeatRamp>,
     writer: Option<TraceWriter>,
+    /// The latest recording to a file, which is what exports cover.
+    recorded: Option<files::Recorded>,
     jobs: Vec<files::Job>,
     news: Vec<Result<String, Diagnostic>>,
 }
 
 impl ControlRoom {
-    /// `profiles_folder` holds the user's own device profiles.
-    pub(crate) fn new(log: Log, profiles_folder: Option<PathBuf>) -> Self {
-        let mut room = Self { log, ..Self::default() };
+    /// `profiles_folder` holds the user's own device profiles, and `builder` makes engines to measure on.
+    pub(crate) fn new(log: Log, profiles_folder: Option<PathBuf>, builder: EngineBuilder) -> Self {
+        let mut room = Self { log, surveyor: Surveyor::new(builder), ..Self::default() };
         for profile in profiles(profiles_folder.as_deref()) {
             match profile {
-                Ok(profile) => {
-                    room.add_profile(profile);
-                }
+                Ok(profile) => room.add_profile(profile),
                 Err(problem) => room.news.push(Err(problem)),
             }
         }
@@ -67,6 +71,12 @@ impl ControlRoom {
     /// Takes in what the engine has done since the last call.
     pub(crate) fn observe(&mut self, engine: &mut Engine) {
         let now = engine.time().now;
+        if let Some(writer) = &mut self.writer
+            && let Err(problem) = writer.begin(|| Origin::of(engine))
+        {
+            self.writer = None;
+            self.news.push(Err(problem));
+        }
         engine.governor_mut().drain_records(|record| {
             if let Some(writer) = &mut self.writer
                 && let Err(problem) = writer.write(record)
@@ -113,11 +123,16 @@ impl ControlRoom {
         self.source
     }
 
+    /// Whether the live engine has missed more than a stray frame lately.
+    pub(crate) fn is_missing_frames(&self) -> bool {
+        self.live.frames_back_from(f64::MAX).take(20).filter(|frame| frame.missed).count() > 2
+    }
+
     pub(crate) fn log(&self) -> &Log {
         &self.log
     }
 
-    pub(crate) fn profiles(&self) -> &[DeviceProfile] {
+    pub(crate) fn profiles(&self) -> &[Profile] {
         &self.profiles
     }
 
@@ -126,9 +141,8 @@ impl ControlRoom {
     }
 
     /// Offers `profile`, in place of one with the same name.
-    fn add_profile(&mut self, profile: DeviceProfile) -> DeviceProfile {
-        self.profiles.retain(|known| known.name != profile.name);
-        self.profiles.push(profile.clone());
-        profile
+    fn add_profile(&mut self, profile: Profile) {
+        self.profiles.retain(|known| known.device.name != profile.device.name);
+        self.profiles.push(profile);
     }
 }

@@ -1,12 +1,15 @@
-//! Weaker machines to preview: those built in, and the user's own RON files.
+//! Devices to preview: those built in, and the user's own RON files.
 
 use std::path::{Path, PathBuf};
 
+use glam::UVec2;
 use khora_engine::control::DeviceProfile;
 use khora_engine::core::{Diagnostic, Severity};
+use khora_engine::infra::gpu::Gpu;
 use serde::Deserialize;
 
-use crate::session::config;
+use crate::session::{config, write_creating_folder};
+use crate::survey::Scores;
 
 const VERSION: u32 = 1;
 const BUILTIN: [&str; 4] = [
@@ -16,49 +19,173 @@ const BUILTIN: [&str; 4] = [
     include_str!("../../assets/profiles/old-desktop.ron"),
 ];
 
+/// A device, described by its scores or else against whatever machine runs the editor.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Profile {
+    /// With scores, its speeds are factors on those.
+    pub device: DeviceProfile,
+    pub scores: Option<Scores>,
+    /// What the scores were measured on. Without that, they are a guess.
+    pub measured_on: Option<String>,
+}
+
+/// A profile's file. Zero, as when a field is left out, says nothing.
 #[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Profile {
+#[serde(default, deny_unknown_fields, rename = "Profile")]
+struct Stored {
     version: u32,
     name: String,
     cpu_speed: f32,
     gpu_speed: f32,
-    /// Zero, as when it is left out, sets no limit.
+    cpu_score: f32,
+    gpu_score: f32,
+    measured_on: String,
+    size: (u32, u32),
     vram_mb: u32,
-    /// Zero, as when it is left out, keeps the editor's target.
     target_fps: f32,
 }
 
-impl Default for Profile {
+impl Default for Stored {
     fn default() -> Self {
-        let name = String::new();
-        Self { version: VERSION, name, cpu_speed: 1.0, gpu_speed: 1.0, vram_mb: 0, target_fps: 0.0 }
+        let (name, cpu_score, gpu_score, measured_on, size, vram_mb, target_fps) =
+            Default::default();
+        let (version, cpu_speed, gpu_speed) = (VERSION, 1.0, 1.0);
+        Self {
+            version,
+            name,
+            cpu_speed,
+            gpu_speed,
+            cpu_score,
+            gpu_score,
+            measured_on,
+            size,
+            vram_mb,
+            target_fps,
+        }
     }
 }
 
-fn parse(text: &str, default_name: &str) -> Result<DeviceProfile, Diagnostic> {
-    let file: Profile = config::parse(text)?;
+impl Profile {
+    pub fn of_this_machine(
+        gpu: &Gpu,
+        scores: Scores,
+        name: Option<&str>,
+        size: Option<UVec2>,
+    ) -> Self {
+        let mut device = DeviceProfile::default();
+        device.name = name.unwrap_or(&gpu.info().name).into();
+        device.size = size.map(Into::into);
+        device.vram_mb = gpu.usable_vram_bytes().map(|bytes| (bytes >> 20) as u32);
+        let measured_on = format!("{gpu:?}, Khora {}", env!("CARGO_PKG_VERSION"));
+        Self { device, scores: Some(scores), measured_on: Some(measured_on) }
+    }
+
+    /// Its speeds against a machine with `own` scores, unless it needs those and there are none.
+    pub fn against(&self, own: Option<Scores>) -> Option<DeviceProfile> {
+        let mut device = self.device.clone();
+        if let Some(scores) = self.scores {
+            device.cpu_speed *= scores.cpu / own?.cpu;
+            device.gpu_speed *= scores.gpu / own?.gpu;
+        }
+        Some(device)
+    }
+
+    /// Where its figures come from.
+    pub fn provenance(&self) -> String {
+        let DeviceProfile { cpu_speed, gpu_speed, .. } = self.device;
+        match (self.scores, &self.measured_on) {
+            (Some(Scores { cpu, gpu }), Some(adapter)) => {
+                format!("Measured on {adapter}: CPU score {cpu:.0}, GPU score {gpu:.1}.")
+            }
+            (Some(Scores { cpu, gpu }), None) => {
+                format!("A guess: CPU score {cpu}, GPU score {gpu}.")
+            }
+            (None, _) => format!(
+                "A guess: a CPU {cpu_speed}× and a GPU {gpu_speed}× as fast as this machine's."
+            ),
+        }
+    }
+
+    /// The file of a profile that [`Self::of_this_machine`] gave.
+    pub fn text(&self) -> String {
+        let quoted = |text: &str| ron::to_string(text).unwrap_or_default();
+        let Scores { cpu, gpu } = self.scores.unwrap_or(Scores { cpu: 0.0, gpu: 0.0 });
+        let [width, height] = self.device.size.unwrap_or_default();
+        format!(
+            "// Made by calibration. Copy it to another machine to preview this one there.
+Profile(
+    version: {VERSION},
+    name: {},
+    measured_on: {},
+    cpu_score: {cpu:.1},
+    gpu_score: {gpu:.3},
+    // What games run at on it. Zero leaves each open.
+    size: ({width}, {height}),
+    vram_mb: {},
+    target_fps: 0,
+)
+",
+            quoted(&self.device.name),
+            quoted(self.measured_on.as_deref().unwrap_or_default()),
+            self.device.vram_mb.unwrap_or(0),
+        )
+    }
+
+    pub fn save(&self, file: &Path) -> Result<(), Diagnostic> {
+        check_profile_file(file)?;
+        write_creating_folder(file, &self.text()).map_err(as_error)
+    }
+}
+
+/// A profile ends in `.ron` as a scene does, so it may replace only another that was measured.
+pub(crate) fn check_profile_file(file: &Path) -> Result<(), Diagnostic> {
+    let is_empty = !file.metadata().is_ok_and(|it| it.len() > 0);
+    if is_empty || read_profile(file).is_ok_and(|it| it.measured_on.is_some()) {
+        return Ok(());
+    }
+    let cause = "it is not written over, as it is no measured profile; choose another name";
+    Err(Diagnostic::error(cause).in_file(file))
+}
+
+fn as_error(mut problem: Diagnostic) -> Diagnostic {
+    problem.severity = Severity::Error;
+    problem
+}
+
+fn parse(text: &str, default_name: &str) -> Result<Profile, Diagnostic> {
+    let file: Stored = config::parse(text)?;
     config::check_version(file.version, VERSION)?;
+    let (has_scores, has_size) =
+        ((file.cpu_score, file.gpu_score) != (0.0, 0.0), file.size != (0, 0));
     let limits = [
-        ("cpu_speed", file.cpu_speed, 0.01..=100.0),
-        ("gpu_speed", file.gpu_speed, 0.01..=100.0),
-        ("target_fps", if file.target_fps == 0.0 { 1.0 } else { file.target_fps }, 1.0..=1000.0),
+        ("cpu_speed", true, file.cpu_speed, 0.01..=100.0),
+        ("gpu_speed", true, file.gpu_speed, 0.01..=100.0),
+        ("cpu_score", has_scores, file.cpu_score, 0.01..=1e6),
+        ("gpu_score", has_scores, file.gpu_score, 0.01..=1e6),
+        ("the width in size", has_size, file.size.0 as f32, 1.0..=8192.0),
+        ("the height in size", has_size, file.size.1 as f32, 1.0..=8192.0),
+        ("target_fps", file.target_fps != 0.0, file.target_fps, 1.0..=1000.0),
     ];
-    if let Some((field, value, range)) = limits.iter().find(|(_, it, range)| !range.contains(it)) {
+    let wrong = limits.iter().find(|(_, counts, it, range)| *counts && !range.contains(it));
+    if let Some((field, _, value, range)) = wrong {
         let (least, most) = (range.start(), range.end());
         return Err(Diagnostic::warning(format!("{field} is {value}, not from {least} to {most}")));
     }
-    let mut profile = DeviceProfile::default();
-    profile.name =
-        Some(file.name.trim()).filter(|it| !it.is_empty()).unwrap_or(default_name).into();
-    (profile.cpu_speed, profile.gpu_speed) = (file.cpu_speed, file.gpu_speed);
-    profile.vram_mb = (file.vram_mb > 0).then_some(file.vram_mb);
-    profile.target_fps = (file.target_fps > 0.0).then_some(file.target_fps);
-    Ok(profile)
+    let mut device = DeviceProfile::default();
+    device.name = Some(file.name.trim()).filter(|it| !it.is_empty()).unwrap_or(default_name).into();
+    (device.cpu_speed, device.gpu_speed) = (file.cpu_speed, file.gpu_speed);
+    device.vram_mb = (file.vram_mb > 0).then_some(file.vram_mb);
+    device.target_fps = (file.target_fps > 0.0).then_some(file.target_fps);
+    device.size = has_size.then_some(file.size.into());
+    Ok(Profile {
+        device,
+        scores: has_scores.then_some(Scores { cpu: file.cpu_score, gpu: file.gpu_score }),
+        measured_on: Some(file.measured_on).filter(|it| has_scores && !it.is_empty()),
+    })
 }
 
 /// The profile in `file`, named after the file unless it has a name.
-pub(crate) fn read_profile(file: &Path) -> Result<DeviceProfile, Diagnostic> {
+pub(crate) fn read_profile(file: &Path) -> Result<Profile, Diagnostic> {
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     config::read(file).and_then(|text| parse(&text, &name)).map_err(|problem| problem.in_file(file))
 }
@@ -66,7 +193,7 @@ pub(crate) fn read_profile(file: &Path) -> Result<DeviceProfile, Diagnostic> {
 /// The built-in profiles, then those in `folder`, or why each of them is left out.
 pub(crate) fn profiles(
     folder: Option<&Path>,
-) -> impl Iterator<Item = Result<DeviceProfile, Diagnostic>> + use<> {
+) -> impl Iterator<Item = Result<Profile, Diagnostic>> + use<> {
     let entries = folder.and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
     files.retain(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")));
@@ -77,14 +204,7 @@ pub(crate) fn profiles(
 
 /// The profile in the file `wanted`, or else the one of that name among [`profiles`], where the
 /// user's own come first. Case, spaces and dashes do not count.
-pub(crate) fn find_profile(
-    wanted: &Path,
-    folder: Option<&Path>,
-) -> Result<DeviceProfile, Diagnostic> {
-    let as_error = |mut problem: Diagnostic| {
-        problem.severity = Severity::Error;
-        problem
-    };
+pub(crate) fn find_profile(wanted: &Path, folder: Option<&Path>) -> Result<Profile, Diagnostic> {
     if wanted.is_file() {
         return read_profile(wanted).map_err(as_error);
     }
@@ -93,8 +213,8 @@ pub(crate) fn find_profile(
     let (mut names, mut found) = (Vec::new(), None);
     for profile in profiles(folder) {
         match profile {
-            Ok(profile) if plain(&profile.name) == plain(&name) => found = Some(Ok(profile)),
-            Ok(profile) => names.push(profile.name),
+            Ok(profile) if plain(&profile.device.name) == plain(&name) => found = Some(Ok(profile)),
+            Ok(profile) => names.push(profile.device.name),
             Err(problem) => {
                 let stem = problem.file.as_deref().and_then(Path::file_stem).unwrap_or_default();
                 if plain(&stem.to_string_lossy()) == plain(&name) {
@@ -114,6 +234,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn scores_mean_the_same_device_on_any_machine_and_speeds_stay_relative() {
+        let text = r#"Profile(name: "A \"1\"", cpu_score: 200, gpu_score: 50, measured_on: "x", size: (800, 600))"#;
+        let (measured, relative) = (parse(text, "").unwrap(), parse(BUILTIN[0], "").unwrap());
+        assert_eq!(parse(&measured.text(), "").unwrap(), measured);
+        let speeds =
+            |profile: &Profile, own| profile.against(own).map(|it| (it.cpu_speed, it.gpu_speed));
+        for (own, wanted) in [((400.0, 500.0), (0.5, 0.1)), ((100.0, 5.0), (2.0, 10.0))] {
+            let own = Some(Scores { cpu: own.0, gpu: own.1 });
+            assert_eq!(
+                (speeds(&measured, own), speeds(&relative, own)),
+                (Some(wanted), Some((0.5, 0.5)))
+            );
+        }
+        assert_eq!((speeds(&measured, None), speeds(&relative, None)), (None, Some((0.5, 0.5))));
+        assert!(parse("(gpu_score: 5)", "").unwrap_err().message.contains("cpu_score is 0"));
+    }
+
+    #[test]
     fn a_bad_file_is_named_and_the_rest_are_offered() {
         let folder = tempfile::tempdir().unwrap();
         let files = [
@@ -127,7 +265,7 @@ mod tests {
         }
         let (good, bad): (Vec<_>, Vec<_>) = profiles(Some(folder.path())).partition(Result::is_ok);
         assert_eq!(good.len(), BUILTIN.len() + 1);
-        let own = good.last().unwrap().as_ref().unwrap();
+        let own = &good.last().unwrap().as_ref().unwrap().device;
         assert_eq!((&*own.name, own.cpu_speed, own.gpu_speed), ("my tablet", 1.0, 0.25));
         assert_eq!((own.vram_mb, own.target_fps), (Some(512), Some(30.0)));
         let bad: Vec<_> = bad.into_iter().map(|it| it.unwrap_err().to_string()).collect();

@@ -179,9 +179,18 @@ impl Recording {
         self.rounds_until(time_s).rev().find(set_it).or_else(|| self.round_at(time_s))
     }
 
-    /// The frames and rounds, shared, so that another thread can write them out.
-    pub(super) fn share(&self) -> Shared {
-        Shared { frames: self.frames.iter().cloned().collect(), rounds: self.rounds.clone() }
+    /// Whether no frame from `time_s` on has been dropped.
+    pub(super) fn has_frames_since(&self, time_s: f64) -> bool {
+        self.frames.front().is_none_or(|first| first.time_s <= time_s || first.frame == 0)
+    }
+
+    /// The frames within `times` and the rounds that they ran on, shared, so that another thread can
+    /// write them out.
+    pub(super) fn share(&self, times: Range<f64>) -> Shared {
+        let first = self.round_at(times.start).map_or(0, |round| round.serial);
+        let rounds = self.rounds.iter().filter(|it| it.serial >= first && it.time_s < times.end);
+        let frames = self.frames.iter().filter(|frame| times.contains(&frame.time_s));
+        Shared { frames: frames.cloned().collect(), rounds: rounds.cloned().collect() }
     }
 }
 
@@ -275,6 +284,10 @@ mod tests {
         let round = recording.round_at(1.0).unwrap();
         let under: Vec<_> = recording.frames_under(round).map(|frame| frame.frame).collect();
         assert_eq!(under, [10, 11, 12]);
-        assert!(matches!(recording.share().entries()[10], Entry::Round(_)));
+        assert!(matches!(recording.share(0.0..9.0).entries()[10], Entry::Round(_)));
+        let part = recording.share(1.05..1.15);
+        assert!(
+            matches!(part.entries()[..], [Entry::Round(_), Entry::Frame(only)] if only.frame == 11)
+        );
     }
 }

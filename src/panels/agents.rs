@@ -9,10 +9,12 @@ use crate::control_room::{DebugAction, Look};
 use crate::trace::figures::{digits, percent};
 use crate::widgets::{
     EditorContext, Icon, NumberField, Panel, agent_label, empty_note, figure, headings,
-    icon_button, meter, moment_banner,
+    icon_button, meter, moment_banner, pin_chooser,
 };
 
 const HISTORY: usize = 60;
+/// In a narrower panel, each agent takes two lines.
+const ONE_LINE: f32 = 530.0;
 
 pub(crate) struct Agents;
 
@@ -31,42 +33,27 @@ impl Panel for Agents {
             );
         };
         moment_banner(ui, cx);
-        let is_wide = ui.available_width() > 570.0;
+        let is_wide = ui.available_width() > ONE_LINE;
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            Grid::new("agents").spacing([8.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
-                headings(
-                    ui,
-                    [
-                        "Agent",
-                        "Strategy",
-                        if is_wide { "Use of contract" } else { "Use" },
-                        "Health",
-                        "",
-                    ]
-                    .into_iter()
-                    .chain(is_wide.then_some("Weight")),
-                );
-                for (agent, part) in cx.theme.in_order(&frame.agents) {
-                    agent_label(ui, cx.theme, agent);
-                    strategy(ui, cx, agent, part, is_wide);
-                    ui.horizontal(|ui| contract(ui, cx, (agent, part), frame, is_wide));
-                    ui.horizontal(|ui| health(ui, cx, (agent, part), frame, is_wide));
-                    if icon_button(
-                        ui,
-                        Icon::CircleQuestionMark,
-                        &format!("Why is {agent} at {}?", part.strategy),
-                    )
-                    .clicked()
-                    {
-                        cx.push(DebugAction::Look(Look::Why(agent, frame.time_s)));
-                        cx.push(Tab::NEGOTIATIONS);
-                    }
-                    if is_wide {
+            let agents = cx.theme.in_order(&frame.agents);
+            if is_wide {
+                Grid::new("agents").spacing([7.0, 3.0]).min_col_width(0.0).show(ui, |ui| {
+                    headings(ui, ["Agent", "Strategy", "Use of contract", "Health", "Weight", ""]);
+                    for (agent, part) in agents {
+                        agent_label(ui, cx.theme, agent);
+                        strategy(ui, cx, agent, part);
+                        ui.horizontal(|ui| contract(ui, cx, (agent, part), frame));
+                        ui.horizontal(|ui| health(ui, cx, (agent, part), frame));
                         weight(ui, cx, agent);
+                        why(ui, cx, (agent, part), frame);
+                        ui.end_row();
                     }
-                    ui.end_row();
+                });
+            } else {
+                for (agent, part) in agents {
+                    two_lines(ui, cx, (agent, part), frame);
                 }
-            });
+            }
             for (agent, message) in frame
                 .agents
                 .iter()
@@ -75,6 +62,43 @@ impl Panel for Agents {
                 ui.colored_label(cx.theme.status.error, format!("{agent}: {message}"));
             }
         });
+    }
+}
+
+fn two_lines(
+    ui: &mut Ui,
+    cx: &EditorContext<'_>,
+    (agent, part): (AgentId, &AgentFrame),
+    frame: &FrameRecord,
+) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.horizontal(|ui| {
+        let name = agent_label(ui, cx.theme, agent);
+        ui.add_space((48.0 - name.rect.width()).max(0.0));
+        strategy(ui, cx, agent, part);
+        weight(ui, cx, agent);
+        why(ui, cx, (agent, part), frame);
+    });
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 15.0;
+        ui.horizontal(|ui| {
+            contract(ui, cx, (agent, part), frame);
+            health(ui, cx, (agent, part), frame);
+        });
+    });
+    ui.add_space(4.0);
+}
+
+fn why(
+    ui: &mut Ui,
+    cx: &EditorContext<'_>,
+    (agent, part): (AgentId, &AgentFrame),
+    frame: &FrameRecord,
+) {
+    let question = format!("Why is {agent} at {}?", part.strategy);
+    if icon_button(ui, Icon::CircleQuestionMark, &question).clicked() {
+        cx.push(DebugAction::Look(Look::Why(agent, frame.time_s)));
+        cx.push(Tab::NEGOTIATIONS);
     }
 }
 
@@ -93,8 +117,7 @@ fn weight(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId) {
     }
 }
 
-fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFrame, is_wide: bool) {
-    let governor = cx.session.engine.governor();
+fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFrame) {
     let text = if part.pinned {
         format!("{} {}", Icon::Pin.unicode(), part.strategy)
     } else if let Some(scale) = part.scale.filter(|scale| *scale < 1.0) {
@@ -103,26 +126,8 @@ fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFra
         part.strategy.to_string()
     };
     // It has room for the longest name with a scale, so that the columns stay still.
-    let list = ComboBox::from_id_salt(agent).width(112.0).selected_text(text).show_ui(ui, |ui| {
-        let (pin, offered): (_, Vec<_>) =
-            (governor.controls().rule(agent).pin, governor.strategies(agent).collect());
-        cx.menu_choice(ui, "Negotiate", pin.is_none(), DebugAction::Pin(agent, None));
-        for it in offered.into_iter().rev() {
-            cx.menu_choice(
-                ui,
-                &format!("Pin {it}"),
-                pin == Some(it),
-                DebugAction::Pin(agent, Some(it)),
-            );
-        }
-        if !is_wide {
-            ui.separator();
-            ui.horizontal(|ui| {
-                ui.label("Weight");
-                weight(ui, cx, agent);
-            });
-        }
-    });
+    let list = ComboBox::from_id_salt(agent).width(112.0).selected_text(text);
+    let list = list.show_ui(ui, |ui| pin_chooser(ui, cx, agent));
     list.response.accessible_name(format!("{agent} runs at {}", part.strategy));
 }
 
@@ -132,7 +137,6 @@ fn contract(
     cx: &EditorContext<'_>,
     (agent, part): (AgentId, &AgentFrame),
     frame: &FrameRecord,
-    is_wide: bool,
 ) {
     let limits = part.contract.unwrap_or_default();
     let pairs =
@@ -154,15 +158,13 @@ fn contract(
     } else {
         ""
     };
-    meter(ui, 38.0, share(&worst), color).on_hover_text(format!(
+    meter(ui, 28.0, share(&worst), color).on_hover_text(format!(
         "{}, of which {} ms cannot be traded\n{}{note}",
         describe(pairs[0]),
         digits(part.essential_ms),
         describe(pairs[1])
     ));
-    if is_wide {
-        figure(ui, format!("{:<23}", describe(worst)));
-    }
+    figure(ui, format!("{:<21}", describe(worst)));
 }
 
 fn health(
@@ -170,7 +172,6 @@ fn health(
     cx: &EditorContext<'_>,
     (agent, part): (AgentId, &AgentFrame),
     frame: &FrameRecord,
-    is_wide: bool,
 ) {
     let status = &cx.theme.status;
     let color = if part.health > 0.8 {
@@ -188,19 +189,18 @@ fn health(
         })
         .monospace()
         .color(color),
-    );
-    if is_wide {
-        let (rect, _) = ui.allocate_exact_size(vec2(40.0, 14.0), Sense::hover());
-        let past = cx
-            .room
-            .recording()
-            .frames_back_from(frame.time_s)
-            .take(HISTORY)
-            .step_by(3)
-            .filter_map(|it| it.agents.get(agent));
-        let points = past.enumerate().map(|(age, it)| {
-            rect.lerp_inside([1.0 - 3.0 * age as f32 / HISTORY as f32, 1.0 - it.health])
-        });
-        ui.painter().line(points.collect(), (1.0, color));
-    }
+    )
+    .on_hover_text("Health: how well it has kept its contract lately");
+    let (rect, _) = ui.allocate_exact_size(vec2(24.0, 14.0), Sense::hover());
+    let past = cx
+        .room
+        .recording()
+        .frames_back_from(frame.time_s)
+        .take(HISTORY)
+        .step_by(3)
+        .filter_map(|it| it.agents.get(agent));
+    let points = past.enumerate().map(|(age, it)| {
+        rect.lerp_inside([1.0 - 3.0 * age as f32 / HISTORY as f32, 1.0 - it.health])
+    });
+    ui.painter().line(points.collect(), (1.0, color));
 }

@@ -6,7 +6,8 @@ use khora_engine::core::{BatteryState, ExecutionPhase, ThermalState};
 
 use crate::actions::requests;
 use crate::control_room::DebugAction;
-use crate::widgets::{EditorContext, Icon, device_chooser, target_chooser};
+use crate::trace::figures::clock;
+use crate::widgets::{EditorContext, Icon, device_chooser, section_title, target_chooser};
 
 /// One choice for lifting the setting, then one for each value.
 fn choices<T: Copy + PartialEq>(
@@ -100,5 +101,14 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
         None => cx.menu_item(ui, requests::record()),
     };
     cx.menu_item(ui, requests::open_trace());
+    if let Some(times) = cx.room.recorded_times() {
+        section_title(
+            ui,
+            &format!("What was recorded, {} to {}", clock(times.start), clock(times.end)),
+        );
+    }
     cx.menu_items(ui, requests::trace_exports().map(|(.., request)| request.into()));
+    if cx.room.recorded_times().is_some() {
+        cx.menu_entry(ui, None, "Cover the Whole History Instead", DebugAction::ForgetRecorded);
+    }
 }

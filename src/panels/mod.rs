@@ -2,15 +2,19 @@
 
 mod agents;
 mod assets;
+mod compare;
 mod console;
+mod costs;
 pub(crate) mod debug_menu;
 pub(crate) mod hierarchy;
 mod history;
 mod inspector;
 mod lanes;
+pub(crate) mod measure_menu;
 mod negotiations;
 mod quality;
 pub(crate) mod status_bar;
+mod survey;
 mod timeline;
 mod world;
 
@@ -24,6 +28,9 @@ pub(crate) fn built_in() -> Vec<Box<dyn Panel>> {
         Box::new(history::History),
         Box::new(assets::Assets::default()),
         Box::new(timeline::Timeline::default()),
+        Box::new(survey::SurveyPanel::default()),
+        Box::new(costs::CostsPanel::default()),
+        Box::new(compare::ComparePanel),
         Box::new(negotiations::Negotiations::default()),
         Box::new(quality::Quality::default()),
         Box::new(agents::Agents),

@@ -7,7 +7,7 @@ use khora_engine::core::ThermalState;
 use crate::actions::Tab;
 use crate::control_room::{DebugAction, imposed};
 use crate::trace::figures::{UNKNOWN, digits, percent};
-use crate::widgets::{EditorContext, Icon, badge, icon_text, target_chooser};
+use crate::widgets::{EditorContext, Icon, badge, icon_text, progress, target_chooser};
 
 pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
     let (engine, governor) = (&cx.session.engine, cx.session.engine.governor());
@@ -38,16 +38,8 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
             cx.push(DebugAction::ToggleLive);
         }
         states(ui, cx, &outlook);
-        if outlook.emergency || !outlook.fits {
-            let alarm = badge(
-                ui,
-                if outlook.emergency { "Emergency Stop" } else { "Nothing fits" },
-                cx.theme.status.error,
-            );
-            if alarm.interact(egui::Sense::CLICK).on_hover_text("Click to see why").clicked() {
-                cx.push(Tab::NEGOTIATIONS);
-            }
-        }
+        alarm(ui, cx, &outlook);
+        progress(ui, cx);
         for it in imposed(controls) {
             let text = RichText::new(format!("{} {}", it.label, Icon::X.unicode()))
                 .size(12.0)
@@ -87,6 +79,28 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
             }
         });
     });
+}
+
+fn alarm(ui: &mut Ui, cx: &EditorContext<'_>, outlook: &Outlook) {
+    let status = &cx.theme.status;
+    let (label, color, meaning) = match outlook {
+        Outlook { emergency: true, .. } => {
+            ("Emergency Stop", status.error, "Every agent is held down.")
+        }
+        Outlook { fits: true, .. } => return,
+        _ if cx.room.is_missing_frames() => {
+            ("Nothing fits", status.error, "Every plan misses frames.")
+        }
+        _ => (
+            "At the limit",
+            status.warning,
+            "Frames are on time, but no plan keeps within the budget and its margin.",
+        ),
+    };
+    let alarm = badge(ui, label, color).interact(egui::Sense::CLICK);
+    if alarm.on_hover_text(format!("{meaning} Click to see why.")).clicked() {
+        cx.push(Tab::NEGOTIATIONS);
+    }
 }
 
 fn frame_time(ui: &mut Ui, cx: &EditorContext<'_>) {

@@ -18,7 +18,7 @@ use khora_engine::sdk::{Engine, PlayState};
 pub(crate) use addition::Addition;
 pub(crate) use edit::{CustomEdit, EditAction, FieldAddress};
 pub(crate) use files::FileAction;
-pub(crate) use output::{export_glb, save_picture};
+pub(crate) use output::{check_output_name, export_glb, save_picture, write_output};
 pub(crate) use preferences::{
     Folders, Preferences, SnapSteps, read_settings, read_state, write_creating_folder,
 };

@@ -1,4 +1,4 @@
-//! Pictures and models, for the editor and the command line alike.
+//! Pictures, models and reports, for the editor and the command line alike.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -12,11 +12,16 @@ fn not_written(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("it could not be written: {cause}")).in_file(path)
 }
 
-/// Neither a picture nor a model may take the place of somebody's scene.
-fn write(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+/// No picture, model or report may take the place of somebody's scene.
+pub(crate) fn check_output_name(path: &Path) -> Result<(), Diagnostic> {
     if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")) {
         return Err(not_written(path, "that is a scene's name"));
     }
+    Ok(())
+}
+
+pub(crate) fn write_output(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    check_output_name(path)?;
     write_atomically(path, bytes).map_err(|cause| not_written(path, cause))
 }
 
@@ -31,7 +36,7 @@ pub(crate) fn save_picture(engine: &mut Engine, path: &Path) -> Result<(), Diagn
     picture
         .write_to(&mut png, image::ImageFormat::Png)
         .map_err(|cause| not_written(path, cause))?;
-    write(path, png.get_ref())
+    write_output(path, png.get_ref())
 }
 
 /// Returns what glTF could not carry.
@@ -40,5 +45,5 @@ pub(crate) fn export_glb(engine: &mut Engine, path: &Path) -> Result<Vec<Diagnos
     engine.wait_for_assets();
     let exported =
         khora_engine::export::glb(engine.document(), engine.world(), engine.projection())?;
-    write(path, &exported.bytes).map(|()| exported.notes)
+    write_output(path, &exported.bytes).map(|()| exported.notes)
 }

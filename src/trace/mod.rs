@@ -3,12 +3,14 @@
 mod chrome;
 mod csv;
 pub(crate) mod figures;
+mod origin;
 mod previous;
 mod read;
 mod save;
 mod summary;
 mod write;
 
+pub(crate) use origin::Origin;
 pub(crate) use read::read;
 pub(crate) use save::{Entry, Format, check_apart, check_name, save};
 pub(crate) use summary::{Spread, Summary};

@@ -10,7 +10,7 @@ use khora_engine::control::{FrameRecord, Record};
 use khora_engine::core::{Diagnostic, Position};
 use serde::Deserialize;
 
-use super::VERSION;
+use super::{Origin, VERSION};
 
 const MAX_LINE_BYTES: u64 = 4 << 20;
 /// Thirty years: past this, a double no longer tells one frame's time from the next's.
@@ -26,11 +26,18 @@ struct Tag<'a> {
     version: Option<u64>,
 }
 
-/// Hands each record of the trace at `path` to `take`, and returns the warnings.
-pub(crate) fn read(path: &Path, take: impl FnMut(Record)) -> Result<Vec<Diagnostic>, Diagnostic> {
+/// What a trace has besides its records.
+pub(crate) struct Rest {
+    pub origin: Origin,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Hands each record of the trace at `path` to `take`.
+pub(crate) fn read(path: &Path, take: impl FnMut(Record)) -> Result<Rest, Diagnostic> {
     let text = File::open(path).map(as_utf8).map_err(unreadable);
-    let warnings = text.and_then(|text| read_lines(text, take)).map_err(|e| e.in_file(path))?;
-    Ok(warnings.into_iter().map(|warning| warning.in_file(path)).collect())
+    let Rest { origin, warnings } =
+        text.and_then(|text| read_lines(text, take)).map_err(|e| e.in_file(path))?;
+    Ok(Rest { origin, warnings: warnings.into_iter().map(|it| it.in_file(path)).collect() })
 }
 
 fn unreadable(cause: io::Error) -> Diagnostic {
@@ -42,10 +49,7 @@ fn as_utf8(file: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file))
 }
 
-fn read_lines(
-    mut text: impl BufRead,
-    mut take: impl FnMut(Record),
-) -> Result<Vec<Diagnostic>, Diagnostic> {
+fn read_lines(mut text: impl BufRead, mut take: impl FnMut(Record)) -> Result<Rest, Diagnostic> {
     let mut state = Reading::default();
     let mut line = Vec::new();
     for number in 1..=u32::MAX {
@@ -73,7 +77,11 @@ fn read_lines(
             },
         }
     }
-    if state.has_header { Ok(state.warnings) } else { Err(Diagnostic::error(NOT_A_TRACE)) }
+    if state.has_header {
+        Ok(Rest { origin: state.origin, warnings: state.warnings })
+    } else {
+        Err(Diagnostic::error(NOT_A_TRACE))
+    }
 }
 
 /// Whether only blank space is left. It consumes what it looks at.
@@ -89,6 +97,7 @@ enum Damage {
 #[derive(Default)]
 struct Reading {
     has_header: bool,
+    origin: Origin,
     has_skipped: bool,
     last_time_s: Option<f64>,
     warnings: Vec<Diagnostic>,
@@ -105,6 +114,8 @@ impl Reading {
             ))),
             Some(_) => {
                 self.has_header = true;
+                // Another program may have given these names to something else.
+                self.origin = serde_json::from_slice(line).unwrap_or_default();
                 Ok(())
             }
         }
@@ -178,7 +189,7 @@ mod tests {
     fn parse(bytes: impl Into<Vec<u8>>) -> Result<(Vec<Record>, Vec<Diagnostic>), Diagnostic> {
         let mut records = Vec::new();
         let text = as_utf8(io::Cursor::new(bytes.into()));
-        read_lines(text, |record| records.push(record)).map(|warnings| (records, warnings))
+        read_lines(text, |record| records.push(record)).map(|rest| (records, rest.warnings))
     }
 
     #[test]

@@ -9,7 +9,7 @@ use khora_engine::infra::files::{is_same_file, write_atomically};
 use khora_engine::reflect::AssetKind;
 use serde::Serialize;
 
-use super::{VERSION, chrome, csv};
+use super::{Origin, VERSION, chrome, csv};
 
 /// A borrowed [`Record`], which is written as the same line.
 #[derive(Clone, Copy, Serialize)]
@@ -38,13 +38,17 @@ pub(crate) enum Format {
     Csv,
 }
 
-pub(crate) fn save(entries: &[Entry<'_>], format: Format, path: &Path) -> Result<(), Diagnostic> {
+pub(crate) fn save(
+    (origin, entries): (&Origin, &[Entry<'_>]),
+    format: Format,
+    path: &Path,
+) -> Result<(), Diagnostic> {
     check_name(path)?;
     let write = || {
         let mut bytes = Vec::new();
         match format {
             Format::Trace => {
-                write_header(&mut bytes)?;
+                write_header(&mut bytes, origin)?;
                 entries.iter().try_for_each(|entry| write_line(&mut bytes, entry))?;
             }
             Format::Chrome => chrome::write(entries, &mut bytes)?,
@@ -73,9 +77,15 @@ pub(crate) fn check_name(path: &Path) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub(super) fn write_header(out: &mut impl Write) -> io::Result<()> {
-    let khora = env!("CARGO_PKG_VERSION");
-    write_line(out, &serde_json::json!({"type": "header", "version": VERSION, "khora": khora}))
+pub(super) fn write_header(out: &mut impl Write, origin: &Origin) -> io::Result<()> {
+    #[derive(Serialize)]
+    #[serde(tag = "type", rename = "header")]
+    struct Header<'a> {
+        version: u64,
+        #[serde(flatten)]
+        origin: &'a Origin,
+    }
+    write_line(out, &Header { version: VERSION, origin })
 }
 
 /// Writes the line in one piece, so that somebody following the file never sees half of it.

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use khora_engine::control::Record;
 use khora_engine::core::Diagnostic;
 
+use super::Origin;
 use super::previous::ReplacedTrace;
 use super::save::{cannot_write, check_name, write_header, write_line};
 
@@ -22,6 +23,8 @@ type Worker = (SyncSender<Record>, JoinHandle<io::Result<()>>);
 /// An open trace file. Dropping it writes what is left.
 pub(crate) struct TraceWriter {
     path: PathBuf,
+    /// The file, until it has its header.
+    unbegun: Option<File>,
     worker: Option<Worker>,
     previous: Option<ReplacedTrace>,
     header_bytes: u64,
@@ -32,21 +35,26 @@ impl TraceWriter {
         check_name(path)?;
         let previous =
             ReplacedTrace::set_aside(path).map_err(|error| cannot_write(path, &error))?;
-        let mut writer = Self { path: path.to_owned(), worker: None, previous, header_bytes: 0 };
-        match writer.start() {
-            Ok(()) => Ok(writer),
-            Err(error) => Err(writer.give_up(error)),
-        }
+        let file = match &previous {
+            Some(previous) => previous.create_successor(),
+            None => File::create(path),
+        };
+        let path = path.to_owned();
+        let mut writer = Self { path, unbegun: None, worker: None, previous, header_bytes: 0 };
+        writer.unbegun = Some(file.map_err(|error| writer.give_up(error))?);
+        Ok(writer)
     }
 
-    fn start(&mut self) -> io::Result<()> {
+    /// Writes the header, unless that is done. It waits until now for a picture's size to be known.
+    pub(crate) fn begin(&mut self, origin: impl FnOnce() -> Origin) -> Result<(), Diagnostic> {
+        let Some(file) = self.unbegun.take() else { return Ok(()) };
+        self.start(file, &origin()).map_err(|error| self.give_up(error))
+    }
+
+    fn start(&mut self, mut file: File, origin: &Origin) -> io::Result<()> {
         let mut header = Vec::new();
-        write_header(&mut header)?;
+        write_header(&mut header, origin)?;
         self.header_bytes = header.len() as u64;
-        let mut file = match &self.previous {
-            Some(previous) => previous.create_successor()?,
-            None => File::create(&self.path)?,
-        };
         file.write_all(&header)?;
         let (sender, records) = mpsc::sync_channel(QUEUE_LENGTH);
         let is_replacing = self.previous.is_some();
@@ -72,6 +80,7 @@ impl TraceWriter {
 
     /// Queues a record. A failure of an earlier write is reported here, once.
     pub(crate) fn write(&mut self, record: &Record) -> Result<(), Diagnostic> {
+        self.begin(Origin::default)?;
         match &self.worker {
             Some((sender, _)) if sender.send(record.clone()).is_err() => self.finish(),
             _ => Ok(()),
@@ -80,6 +89,7 @@ impl TraceWriter {
 
     /// Waits until every record is in the file.
     pub(crate) fn finish(&mut self) -> Result<(), Diagnostic> {
+        self.begin(Origin::default)?;
         let Some((sender, thread)) = self.worker.take() else { return Ok(()) };
         drop(sender);
         let written = thread.join().unwrap_or_else(|_| Err(io::Error::other("its thread died")));

@@ -1,6 +1,6 @@
 //! What the viewport does when asked.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec3};
 use khora_engine::assets::Bounds;
 use khora_engine::components::GlobalTransform;
 use khora_engine::core::Diagnostic;
@@ -11,8 +11,11 @@ use khora_engine::scene::EntityId;
 
 use super::selected::bounds_of;
 use super::{OrbitCamera, Viewport, pick};
-use crate::actions::{ViewAction, ViewOption};
+use crate::actions::{CameraMove, ViewAction, ViewOption};
 use crate::session::{EditAction, Session};
+
+/// How far ahead the camera turns about, once it has been put somewhere.
+const USUAL_PIVOT: f32 = 5.0;
 
 impl Viewport {
     pub fn apply(&mut self, action: ViewAction, session: &mut Session) {
@@ -25,6 +28,11 @@ impl Viewport {
                 if !self.options.remove(&option) {
                     self.options.insert(option);
                 }
+                match option {
+                    ViewOption::Wipe => self.options.remove(&ViewOption::Difference),
+                    ViewOption::Difference => self.options.remove(&ViewOption::Wipe),
+                    _ => false,
+                };
             }
             ViewAction::ViewFrom(side) => self.free_camera().view_from(side),
             ViewAction::ToggleOrthographic => self.free_camera().toggle_orthographic(),
@@ -68,6 +76,34 @@ impl Viewport {
         if matches!(action, ViewAction::AlignCamera | ViewAction::DropToFloor | ViewAction::Settle)
         {
             session.end_gesture();
+        }
+    }
+
+    pub fn move_camera(&mut self, to: CameraMove, session: &mut Session) {
+        session.engine.sync();
+        self.selected.follow(session);
+        let (bounds, eye) = match to {
+            CameraMove::To(position, rotation) => {
+                let pose = Affine3A::from_rotation_translation(rotation, position);
+                *self.free_camera() = OrbitCamera::at(pose, USUAL_PIVOT);
+                return;
+            }
+            CameraMove::Show { bounds, .. } if bounds.is_empty() => return,
+            CameraMove::Show { bounds, seen_from } => (bounds, seen_from),
+        };
+        // A little from above, since the floor tells where a thing is.
+        let away = ((eye - bounds.center()).with_y(0.0).normalize_or(Vec3::Z) + Vec3::Y * 0.35)
+            .normalize();
+        let turn = Quat::from_euler(EulerRot::YXZ, away.x.atan2(away.z), -away.y.asin(), 0.0);
+        *self.free_camera() = OrbitCamera::at(Affine3A::from_quat(turn), 1.0);
+        self.frame(bounds);
+        let ray = Ray { origin: bounds.center(), direction: away };
+        let own = bounds.size().min_element() / 2.0 + 0.5;
+        let mut hits = pick::hits(session, ray).into_iter();
+        let wall = hits.find(|(distance, it)| *distance > own && !self.selected.is_outlined(*it));
+        if let Some((distance, _)) = wall.filter(|(distance, _)| *distance < self.camera.distance())
+        {
+            self.camera.zoom(0.9 * distance / self.camera.distance(), bounds.center());
         }
     }
 

@@ -4,6 +4,8 @@ mod camera;
 mod commands;
 mod compass;
 mod composite;
+mod difference;
+mod findings;
 mod game_input;
 mod gizmo;
 mod landing;
@@ -14,6 +16,7 @@ mod screen;
 mod selected;
 mod toolbar;
 pub(crate) mod tools;
+mod wipe;
 
 use egui::{Pos2, Rect, Response, Sense, Ui};
 use glam::{Affine3A, UVec2, Vec3};
@@ -37,9 +40,14 @@ use navigate::{Gesture, Navigator, Pointer};
 use screen::Screen;
 use selected::Selected;
 use tools::{ToolContext, Toolbox};
+use wipe::{Showing, Wipe};
+
+/// In pixels, of a picture that every adapter can hold.
+const LONGEST_SIDE: f32 = 8192.0;
 
 pub(crate) struct Viewport {
     composite: Composite,
+    wipe: Wipe,
     camera: OrbitCamera,
     navigator: Navigator,
     selected: Selected,
@@ -63,6 +71,7 @@ impl Viewport {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, toolbox: Toolbox) -> Self {
         Self {
             composite: Composite::new(gpu, format),
+            wipe: Wipe::new(gpu, format),
             camera: OrbitCamera::default(),
             navigator: Navigator::default(),
             selected: Selected::default(),
@@ -80,8 +89,26 @@ impl Viewport {
         }
     }
 
-    fn is_on(&self, option: ViewOption) -> bool {
+    pub fn is_on(&self, option: ViewOption) -> bool {
         self.options.contains(&option)
+    }
+
+    /// How top quality is shown beside the plan, if it is.
+    fn beside_best(&self) -> Option<Showing> {
+        let ways =
+            [(ViewOption::Wipe, Showing::Wipe), (ViewOption::Difference, Showing::Difference)];
+        ways.into_iter().find(|(option, _)| self.is_on(*option)).map(|(_, showing)| showing)
+    }
+
+    /// Whether the plan's own picture must stay, where a still one at top quality would take its place.
+    pub fn shows_the_plan(&self) -> bool {
+        self.is_shown && self.beside_best().is_some()
+    }
+
+    /// Draws the picture at top quality, if that is shown.
+    pub fn draw_best(&mut self, engine: &mut Engine) {
+        let is_wanted = self.shows_the_plan();
+        self.wipe.draw(engine, self.screen.as_ref().filter(|_| is_wanted).map(|it| &it.view));
     }
 
     pub fn begin_pass(&mut self) {
@@ -162,10 +189,14 @@ impl Viewport {
         if size.min_element() == 0 {
             return;
         }
+        let (size, enlargement) = as_on_device(size, &session.engine);
         self.is_shown = true;
         self.follow_session(session, rect);
         self.selected.follow(session);
         self.composite.queue(ui.painter(), rect);
+        if let Some(showing) = self.beside_best() {
+            self.wipe.queue(ui, cx, rect, showing);
+        }
 
         let through = Self::played_camera(session)
             .or_else(|| Self::scene_camera(session))
@@ -183,7 +214,7 @@ impl Viewport {
         if !is_game {
             screen = self.navigate(ui, &response, session, screen, through.is_some());
         }
-        self.add_overlays(&mut screen.view, cx, pixels_per_point, is_game);
+        self.add_overlays(&mut screen.view, cx, pixels_per_point * enlargement, is_game);
 
         let painter = ui.painter_at(rect);
         let markers = if !is_game && self.is_on(ViewOption::Icons) {
@@ -216,6 +247,14 @@ impl Viewport {
             }
         }
         self.captions(&painter, cx, is_game, markers.len());
+        findings::legend(ui, cx, rect, &screen.view);
+        if let Some(showing) = self.beside_best() {
+            if showing == Showing::Wipe {
+                self.wipe.grip(ui, cx, rect);
+            }
+            findings::wipe_labels(ui, cx, rect, showing);
+        }
+        findings::trace_notice(ui, cx, rect);
         self.screen = Some(screen);
     }
 
@@ -278,6 +317,9 @@ impl Viewport {
             view.outlined.sort_unstable();
             view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
         }
+        if !is_game || view.mode.is_heat() {
+            findings::add_to(view, cx);
+        }
         if let Some(grid) = &mut view.grid {
             (grid.normal, grid.axis_colors) =
                 (self.camera.grid_normal(), [0, 1, 2].map(|axis| cx.theme.axis(axis).to_array()));
@@ -297,4 +339,14 @@ impl Viewport {
         let step = self.is_on(ViewOption::Snap).then_some(session.preferences.state.snap.metres);
         landing::landing(session, (screen, &self.camera), at, step, |_| true)
     }
+}
+
+/// The view's size with as many pixels as a previewed device draws, so that its times are that
+/// device's, and by how much that enlarges it.
+fn as_on_device(size: UVec2, engine: &Engine) -> (UVec2, f32) {
+    let device = engine.governor().controls().forced.device.as_ref();
+    let Some(own) = device.and_then(|it| it.size).map(UVec2::from) else { return (size, 1.0) };
+    let factor = (own.as_vec2().element_product() / size.as_vec2().element_product()).sqrt();
+    let factor = factor.min(LONGEST_SIDE / size.max_element() as f32);
+    ((size.as_vec2() * factor).round().as_uvec2().max(UVec2::ONE), factor)
 }

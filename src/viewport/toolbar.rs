@@ -32,11 +32,9 @@ impl Viewport {
                 self.toolbox.in_hand().options(ui, cx);
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let through = self.is_on(ViewOption::ThroughCamera);
-                    let title = format!(
-                        "{} · {:?}",
-                        if through { "Camera" } else { self.camera.label() },
-                        self.mode
-                    );
+                    let camera = if through { "Camera" } else { self.camera.label() };
+                    let mode = VIEW_MODES.iter().find(|(mode, _)| *mode == self.mode);
+                    let title = format!("{camera} · {}", mode.map_or("", |(_, label)| label));
                     let title = if ui.available_width() < TITLE_ROOM { "" } else { &title };
                     ui.menu_button(icon_text(Icon::Eye, title).trim_end(), |ui| self.menu(ui, cx))
                         .response
@@ -69,6 +67,9 @@ impl Viewport {
         for option in [ViewOption::Grid, ViewOption::Icons, ViewOption::Colliders] {
             toggle(ui, option);
         }
+        ui.separator();
+        toggle(ui, ViewOption::Wipe);
+        toggle(ui, ViewOption::Difference);
     }
 
     pub(super) fn captions(
@@ -104,6 +105,7 @@ impl Viewport {
             );
         }
         let hint = match self.navigator.gesture() {
+            _ if self.beside_best().is_some() => return,
             _ if is_game => {
                 "WASD walks · drag or Q and E to look · Space jumps · F5 stops".to_owned()
             }

@@ -58,25 +58,37 @@ pub(crate) fn moment_banner(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     });
 }
 
-/// A menu's entries for previewing a weaker machine.
+/// A menu's entries for previewing another machine.
 pub(crate) fn device_chooser(ui: &mut Ui, cx: &super::EditorContext<'_>) {
     use crate::control_room::DebugAction::PreviewDevice;
     let current = &cx.session.engine.governor().controls().forced.device;
     cx.menu_choice(ui, "This Machine", current.is_none(), PreviewDevice(None));
-    for profile in cx.room.profiles() {
-        let entry = cx.menu_choice(
-            ui,
-            &profile.name,
-            current.as_ref() == Some(profile),
-            PreviewDevice(Some(profile.clone())),
-        );
-        entry.on_hover_text(format!(
-            "An estimate: a CPU {}× and a GPU {}× as fast as this machine's.",
-            profile.cpu_speed, profile.gpu_speed
-        ));
+    for (title, is_measured) in [("Measured", true), ("Guesses", false)] {
+        let all = cx.room.profiles().iter().filter(|it| it.measured_on.is_some() == is_measured);
+        for (place, profile) in all.enumerate() {
+            if place == 0 {
+                super::section_title(ui, title);
+            }
+            let name = &profile.device.name;
+            let is_chosen = current.as_ref().is_some_and(|it| it.name == *name);
+            let entry = cx.menu_choice(ui, name, is_chosen, PreviewDevice(Some(profile.clone())));
+            entry.on_hover_text(profile.provenance());
+        }
     }
     ui.separator();
     cx.menu_item(ui, crate::actions::requests::open_profile());
+}
+
+/// A menu's entries for pinning an agent, its best strategy first.
+pub(crate) fn pin_chooser(ui: &mut Ui, cx: &super::EditorContext<'_>, agent: AgentId) {
+    use crate::control_room::DebugAction::Pin;
+    let governor = cx.session.engine.governor();
+    let (pin, offered) =
+        (governor.controls().rule(agent).pin, Vec::from_iter(governor.strategies(agent)));
+    cx.menu_choice(ui, "Negotiate", pin.is_none(), Pin(agent, None));
+    for it in offered.into_iter().rev() {
+        cx.menu_choice(ui, &format!("Pin {it}"), pin == Some(it), Pin(agent, Some(it)));
+    }
 }
 
 /// A menu's entries for the frame rate to aim for.

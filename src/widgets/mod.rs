@@ -6,6 +6,7 @@ mod context;
 mod dialog;
 mod entity;
 mod figures;
+mod measuring;
 mod number;
 mod panel;
 mod text;
@@ -17,9 +18,11 @@ pub use context::EditorContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
 pub(crate) use entity::{add_menu, context_menu, entity_icon, selection_menu};
 pub(crate) use figures::{
-    agent_label, device_chooser, figure, headings, meter, moment_banner, target_chooser,
+    agent_label, device_chooser, figure, headings, meter, moment_banner, pin_chooser,
+    target_chooser,
 };
 pub use lucide_icons::Icon;
+pub(crate) use measuring::{heat_strip, measure_button, progress, rgb, row_button, stale_note};
 pub(crate) use number::{NumberField, Quantity};
 pub use panel::{Panel, Place};
 pub(crate) use text::{

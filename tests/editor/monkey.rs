@@ -7,7 +7,7 @@ use crate::driver::*;
 const ACTIONS: usize = 10_000;
 const ACTIONS_A_FRAME: usize = 4;
 /// These would leave the scene, write files, or only slow the test down.
-const SPARED: [&str; 10] = [
+const SPARED: [&str; 11] = [
     "window.palette",
     "file.",
     "sample.",
@@ -16,6 +16,7 @@ const SPARED: [&str; 10] = [
     "prefab.open",
     "add.file",
     "debug.",
+    "measure.",
     "window.customize",
     "window.larger",
 ];

@@ -33,7 +33,11 @@ pub(super) enum Kind {
 const SIGNS: [(Kind, &str, &[&str]); 5] = [
     (Kind::Theme, "Theme", &["is_dark", "surface"]),
     (Kind::Settings, "Settings", &["shortcuts"]),
-    (Kind::Profile, "Profile", &["cpu_speed", "gpu_speed", "vram_mb", "target_fps"]),
+    (
+        Kind::Profile,
+        "Profile",
+        &["cpu_speed", "gpu_speed", "vram_mb", "target_fps", "cpu_score", "gpu_score"],
+    ),
     (Kind::State, "State", &["theme", "ui_scale", "recent"]),
     (Kind::Layout, "Layout", &["workspace"]),
 ];
@@ -101,7 +105,7 @@ impl Kind {
             Self::Journal => {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());
             }
-            Self::Trace => trace::read(file, drop),
+            Self::Trace => trace::read(file, drop).map(|read| read.warnings),
             Self::Sound | Self::Panorama | Self::PluginAsset => check_file(file),
         };
         // The editor only warns of a file that it can do without.

@@ -7,11 +7,11 @@ use khora_engine::scene::EntityId;
 use rustc_hash::FxHashSet;
 
 use super::{Claim, Tool, ToolContext};
-use crate::actions::Action;
+use crate::actions::{Action, CameraMove};
 use crate::session::{SelectMode, Session};
 use crate::viewport::Screen;
 use crate::viewport::markers::{MARKER_RADIUS, Marker};
-use crate::viewport::pick::hits;
+use crate::viewport::pick::{hits, surface};
 use crate::widgets::Icon;
 
 /// A click within this many points of the last one goes on to what lies behind.
@@ -77,6 +77,11 @@ impl Tool for SelectTool {
     }
 
     fn commit(&mut self, on: &ToolContext<'_>) -> Claim {
+        if let Some(place) = surveyed_place(on).filter(|_| self.area.is_none()) {
+            on.editor.push(place);
+            self.cancel();
+            return Claim::Taken;
+        }
         let ids = match self.area {
             Some(area) => inside(on.editor.session, on.screen, area, on.markers),
             None => self.clicked(on).into_iter().collect(),
@@ -96,6 +101,18 @@ impl Tool for SelectTool {
             on.painter.rect(area, 0, color.gamma_multiply(0.15), (1.0, color), StrokeKind::Inside);
         }
     }
+}
+
+/// The worst way to face from the painted floor under the pointer.
+fn surveyed_place(on: &ToolContext<'_>) -> Option<CameraMove> {
+    let is_on_marker = on.markers.iter().any(|it| it.at.distance(on.pointer) <= MARKER_RADIUS);
+    if on.screen.view.patches.is_empty() || is_on_marker || on.modifiers.any() {
+        return None;
+    }
+    let survey = &on.editor.room.surveyor.survey.as_ref()?.found;
+    let point = surface(on.editor.session, on.screen.ray(on.pointer), |_| true)?;
+    let place = *survey.worst_at_spots().get(survey.floor.as_ref()?.spot_at(point)?)?;
+    Some(CameraMove::to(&survey.places[place].place.view))
 }
 
 fn mode(on: &ToolContext<'_>) -> SelectMode {
