@@ -40,6 +40,9 @@ impl Field<'_> {
                     .show(ui)
                     .map(Value::Int)
             }
+            (FieldKind::Text, _) if let Some(names) = self.names_on_offer() => {
+                self.choose_name(ui, &names, width)
+            }
             (FieldKind::Text, _) => text_field(
                 ui,
                 &name,

@@ -1,5 +1,6 @@
 //! The selection's components. Widgets follow each field's kind, never a component's type.
 
+mod budget;
 mod editors;
 mod field;
 mod list;
