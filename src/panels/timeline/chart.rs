@@ -4,16 +4,20 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::{FontId, Grid, Mesh, Rect, Response, Ui, pos2};
-use egui_plot::{AxisHints, HLine, LineStyle, Plot, PlotBounds, PlotTransform};
+use egui_plot::{AxisHints, Plot, PlotBounds, PlotTransform};
 use khora_engine::control::{FrameRecord, Trigger};
 
 use super::GUTTER;
+use super::scale::Scale;
 use crate::control_room::{Column, Measure, column_width};
 use crate::trace::figures::{clock, digits};
 use crate::widgets::{EditorContext, agent_label, figure};
 
 /// The least width of a column, in points.
 const COLUMN: f64 = 3.0;
+/// The least distance between the marks of the upright axis, and the length of a dash, in points.
+const MARK_GAP: f32 = 15.0;
+const DASH: f32 = 7.0;
 /// After a longer silence than this, the editor was asleep.
 const LONGEST_FRAME_S: f64 = 0.6;
 
@@ -41,13 +45,13 @@ pub(super) fn frame_near(
 
 impl Chart<'_> {
     pub fn show(&self, ui: &mut Ui, height: f32, top: &mut f32) -> Response {
-        let (Self { cx, measure, times, .. }, colors) = (*self, &self.cx.theme.chart);
+        let Self { cx, measure, times, .. } = *self;
         let seconds_a_point =
             (times.end - times.start) / f64::from((ui.available_width() - GUTTER).max(1.0));
         let columns = cx.room.recording().columns(times, COLUMN * seconds_a_point);
         let frames = || columns.iter().map(|column| column.worst(measure));
-        // A spike is cut off at the top, and still stands out, rather than flattening the rest.
-        let deadline = frames().filter_map(|frame| measure.deadline(frame)).fold(0.0, f32::max);
+        let deadline = frames().filter_map(|frame| measure.deadline(frame)).reduce(f32::max);
+        let scale = Scale::around(deadline);
         let tallest = frames().map(|frame| measure.total(frame)).fold(0.0, f32::max);
         let needed = match measure {
             Measure::Vram => {
@@ -55,7 +59,7 @@ impl Chart<'_> {
                 let caps = frames().filter_map(|frame| measure.budget(frame));
                 caps.filter(|cap| *cap < 8.0 * tallest).fold(tallest, f32::max)
             }
-            _ => tallest.clamp(deadline, 1.8 * deadline),
+            _ => scale.height(tallest.max(deadline.unwrap_or(0.0))),
         };
         let needed = needed.max(1.0);
         if !(needed * 1.08..needed * 1.7).contains(top) {
@@ -63,16 +67,8 @@ impl Chart<'_> {
         }
 
         let bars = ui.painter().add(egui::Shape::Noop);
-        let unit = measure.unit();
-        let axis = AxisHints::new_y().min_thickness(GUTTER).label_spacing(12.0..=20.0).formatter(
-            move |mark, _| {
-                if mark.value > 0.0 {
-                    format!("{} {unit}", mark.value as f32)
-                } else {
-                    String::new()
-                }
-            },
-        );
+        // It only makes room for the marks, which are not evenly spaced.
+        let axis = AxisHints::new_y().min_thickness(GUTTER).formatter(|_, _| String::new());
         let plot = Plot::new(measure.label())
             .height(height + if self.has_clock { 16.0 } else { 0.0 })
             .min_size([0.0; 2].into())
@@ -89,7 +85,7 @@ impl Chart<'_> {
             plot.show_x(false).show_y(false).show_background(false).show_grid(false).custom_x_axes(
                 vec![
                     AxisHints::new_x()
-                        .label_spacing(40.0..=60.0)
+                        .label_spacing(50.0..=51.0)
                         .formatter(|mark, _| clock(mark.value)),
                 ],
             );
@@ -98,18 +94,17 @@ impl Chart<'_> {
                 [times.start, 0.0],
                 [times.end, f64::from(*top)],
             ));
-            let target = columns.last().and_then(|column| measure.deadline(column.worst(measure)));
-            if let Some(ms) = target {
-                plot.hline(
-                    HLine::new("Target", ms)
-                        .color(colors.missed)
-                        .style(LineStyle::dashed_loose())
-                        .allow_hover(false),
-                );
-            }
         });
         let frame = *shown.transform.frame();
-        ui.painter().set(bars, self.bars(&columns, &shown.transform));
+        ui.painter().set(bars, self.bars(&columns, &shown.transform, scale));
+        for amount in scale.marks(*top, *top * MARK_GAP / frame.height().max(1.0)) {
+            let at = pos2(
+                frame.left() - 5.0,
+                shown.transform.position_from_point_y(scale.height(amount).into()),
+            );
+            let (text, font) = (format!("{amount} {}", measure.unit()), FontId::proportional(11.0));
+            ui.painter().text(at, egui::Align2::RIGHT_CENTER, text, font, cx.theme.text.normal);
+        }
         self.marks(ui, &shown.transform);
         let title = ui.painter().layout_no_wrap(
             measure.label().into(),
@@ -137,9 +132,16 @@ impl Chart<'_> {
         }
     }
 
-    fn bars(&self, columns: &[Column], transform: &PlotTransform) -> Mesh {
+    fn bars(&self, columns: &[Column], transform: &PlotTransform, scale: Scale) -> Mesh {
         let (theme, area, mut mesh) = (self.cx.theme, *transform.frame(), Mesh::default());
         mesh.add_colored_rect(area, theme.surface.field);
+        let y_of = |amount: f32| transform.position_from_point_y(scale.height(amount).into());
+        if let Some(times) = self.cx.room.recorded_times() {
+            let [from, to] = [times.start, times.end]
+                .map(|it| area.x_range().clamp(transform.position_from_point_x(it)));
+            let tint = theme.surface.field.lerp_to_gamma(theme.status.error, 0.16);
+            mesh.add_colored_rect(Rect::from_x_y_ranges(from..=to, area.y_range()), tint);
+        }
         let order: Vec<_> = columns
             .last()
             .into_iter()
@@ -167,23 +169,32 @@ impl Chart<'_> {
             for (amount, color) in
                 traded.chain(essential).chain([(measure.unowned(frame), theme.chart.unowned)])
             {
-                level += f64::from(amount);
-                let top = transform.position_from_point_y(level).max(area.top());
+                level += amount;
+                let top = y_of(level).max(area.top());
                 if bottom - top >= 0.5 {
                     mesh.add_colored_rect(Rect::from_x_y_ranges(left..=right, top..=bottom), color);
                     bottom = top;
                 }
             }
             // What is traded is stacked from the bottom, so the budget can be read against it.
-            let budget = self
-                .measure
-                .budget(frame)
-                .map(|level| transform.position_from_point_y(level.into()).round());
+            let budget = self.measure.budget(frame).map(|level| y_of(level).round());
             if let Some(y) = budget.filter(|y| *y > area.top()) {
                 mesh.add_colored_rect(
                     Rect::from_x_y_ranges(left..=right, y - 1.0..=y + 1.0),
                     theme.chart.budget,
                 );
+            }
+            // Each frame has the target that it ran under.
+            if let Some(y) = self.measure.deadline(frame).map(|ms| y_of(ms).round()) {
+                for dash in (left / DASH / 2.0) as i32..=(right / DASH / 2.0) as i32 {
+                    let start = dash as f32 * 2.0 * DASH;
+                    let across = start.clamp(left, right.max(left))
+                        ..=(start + DASH).clamp(left, right.max(left));
+                    mesh.add_colored_rect(
+                        Rect::from_x_y_ranges(across, y - 1.0..=y + 0.5),
+                        theme.chart.missed,
+                    );
+                }
             }
             if column.missed > 0 {
                 mesh.add_colored_rect(

@@ -2,6 +2,7 @@
 
 mod bands;
 mod chart;
+mod scale;
 
 use std::ops::Range;
 
@@ -16,6 +17,8 @@ const LEAST_CHART: f32 = 70.0;
 
 pub(crate) struct Timeline {
     span_s: f64,
+    /// That of the live history, while a trace is shown.
+    live_span_s: Option<f64>,
     /// The time at the right edge, while the past is shown.
     end_s: Option<f64>,
     measure: Option<Measure>,
@@ -26,7 +29,14 @@ pub(crate) struct Timeline {
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { span_s: 20.0, end_s: None, measure: None, source: 0, tops: [0.0; 4] }
+        Self {
+            span_s: 20.0,
+            live_span_s: None,
+            end_s: None,
+            measure: None,
+            source: 0,
+            tops: [0.0; 4],
+        }
     }
 }
 
@@ -45,11 +55,13 @@ impl Panel for Timeline {
             );
         };
         let recorded = cx.room.recording().times();
-        if std::mem::replace(&mut self.source, cx.room.source()) != self.source
-            && cx.room.opened_trace().is_some()
-        {
-            (self.span_s, self.end_s) =
-                ((recorded.end - recorded.start).max(0.1) * 1.02, Some(recorded.end));
+        if std::mem::replace(&mut self.source, cx.room.source()) != self.source {
+            self.span_s = self.live_span_s.take().unwrap_or(self.span_s);
+            if cx.room.opened_trace().is_some() {
+                self.live_span_s = Some(self.span_s);
+                (self.span_s, self.end_s) =
+                    ((recorded.end - recorded.start).max(0.1) * 1.02, Some(recorded.end));
+            }
         }
         let held = self.end_s.unwrap_or(recorded.end);
         let is_in_view = (held - self.span_s..=held).contains(&frame.time_s)
@@ -142,6 +154,9 @@ impl Timeline {
                     ui,
                     &file.file_name().unwrap_or_default().to_string_lossy(),
                     cx.theme.status.info,
+                )
+                .on_hover_text(
+                    cx.room.opened_origin().map(ToString::to_string).unwrap_or_default(),
                 );
             }
             ui.separator();
