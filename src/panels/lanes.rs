@@ -81,9 +81,12 @@ impl Panel for Lanes {
             }
         }
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            Grid::new("lanes").striped(true).spacing([10.0, 0.0]).min_col_width(0.0).show(
-                ui,
-                |ui| {
+            Grid::new("lanes")
+                .striped(true)
+                .spacing([10.0, 0.0])
+                .min_col_width(0.0)
+                .min_row_height(17.0)
+                .show(ui, |ui| {
                     for (column, title) in
                         NAMES.into_iter().chain(FIGURES.map(|it| it.0)).enumerate()
                     {
@@ -106,13 +109,13 @@ impl Panel for Lanes {
                     for lane in lanes.iter() {
                         row(ui, cx, lane);
                     }
-                },
-            );
+                });
         });
     }
 }
 
 fn row(ui: &mut Ui, cx: &EditorContext<'_>, lane: &LaneStats) {
+    ui.spacing_mut().interact_size.y = 17.0;
     let [_, strategy, kind] = names(lane);
     agent_label(ui, cx.theme, lane.agent);
     ui.label(if lane.in_force {
@@ -120,18 +123,7 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, lane: &LaneStats) {
     } else {
         RichText::new(strategy).weak()
     })
-    .on_hover_ui(|ui| {
-        ui.label(format!("It had work in {} of these frames.", lane.runs));
-        let passes = cx
-            .session
-            .engine
-            .governor()
-            .passes(lane.agent)
-            .filter(|_| lane.in_force && cx.room.is_following());
-        for pass in passes {
-            figure(ui, format!("{:<10}{:>7} ms", pass.name, digits(pass.gpu_ms)));
-        }
-    });
+    .on_hover_text(format!("It had work in {} of these frames.", lane.runs));
     ui.label(kind);
     for (_, read) in FIGURES[..5].iter() {
         figure(ui, format!("{:>6}", digits(read(lane))));
@@ -139,4 +131,17 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, lane: &LaneStats) {
     figure(ui, format!("{:>4}", lane.share.map_or(UNKNOWN.into(), percent)));
     figure(ui, format!("{:>3}", lane.errors));
     ui.end_row();
+    for pass in &lane.passes {
+        ui.label("");
+        ui.label(format!("  {}", pass.name));
+        ui.weak("pass");
+        for _ in 0..3 {
+            ui.label("");
+        }
+        for time in [pass.gpu_ms.p50, pass.gpu_ms.p99] {
+            figure(ui, format!("{:>6}", digits(time)));
+        }
+        figure(ui, format!("{:>4}", pass.share.map_or(UNKNOWN.into(), percent)));
+        ui.end_row();
+    }
 }

@@ -1,7 +1,7 @@
 //! Quality against budget for the open scene.
 
 use egui::{RichText, Ui};
-use egui_plot::{Line, Plot, Points, VLine};
+use egui_plot::{AxisHints, Line, Plot, Points, VLine};
 use khora_engine::control::CurvePoint;
 
 use crate::control_room::DebugAction;
@@ -49,7 +49,11 @@ impl Panel for Quality {
                 cx.push(DebugAction::PreviewBudget(None));
             }
         });
-        ui.label(RichText::new("An estimate, from costs measured here. Each point is where an agent gives way; click one to preview it.").weak());
+        ui.label(
+            RichText::new("An estimate, from costs measured here. Click a point to preview it.")
+                .weak(),
+        );
+        self.legend(ui, cx, round.record.outlook.budget_ms);
         let place =
             |point: &CurvePoint| [f64::from(point.budget_ms), f64::from(point.quality) * 100.0];
         let plot = Plot::new("quality")
@@ -67,8 +71,15 @@ impl Panel for Quality {
             .show_y(false)
             .grid_color(cx.theme.chart.grid);
         let shown = plot
-            .x_axis_formatter(|mark, _| format!("{} ms", mark.value as f32))
-            .y_axis_formatter(|mark, _| format!("{:.0}%", mark.value))
+            .custom_x_axes(vec![
+                AxisHints::new_x().label("Budget, in ms a frame").label_spacing(30.0..=31.0),
+            ])
+            .custom_y_axes(vec![
+                AxisHints::new_y()
+                    .label("Quality, as a share of the top")
+                    .label_spacing(18.0..=19.0)
+                    .formatter(|mark, _| format!("{:.0}%", mark.value)),
+            ])
             .show(ui, |plot| {
                 // Stroke by stroke, since one line through right angles is drawn as a band.
                 for pair in self.curve.windows(2) {
@@ -80,7 +91,7 @@ impl Panel for Quality {
                     }
                 }
                 let budget_ms = round.record.outlook.budget_ms;
-                if self.curve.last().is_some_and(|top| budget_ms < 2.0 * top.budget_ms) {
+                if self.shows_budget(budget_ms) {
                     plot.vline(VLine::new("Budget", budget_ms).color(cx.theme.chart.budget));
                 }
                 for (at, point) in self.curve.iter().enumerate() {
@@ -130,6 +141,40 @@ impl Panel for Quality {
 }
 
 impl Quality {
+    /// One far past the curve would squeeze that into a corner.
+    fn shows_budget(&self, budget_ms: f32) -> bool {
+        self.curve.last().is_some_and(|top| budget_ms < 2.0 * top.budget_ms)
+    }
+
+    fn legend(&self, ui: &mut Ui, cx: &EditorContext<'_>, budget_ms: f32) {
+        let mut entries = Vec::new();
+        for at in (0..self.curve.len()).rev() {
+            let entry = match self.losses(cx, at).first() {
+                Some((agent, _)) => (cx.theme.agent(*agent), agent.as_str()),
+                None => (cx.theme.text.strong, "the least"),
+            };
+            if !entries.contains(&entry) {
+                entries.push(entry);
+            }
+        }
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().interact_size.y = 16.0;
+            ui.weak("Gives way below a point:");
+            for (color, name) in entries {
+                // One label, so that a line never breaks between a colour and its name.
+                let mut entry = egui::text::LayoutJob::default();
+                let format =
+                    |color| egui::TextFormat::simple(egui::FontId::proportional(13.0), color);
+                entry.append("⏺\u{a0}", 0.0, format(color));
+                entry.append(&name.replace(' ', "\u{a0}"), 0.0, format(cx.theme.text.normal));
+                ui.label(entry);
+            }
+        });
+        let place =
+            if self.shows_budget(budget_ms) { "at the upright line" } else { "far to the right" };
+        ui.weak(format!("The budget is {} ms, {place}.", digits(budget_ms)));
+    }
+
     /// Who gives way just below the point with this number.
     fn losses(
         &self,

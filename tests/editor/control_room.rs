@@ -91,7 +91,8 @@ fn the_panels_show_the_traces_own_figures() {
     assert!(editor.shows(&digits(worst.unwrap())));
 
     reveal(&mut editor, "Negotiations");
-    assert!(editor.shows(of_type("round").next_back().unwrap()["reason"].as_str().unwrap()));
+    let reason = of_type("round").next_back().unwrap()["reason"].as_str().unwrap();
+    assert!(reason.split(". ").all(|sentence| editor.shows(sentence)));
 }
 
 /// `UPDATE_SNAPSHOTS=1` accepts what has changed.

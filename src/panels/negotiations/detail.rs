@@ -1,7 +1,7 @@
 //! One round, from its reason down to each offer.
 
-use egui::{CollapsingHeader, Frame, Grid, RichText, ScrollArea, Ui};
-use khora_engine::control::{Grant, OfferRecord, Steps};
+use egui::{CollapsingHeader, Frame, Grid, RichText, ScrollArea, Sense, Ui, vec2};
+use khora_engine::control::{Balance, Grant, OfferRecord, Steps};
 use khora_engine::core::AgentId;
 
 use crate::control_room::Round;
@@ -38,11 +38,33 @@ pub(super) fn summary(ui: &mut Ui, cx: &EditorContext<'_>, round: &Round, asked:
                 ui.label(RichText::new(&grant.reason).strong());
             });
     }
-    ui.label(if asked.is_some() {
-        RichText::new(&record.reason)
-    } else {
-        RichText::new(&record.reason).strong()
-    });
+    let (first, rest) = record.reason.split_at(record.reason.find(". ").map_or(0, |at| at + 2));
+    let (first, rest) = if first.is_empty() { (rest, "") } else { (first, rest) };
+    ui.label(if asked.is_some() { RichText::new(first) } else { RichText::new(first).strong() });
+    if let Some(balance) = record.balance {
+        balance_bar(ui, cx, balance);
+    }
+    if !rest.is_empty() {
+        ui.label(rest);
+    }
+}
+
+/// The need and then the margin, with a mark at the budget.
+fn balance_bar(ui: &mut Ui, cx: &EditorContext<'_>, balance: Balance) {
+    let (Balance { need, margin, budget, .. }, theme) = (balance, cx.theme);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 12.0), Sense::hover());
+    let x = |amount: f32| {
+        egui::lerp(rect.x_range(), amount / (need + margin).max(budget).max(1e-6) / 1.01)
+    };
+    let (bar, painter) = (rect.shrink2(vec2(0.0, 2.0)), ui.painter());
+    painter.rect_filled(bar, 2, theme.surface.field);
+    painter.rect_filled(bar.with_max_x(x(need + margin)), 2, theme.accent.gamma_multiply(0.4));
+    painter.rect_filled(bar.with_max_x(x(need)), 2, theme.accent);
+    painter.vline(x(budget), rect.y_range(), (2.0, theme.chart.budget));
+    response.on_hover_text(
+        "The need, then the margin that is kept for noise and surprises. The mark is the budget; \
+         “From measurement to grant” says how that comes about.",
+    );
 }
 
 pub(super) fn round_details(

@@ -10,7 +10,9 @@ use crate::control_room::{DebugAction, Look, Round};
 use crate::trace::figures::clock;
 use crate::widgets::{EditorContext, Icon, Panel, Place, empty_note, moment_banner};
 
-const ROW_HEIGHT: f32 = 22.0;
+const ROW_HEIGHT: f32 = 20.0;
+/// The list of rounds takes up to this share of the panel.
+const LIST_SHARE: f32 = 0.42;
 
 #[derive(Default)]
 pub(crate) struct Negotiations {
@@ -72,6 +74,7 @@ impl Panel for Negotiations {
             .filter(|_| cx.room.is_following());
         let round = telling.unwrap_or(in_force);
         moment_banner(ui, cx);
+        let height = (LIST_SHARE * ui.available_height()).max(5.0 * ROW_HEIGHT);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             detail::summary(ui, cx, round, moment.agent);
             ui.separator();
@@ -84,7 +87,7 @@ impl Panel for Negotiations {
                 );
                 filter(ui, "All triggers", &mut self.trigger, Trigger::ALL.iter().copied());
             });
-            self.list(ui, cx, round.serial);
+            ui.scope(|ui| self.list(ui, cx, round.serial, height));
             ui.separator();
             detail::round_details(ui, cx, round, self.agent.or(moment.agent));
         });
@@ -92,7 +95,7 @@ impl Panel for Negotiations {
 }
 
 impl Negotiations {
-    fn list(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, shown: u64) {
+    fn list(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, shown: u64, height: f32) {
         let recording = cx.room.recording();
         if self.listed_for.replace((cx.room.source(), self.agent, self.trigger)) != self.listed_for
         {
@@ -120,7 +123,9 @@ impl Negotiations {
         if self.listed.is_empty() {
             ui.weak("No round passes these filters.");
         }
-        let height = 5.0 * (ROW_HEIGHT + ui.spacing().item_spacing.y);
+        let spacing = ui.spacing_mut();
+        (spacing.item_spacing.y, spacing.button_padding.y, spacing.interact_size.y) =
+            (0.0, 1.0, ROW_HEIGHT);
         let area = ScrollArea::vertical()
             .id_salt("rounds")
             .max_height(height)
@@ -143,7 +148,7 @@ impl Negotiations {
                 let switches: Vec<_> =
                     switches.map(|(agent, grant)| format!("{agent} {}", grant.strategy)).collect();
                 let text = (
-                    RichText::new(clock(round.time_s)).monospace().weak(),
+                    RichText::new(format!("{} ", clock(round.time_s))).monospace().weak(),
                     egui::AtomExt::atom_shrink(
                         format!("{}   {}", round.record.trigger, switches.join(", ")),
                         true,
