@@ -8,10 +8,11 @@ pub(crate) struct Sample {
 }
 
 /// The first is what the editor starts with.
-pub(crate) const SAMPLES: [Sample; 3] = [
+pub(crate) const SAMPLES: [Sample; 4] = [
     Sample { title: "Courtyard", text: include_str!("../scenes/courtyard.ron") },
     Sample { title: "Physics Playground", text: include_str!("../scenes/playground.ron") },
     Sample { title: "Stress Test", text: include_str!("../scenes/stress.ron") },
+    Sample { title: "Slow Rooms", text: include_str!("../scenes/rooms.ron") },
 ];
 
 /// What File > New starts from.

@@ -136,5 +136,45 @@ def stress():
     return scene
 
 
+def rooms():
+    scene = Scene("Six rooms with three mistakes in them. Find them with Measure > Survey Level.")
+    scene.add("Camera", at=(-10.5, 1.7, -1.5), turn=(-4, -60, 0), Camera={"fov": 60.0})
+    scene.add("Sun", at=(0, 12, 0), turn=(-58, 35, 0), Light=SUN | {"intensity": 0.55})
+    scene.add("Sky", Environment={"sky": (0.3, 0.42, 0.7), "horizon": (0.85, 0.76, 0.7), "intensity": 0.7})
+    names = {(-8, -4): "Hall", (0, -4): "Gallery", (8, -4): "Kitchen", (-8, 4): "Mill", (0, 4): "Store", (8, 4): "Chapel"}
+    room = {}
+    for (x, z), name in names.items():
+        here = room[name] = scene.add(name, at=(x, 0, z))
+        for along in (-2, 2):
+            for across in (-2, 2):
+                scene.model("paving", here, (along, 0, across), Collider={"shape": Word("Box")})
+            scene.model("arch" if z > 0 and along > 0 else "wall", here, (along, 0, -4), Collider={})
+            scene.model("arch" if x > -8 and along * z < 0 else "wall", here, (-4, 0, along), 90, Collider={})
+            if z > 0:
+                scene.model("wall", here, (along, 0, 4), Collider={})
+            if x > 0:
+                scene.model("wall", here, (4, 0, along), 90, Collider={})
+        away = math.copysign(3, z)
+        scene.model("barrel", here, (3, 0, away), Collider={})
+        scene.model("crate", here, (1.8, 0, away), 12 + x, Collider={})
+        lantern = scene.model("lantern", here, (-3, 0, away), Collider={})
+        scene.add("Flame", lantern, at=(0, 2.38, 0), Light={"color": (1, 0.72, 0.42), "intensity": 0.5, "range": 5.0, "shadows": False})
+    smoke = scene.add("Smoke", room["Kitchen"], at=(1, 1.6, 0))
+    for sheet in range(24):
+        scene.shape("Sheet", "Cube", (0.8, 0.8, 0.82), smoke, {"opacity": 0.02}, at=(sheet * 0.08, 0, 0), scale=(0.01, 3, 6))
+    chain = scene.add("Censer", room["Chapel"], at=(0, 2.6, 0), Spinner={"speed": (0, 50, 0)})
+    scene.add("Censer Light", chain, at=(0.5, 0, 0), Light={"color": (1, 0.6, 0.3), "intensity": 1.2, "range": 14.0})
+    mill = scene.add("Trough", room["Mill"], at=(-0.5, 0, 0))
+    for side in range(4):
+        x, z = round(math.sin(side * math.pi / 2)), round(math.cos(side * math.pi / 2))
+        scene.shape("Board", "Cube", (0.5, 0.36, 0.22), mill, at=(1.5 * x, 0.6, 1.5 * z), turn=(0, side * 90, 0), scale=(3.1, 1.2, 0.1), Collider={})
+    scene.shape("Paddle", "Cube", (0.4, 0.3, 0.2), mill, at=(0, 0.15, 0), scale=(2.2, 0.25, 0.15), RigidBody={"kind": Word("Kinematic")}, Spinner={"speed": (0, 25, 0)})
+    heap = scene.add("Rubble", room["Mill"], at=(-0.5, 0.5, 0))
+    for n in range(128):
+        at = ((n % 8 - 3.5) * 0.34, n // 64 * 0.36, (n // 8 % 8 - 3.5) * 0.34)
+        scene.shape("Stone", "Cube", (0.6, 0.58, 0.55), heap, at=at, scale=(0.3, 0.3, 0.3), RigidBody={})
+    return scene
+
+
 def all_scenes():
-    return {make.__name__: make().text() for make in (new, courtyard, playground, stress)}
+    return {make.__name__: make().text() for make in (new, courtyard, playground, stress, rooms)}
