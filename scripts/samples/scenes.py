@@ -160,8 +160,8 @@ def rooms():
         lantern = scene.model("lantern", here, (-3, 0, away), Collider={})
         scene.add("Flame", lantern, at=(0, 2.38, 0), Light={"color": (1, 0.72, 0.42), "intensity": 0.5, "range": 5.0, "shadows": False})
     smoke = scene.add("Smoke", room["Kitchen"], at=(1, 1.6, 0))
-    for sheet in range(24):
-        scene.shape("Sheet", "Cube", (0.8, 0.8, 0.82), smoke, {"opacity": 0.02}, at=(sheet * 0.08, 0, 0), scale=(0.01, 3, 6))
+    for sheet in range(16):
+        scene.shape("Sheet", "Cube", (0.8, 0.8, 0.82), smoke, {"opacity": 0.03}, at=(sheet * 0.12, 0, 0), scale=(0.01, 3, 6))
     chain = scene.add("Censer", room["Chapel"], at=(0, 2.6, 0), Spinner={"speed": (0, 50, 0)})
     scene.add("Censer Light", chain, at=(0.5, 0, 0), Light={"color": (1, 0.6, 0.3), "intensity": 1.2, "range": 14.0})
     mill = scene.add("Trough", room["Mill"], at=(-0.5, 0, 0))

@@ -84,12 +84,12 @@ impl Default for Layout {
             above(0.62, tabs(&[Tab::INSPECTOR]), tabs(&[Tab::AGENTS, Tab::NEGOTIATIONS])),
         );
         let top = beside(
-            0.385,
+            0.41,
             tabs(&[Tab::VIEWPORT]),
             tabs(&[Tab::AGENTS, Tab::LANES, Tab::WORLD, Tab::CONSOLE]),
         );
         let tune = beside(
-            0.72,
+            0.738,
             above(0.48, top, tabs(&[Tab::TIMELINE, Tab::SURVEY, Tab::COSTS, Tab::COMPARE])),
             tabs(&[Tab::NEGOTIATIONS, Tab::QUALITY, Tab::INSPECTOR]),
         );

@@ -154,7 +154,15 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, cost: &Cost, share: f32) {
                 ui.add(Label::new(RichText::new(&cost.name).strong()).truncate());
             });
             ui.label(&cost.why);
-            ui.weak(&cost.advice);
+            ui.horizontal_wrapped(|ui| {
+                ui.weak(&cost.advice);
+                if let Some(id) = cost.culprit.filter(|id| cx.session.document().contains(*id))
+                    && ui.link(format!("Select “{}”", cx.session.document().label(id))).clicked()
+                {
+                    cx.select(&[id]);
+                    cx.push(Tab::INSPECTOR);
+                }
+            });
         });
     });
 }

@@ -83,7 +83,7 @@ impl Panel for Lanes {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             Grid::new("lanes")
                 .striped(true)
-                .spacing([10.0, 0.0])
+                .spacing([8.0, 0.0])
                 .min_col_width(0.0)
                 .min_row_height(17.0)
                 .show(ui, |ui| {

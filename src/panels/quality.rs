@@ -165,8 +165,16 @@ impl Quality {
                 let mut entry = egui::text::LayoutJob::default();
                 let format =
                     |color| egui::TextFormat::simple(egui::FontId::proportional(13.0), color);
-                entry.append("⏺\u{a0}", 0.0, format(color));
-                entry.append(&name.replace(' ', "\u{a0}"), 0.0, format(cx.theme.text.normal));
+                entry.append(
+                    "\u{a0}\u{a0}\u{a0}",
+                    0.0,
+                    egui::TextFormat { background: color, ..format(color) },
+                );
+                entry.append(
+                    &format!(" {name}").replace(' ', "\u{a0}"),
+                    0.0,
+                    format(cx.theme.text.normal),
+                );
                 ui.label(entry);
             }
         });

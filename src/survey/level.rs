@@ -147,7 +147,7 @@ pub(crate) async fn survey(
         taken.push(rig.picture()?);
     }
     let view = places[worst[0]].place.view.clone();
-    let costs = measure_costs(&mut rig, &view).await?;
+    let costs = measure_costs(&mut rig, &view).await?.of_frame(places[worst[0]].times);
 
     rig.try_lowest(&mut places).await?;
     rig.progress.set("Negotiating at the worst place", 0, 1);

@@ -21,7 +21,9 @@ pub(crate) struct HeatScale {
 
 impl HeatScale {
     pub fn color(self, ms: f32) -> [u8; 3] {
-        ViewMode::heat_color((ms - self.cold_ms) / (self.hot_ms - self.cold_ms).max(1e-6))
+        // By ratios, so that one very slow room does not make all the others look alike.
+        let ratio = |ms: f32| (ms / self.cold_ms.max(1e-6)).ln();
+        ViewMode::heat_color(ratio(ms) / ratio(self.hot_ms).max(1e-6))
     }
 }
 

@@ -17,8 +17,6 @@ const USUAL_FPS: f32 = 60.0;
 pub(super) const SETTLING_S: f32 = 5.0;
 /// Frames that the DCC gets to correct its boot round.
 const NEGOTIATED_FRAMES: usize = 16;
-/// After a frame that took longer than this, one is enough to settle a view.
-const SLOW_FRAME: Duration = Duration::from_millis(30);
 
 /// What a scene is measured under.
 #[derive(Clone, Debug, PartialEq)]
@@ -179,23 +177,14 @@ impl Rig {
         Ok(frame)
     }
 
-    /// Draws `view` until what a cut costs is over: all shadow maps, and nothing known to be hidden.
-    pub(super) async fn settle(&mut self, view: &RenderView) -> Result<(), Diagnostic> {
-        let start = Instant::now();
-        self.frame(view).await?;
-        if start.elapsed() < SLOW_FRAME {
-            self.frame(view).await?;
-        }
-        Ok(())
-    }
-
     /// The frames of somebody who stands and looks at `view`.
     pub(super) async fn visit(
         &mut self,
         view: &RenderView,
         care: Care,
     ) -> Result<Vec<FrameRecord>, Diagnostic> {
-        self.settle(view).await?;
+        // A cut costs a frame in which all shadow maps are drawn, and nothing is known to be hidden.
+        self.frame(view).await?;
         let (start, mut frames) = (Instant::now(), Vec::new());
         while frames.len() < care.least
             || frames.len() < care.most && start.elapsed() < care.patience

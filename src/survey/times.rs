@@ -38,6 +38,11 @@ impl Times {
         }
     }
 
+    pub fn times(self, factor: f32) -> Self {
+        let Self { cpu_ms, gpu_ms, frame_ms } = self;
+        Self { cpu_ms: cpu_ms * factor, gpu_ms: gpu_ms * factor, frame_ms: frame_ms * factor }
+    }
+
     /// All the work, though the two may overlap.
     pub fn work_ms(self) -> f32 {
         self.cpu_ms + self.gpu_ms

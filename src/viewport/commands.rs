@@ -1,5 +1,7 @@
 //! What the viewport does when asked.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 use khora_engine::assets::Bounds;
 use khora_engine::components::GlobalTransform;
@@ -16,6 +18,8 @@ use crate::session::{EditAction, Session};
 
 /// How far ahead the camera turns about, once it has been put somewhere.
 const USUAL_PIVOT: f32 = 5.0;
+/// The slopes from which a thing is looked down on, in the order in which they are tried.
+const RISES: [f32; 3] = [0.9, 0.3, 3.0];
 
 impl Viewport {
     pub fn apply(&mut self, action: ViewAction, session: &mut Session) {
@@ -91,20 +95,32 @@ impl Viewport {
             CameraMove::Show { bounds, .. } if bounds.is_empty() => return,
             CameraMove::Show { bounds, seen_from } => (bounds, seen_from),
         };
-        // A little from above, since the floor tells where a thing is.
-        let away = ((eye - bounds.center()).with_y(0.0).normalize_or(Vec3::Z) + Vec3::Y * 0.35)
-            .normalize();
-        let turn = Quat::from_euler(EulerRot::YXZ, away.x.atan2(away.z), -away.y.asin(), 0.0);
-        *self.free_camera() = OrbitCamera::at(Affine3A::from_quat(turn), 1.0);
         self.frame(bounds);
-        let ray = Ray { origin: bounds.center(), direction: away };
-        let own = bounds.size().min_element() / 2.0 + 0.5;
-        let mut hits = pick::hits(session, ray).into_iter();
-        let wall = hits.find(|(distance, it)| *distance > own && !self.selected.is_outlined(*it));
-        if let Some((distance, _)) = wall.filter(|(distance, _)| *distance < self.camera.distance())
+        let (center, wanted) = (bounds.center(), self.camera.distance());
+        let ahead = (eye - center).with_y(0.0).normalize_or(Vec3::Z);
+        let mut best = (0.0, ahead);
+        for (rise, turn) in
+            RISES.into_iter().flat_map(|it| [0.0, 1.0, -1.0, 2.0].map(|turn| (it, turn)))
         {
-            self.camera.zoom(0.9 * distance / self.camera.distance(), bounds.center());
+            let direction =
+                (Quat::from_rotation_y(turn * FRAC_PI_2) * ahead + Vec3::Y * rise).normalize();
+            // What lies within its box does not hide it.
+            let own = (bounds.size() / 2.0 / direction.abs()).min_element().max(0.3);
+            let mut hits = pick::hits(session, Ray { origin: center, direction }).into_iter();
+            let wall =
+                hits.find(|(distance, it)| *distance > own && !self.selected.is_outlined(*it));
+            let room = wall.map_or(wanted, |(distance, _)| wanted.min(0.9 * distance));
+            if room > best.0 {
+                best = (room, direction);
+            }
+            if room == wanted {
+                break;
+            }
         }
+        let (distance, away) = best;
+        let turn = Quat::from_euler(EulerRot::YXZ, away.x.atan2(away.z), -away.y.asin(), 0.0);
+        let pose = Affine3A::from_rotation_translation(turn, center + away * distance);
+        self.camera = OrbitCamera::at(pose, distance);
     }
 
     fn free_camera(&mut self) -> &mut OrbitCamera {

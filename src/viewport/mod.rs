@@ -317,7 +317,7 @@ impl Viewport {
             view.outlined.sort_unstable();
             view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
         }
-        if !is_game || view.mode.is_heat() {
+        if view.mode.is_heat() || !is_game && self.beside_best().is_none() {
             findings::add_to(view, cx);
         }
         if let Some(grid) = &mut view.grid {

@@ -121,6 +121,7 @@ impl Viewport {
             _ if icons >= MOST_MARKERS => {
                 format!("At most {MOST_MARKERS} icons are shown; move closer for others")
             }
+            None if cx.room.surveyor.paint.is_some() || self.mode.is_heat() => return,
             None if cx.session.selection.is_empty()
                 && cx.session.document().history().len() == 0 =>
             {

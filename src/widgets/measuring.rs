@@ -10,8 +10,11 @@ use crate::survey::Step;
 /// A bar with Cancel, if something is being measured.
 pub(crate) fn progress(ui: &mut Ui, cx: &EditorContext<'_>) -> Option<Work> {
     let (work, Step { doing, done, total }) = cx.room.surveyor.under_way()?;
-    let bar = ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(230.0);
-    ui.add(bar.desired_height(18.0).corner_radius(4).text(format!("{doing}…")));
+    let bar = ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(250.0);
+    ui.add(bar.desired_height(18.0).corner_radius(4).text(match total {
+        ..=1 => format!("{doing}…"),
+        _ => format!("{doing}: {done} of {total}"),
+    }));
     if ui.button("Cancel").clicked() {
         cx.push(MeasureAction::Cancel);
     }

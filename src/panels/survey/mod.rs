@@ -15,7 +15,8 @@ use crate::widgets::{
 };
 
 const PLACES_LISTED: usize = 20;
-const SIZES: [[u32; 2]; 5] = [[640, 360], [1280, 720], [1920, 1080], [2560, 1440], [3840, 2160]];
+const SIZES: [[u32; 2]; 6] =
+    [[320, 180], [640, 360], [1280, 720], [1920, 1080], [2560, 1440], [3840, 2160]];
 
 #[derive(Default)]
 pub(crate) struct SurveyPanel {

@@ -1,7 +1,7 @@
 //! Why something costs, and what to try.
 
-use khora_engine::components::{Collider, GlobalTransform, Light, LightKind};
-use khora_engine::data::{Entity, World};
+use khora_engine::components::{Collider, GlobalTransform, Light, LightKind, RigidBody};
+use khora_engine::data::{Entity, With, World};
 use khora_engine::plugins::Spinner;
 use khora_engine::scene::EntityId;
 use khora_engine::sdk::Engine;
@@ -54,7 +54,7 @@ impl Advisor<'_> {
                 if share.moves { "the light moves" } else { "things move in its light" }
             ),
             Cause::Contacts => format!(
-                "{} awake, with {}",
+                "{} still awake, with {}",
                 if share.count == 1 { "a body".into() } else { format!("{} bodies", share.count) },
                 counted(work.contacts.unwrap_or(0).into(), "contact")
             ),
@@ -66,12 +66,21 @@ impl Advisor<'_> {
         format!("{}: {}", main.label(), facts.join("; "))
     }
 
-    pub fn advice(&self, gathered: &Gathered) -> String {
+    /// The entity whose Spinner causes the cost.
+    pub fn culprit(&self, gathered: &Gathered) -> Option<EntityId> {
+        match main_cause(&gathered.share) {
+            Cause::ShadowRedraws if gathered.share.moves => self.spinner_above(gathered.members[0]),
+            Cause::Contacts => self.stirrer(self.engine.world(), gathered),
+            _ => None,
+        }
+    }
+
+    pub fn advice(&self, gathered: &Gathered, culprit: Option<&str>) -> String {
         let (world, first) = (self.engine.world(), gathered.members[0]);
         let is_sun = world.get::<Light>(first).is_some_and(|it| it.kind == LightKind::Directional);
         match main_cause(&gathered.share) {
             Cause::Triangles => "Use a simpler model or fewer copies, or hide it behind a wall.".into(),
-            Cause::Pixels => "What it hides would cost as much. Fewer lamps on it may help.".into(),
+            Cause::Pixels => "There is little to gain, as what lies behind would be drawn instead.".into(),
             Cause::Overdraw => {
                 "Use fewer or smaller layers, each more opaque. A layer costs the same however faint \
                  it is."
@@ -79,24 +88,26 @@ impl Advisor<'_> {
             }
             Cause::Lighting if is_sun => "A sun lights every pixel, so keep to one.".into(),
             Cause::Lighting => "Shorten its range, or let one lamp do the work of several.".into(),
-            Cause::ShadowRedraws if gathered.share.moves => match self.spinner_above(first) {
-                Some(name) => format!("Remove the Spinner of {name}, or turn the light's shadows off."),
+            Cause::ShadowRedraws if gathered.share.moves => match culprit {
+                Some(name) => format!("Remove the Spinner of “{name}”, or turn the light's shadows off."),
                 None => "Keep the light still, or turn its shadows off.".into(),
             },
             Cause::ShadowRedraws if is_sun => "Let what moves come to rest, or move fewer things.".into(),
             Cause::ShadowRedraws => {
                 "Let what moves near it come to rest, shorten its range, or turn its shadows off.".into()
             }
-            Cause::Contacts => self.for_bodies(gathered),
+            Cause::Contacts => self.for_bodies(gathered, culprit),
         }
     }
 
-    fn for_bodies(&self, gathered: &Gathered) -> String {
+    fn for_bodies(&self, gathered: &Gathered, culprit: Option<&str>) -> String {
         let (world, members) = (self.engine.world(), &gathered.members);
         let is_bouncy =
             |it: &Entity| world.get::<Collider>(*it).is_some_and(|it| it.restitution > BOUNCY);
-        if let Some(name) = self.stirrer(world, gathered) {
-            format!("{name} moves among them and keeps them awake. Stop it, or move it away.")
+        if let Some(name) = culprit {
+            format!(
+                "“{name}” moves among them and keeps them awake. Remove its Spinner, or move it away."
+            )
         } else if members.iter().all(|it| !world.has::<EntityId>(*it)) {
             "They are made while the scene plays. Lower the Spawner's rate or limit.".into()
         } else if members.iter().any(is_bouncy) {
@@ -109,20 +120,22 @@ impl Advisor<'_> {
         }
     }
 
-    /// What a Spinner moves within the bodies' bounds.
-    fn stirrer(&self, world: &World, Gathered { share, .. }: &Gathered) -> Option<String> {
-        let solids = world.query::<(Entity, &Collider, &GlobalTransform)>();
+    /// Something solid that spins within the bodies' bounds.
+    fn stirrer(&self, world: &World, Gathered { share, .. }: &Gathered) -> Option<EntityId> {
+        let solids = world.query::<(Entity, With<Spinner>, &GlobalTransform)>();
         let mut near = solids.filter(|(entity, _, at)| {
             let (position, bounds) = (at.position(), share.bounds);
+            let is_solid = |it| world.has::<Collider>(it) || world.has::<RigidBody>(it);
             self.motion.has_moved(*entity, at)
+                && world.subtree(*entity).into_iter().any(is_solid)
                 && position.max(bounds.min).min(bounds.max).distance(position) < 1.0
         });
         near.find_map(|(entity, ..)| self.spinner_above(entity))
     }
 
-    fn spinner_above(&self, entity: Entity) -> Option<String> {
+    fn spinner_above(&self, entity: Entity) -> Option<EntityId> {
         let world = self.engine.world();
         let spinner = world.lineage(entity).find(|it| world.has::<Spinner>(*it))?;
-        Some(format!("“{}”", self.engine.played_scene().label(*world.get::<EntityId>(spinner)?)))
+        world.get::<EntityId>(spinner).copied()
     }
 }

@@ -17,10 +17,10 @@ const MEASURED_FIRST: usize = 4;
 const MOST_MEASURED: usize = 9;
 /// What is estimated at less than this share of a frame's work would drown in the noise.
 const LEAST_SHARE: f32 = 0.015;
-/// Turns with and without: at least, and at most within the patience.
-const TURNS: std::ops::Range<usize> = 3..15;
-const PATIENCE: Duration = Duration::from_millis(600);
-const TURN: Care = Care { least: 1, most: 3, patience: Duration::from_millis(30) };
+/// So many turns with and without are taken, as far as they begin within that time.
+const TURNS: [(usize, Duration); 3] =
+    [(2, Duration::MAX), (4, Duration::from_secs(3)), (15, Duration::from_millis(600))];
+const TURN: Care = Care { least: 1, most: 3, patience: Duration::from_millis(60) };
 
 /// What the things in `view` cost, in a scene that has been loaded and does not play yet.
 pub(crate) async fn costs_from(mut rig: Rig, view: RenderView) -> Result<Costs, Diagnostic> {
@@ -38,8 +38,8 @@ pub(in crate::survey) async fn measure_costs(
     let mut costs = Costs::estimate(&rig.engine, view, &Vec::from_iter(&frames), &motion);
     for done in 0..MOST_MEASURED {
         let Some(at) = costs.next_to_measure() else { break };
-        rig.progress.set("Leaving out the dearest", done, MOST_MEASURED);
-        measure(rig, view, &mut costs.entities[at]).await?;
+        rig.progress.set("Leaving things out", done, MOST_MEASURED);
+        measure(rig, (view, costs.frame), &mut costs.entities[at]).await?;
         costs.entities.sort_by(|a, b| b.saving.work_ms().total_cmp(&a.saving.work_ms()));
     }
     Ok(costs)
@@ -61,9 +61,13 @@ impl Costs {
     }
 }
 
-async fn measure(rig: &mut Rig, view: &RenderView, cost: &mut Cost) -> Result<(), Diagnostic> {
+async fn measure(
+    rig: &mut Rig,
+    (view, frame): (&RenderView, Times),
+    cost: &mut Cost,
+) -> Result<(), Diagnostic> {
     let (start, mut savings) = (Instant::now(), Vec::new());
-    while savings.len() < TURNS.start || savings.len() < TURNS.end && start.elapsed() < PATIENCE {
+    while TURNS.iter().any(|(turns, time)| savings.len() < *turns && start.elapsed() < *time) {
         let with = rig.visit(view, TURN).await?;
         let absence = rig.engine.played_world_mut().map(|world| Absence::begin(world, cost));
         let without = rig.visit(view, TURN).await?;
@@ -71,7 +75,8 @@ async fn measure(rig: &mut Rig, view: &RenderView, cost: &mut Cost) -> Result<()
             absence.end(world);
         }
         let [with, without] = [with, without].map(|it| Times::usual(it.iter().map(Times::of)));
-        savings.push(with.minus(without));
+        // A machine whose speed drifts changes the milliseconds, but hardly their share of the frame.
+        savings.push(with.minus(without).times(frame.work_ms() / with.work_ms().max(1e-6)));
     }
     let work: Vec<_> = savings.iter().map(|it| it.work_ms()).collect();
     let Times { cpu_ms, gpu_ms, frame_ms } = Times::usual(savings.iter().copied());

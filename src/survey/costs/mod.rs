@@ -59,6 +59,8 @@ pub(crate) struct Cost {
     pub is_light: bool,
     pub why: String,
     pub advice: String,
+    /// Another entity that the advice is about.
+    pub culprit: Option<EntityId>,
     /// What a frame would save without it.
     pub saving: Times,
     pub vram_bytes: u64,
@@ -77,6 +79,7 @@ impl Cost {
             spellings,
             bounds: Bounds::EMPTY,
             cause: None,
+            culprit: None,
             is_light: false,
             why,
             advice,
@@ -103,6 +106,15 @@ pub(crate) struct Costs {
 }
 
 impl Costs {
+    /// The same shares of a `frame` of this view that was timed at another moment.
+    pub(super) fn of_frame(mut self, frame: Times) -> Self {
+        let factor = frame.work_ms() / self.frame.work_ms().max(1e-6);
+        for cost in self.entities.iter_mut().chain(&mut self.models) {
+            cost.saving = cost.saving.times(factor);
+        }
+        Self { frame, ..self }
+    }
+
     /// `frames` are the engine's latest, all of `view`.
     pub fn estimate(
         engine: &Engine,
@@ -163,15 +175,17 @@ fn describe(advisor: &Advisor<'_>, gathered: &Gathered) -> Cost {
             spawners.map(|(id, _, at)| (at.position().distance(share.bounds.center()), *id));
         ids.extend(distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id));
     }
+    let culprit = advisor.culprit(gathered);
     Cost {
         name,
+        culprit,
         spellings: ids.iter().filter_map(|id| scene.spelling(*id)).map(Into::into).collect(),
         ids,
         bounds: share.bounds,
         cause: Some(advice::main_cause(share)),
         is_light: share.sort == Sort::Light,
         why: advisor.why(gathered),
-        advice: advisor.advice(gathered),
+        advice: advisor.advice(gathered, culprit.map(|id| scene.label(id))),
         roots: roots.clone(),
         members: members.clone(),
         ..Cost::blank(Figure::Estimated)

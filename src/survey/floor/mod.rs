@@ -15,12 +15,12 @@ use tiles::Tiles;
 const EYE_HEIGHT: f32 = 1.7;
 /// In metres, how far the floor that a spot stands for reaches: in a tiny level and in a usual one.
 const LEAST_REACH: f32 = 2.5;
-const USUAL_REACH: f32 = 9.0;
+const USUAL_REACH: f32 = 10.0;
 /// In a level too large for that, the reach grows so that open ground needs about so many spots.
 const SPOTS_IN_THE_OPEN: f32 = 600.0;
 const MOST_SPOTS: usize = 1000;
 /// A spot must see this share of a full circle that no other does, unless it is in a room of its own.
-const LEAST_GAIN: f32 = 0.06;
+const LEAST_GAIN: f32 = 0.08;
 const SMALLEST_ROOM: f32 = 2.0;
 /// Tiles whose heights differ by less than this share of their side are painted as one.
 const FLAT: f32 = 0.35;

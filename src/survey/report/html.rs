@@ -50,7 +50,7 @@ pub(super) fn page(survey: &Survey) -> Markup {
                 div.pictures {
                     @for (rank, (at, image)) in survey.worst.iter().zip(&survey.pictures).enumerate() {
                         @let it = &survey.places[*at];
-                        @let note = format!("{}, {}", ms(it.times.frame_ms), it.fit.label());
+                        @let note = format!("· {}, {}", ms(it.times.frame_ms), it.fit.label());
                         (picture(image, &format!("{}. {}", rank + 1, it.place.label()), &note))
                     }
                 }

@@ -48,8 +48,8 @@ impl Survey {
                 "It is at the limit there, and gives nothing up yet.".to_owned()
             }
             (Fit::Never, true) => "Nothing is free to give way there.".to_owned(),
-            (Fit::ByGivingWay, false) => format!("There {}.", all.join(", ")),
-            (Fit::Never, false) => format!("There {}, which is not enough.", all.join(", ")),
+            (Fit::ByGivingWay, false) => format!("There, {}.", all.join(", ")),
+            (Fit::Never, false) => format!("There, {}, which is not enough.", all.join(", ")),
         }
     }
 }
