@@ -162,6 +162,9 @@ fn describe(advisor: &Advisor<'_>, gathered: &Gathered) -> Cost {
     });
     let mut name = match (ids.first(), own_name, file) {
         (Some(id), None, Some(file)) => format!("{} ({file})", scene.label(*id)),
+        (Some(id), None, None) if share.sort == Sort::Light => {
+            format!("{} (light)", scene.label(*id))
+        }
         (Some(id), ..) => scene.label(*id).to_owned(),
         (None, name, _) => format!("{} (spawned)", name.as_deref().unwrap_or("Entity")),
     };

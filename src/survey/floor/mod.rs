@@ -198,6 +198,18 @@ mod tests {
     }
 
     #[test]
+    fn a_floor_that_steps_up_onto_clutter_is_still_a_floor() {
+        let mut boxes = vec![([0.0, -0.1, 0.0], [12.0, 0.2, 12.0])];
+        for (x, z) in
+            [-4.0, 0.0, 4.0].into_iter().flat_map(|x| [-4.5, -1.5, 1.5, 4.5].map(|z| (x, z)))
+        {
+            boxes.push(([x - 1.0, 0.2, z], [0.7, 0.4, 0.7]));
+            boxes.push(([x + 0.2, 0.4, z], [2.0, 0.8, 1.2]));
+        }
+        assert!(!spots_among(&boxes, "").is_empty());
+    }
+
+    #[test]
     fn nobody_stands_in_a_block_on_smoke_or_far_out_on_plain_ground() {
         let smoke = r#""smoke": (components: {"Mesh": (shape: Cube), "Material": (opacity: 0.1),
             "Transform": (translation: (0, 20, 0), scale: (9, 0.1, 9))}),"#;

@@ -9,6 +9,8 @@ use super::solids::Solids;
 /// In metres: the room that somebody needs above a floor, and the highest step that they take.
 const HEADROOM: f32 = 1.8;
 const STEP: f32 = 0.5;
+/// In metres, of a floor that is more than a ledge.
+const LEAST_WIDTH: f32 = 0.9;
 /// In square metres: the least floor that counts, and the least that is no piece of furniture.
 const LEAST_AREA: f32 = 2.0;
 const LEAST_RAISED_AREA: f32 = 12.0;
@@ -108,7 +110,7 @@ impl<'a> Tiles<'a> {
         steps
     }
 
-    /// The sets of tiles within which one can walk.
+    /// The sets of tiles within which one can walk, each sorted.
     fn areas(&self) -> Vec<Vec<usize>> {
         let (mut areas, mut is_taken) = (Vec::new(), vec![false; self.all.len()]);
         for first in 0..self.all.len() {
@@ -120,6 +122,7 @@ impl<'a> Tiles<'a> {
                 }
             }
             if !area.is_empty() {
+                area.sort_unstable();
                 areas.push(area);
             }
         }
@@ -132,11 +135,16 @@ impl<'a> Tiles<'a> {
         let is_over_a_floor = |tile: &&&usize| {
             let Tile { cell, height, .. } = self.all[***tile];
             let near = (0..4).flat_map(|steps| SIDES.map(|side| cell + side * steps));
-            near.flat_map(|it| self.in_cell(it)).any(|it| self.all[it].height < height - STEP)
+            // A floor that leads up onto a crate is not raised above itself.
+            let is_below =
+                |it: usize| self.all[it].height < height - STEP && area.binary_search(&it).is_err();
+            near.flat_map(|it| self.in_cell(it)).any(is_below)
         };
         let is_raised = 3 * edge.iter().filter(is_over_a_floor).count() > edge.len();
         let is_indoors = 2 * area.iter().filter(|it| self.all[**it].is_roofed).count() > area.len();
+        let is_a_ledge = edge.len() == area.len() && 2.0 * self.solids.grid.side < LEAST_WIDTH;
         square_metres >= LEAST_AREA
+            && !is_a_ledge
             && (!is_raised
                 || is_indoors && square_metres >= LEAST_RAISED_AREA
                 || area.iter().any(|it| manned.contains(it)))
