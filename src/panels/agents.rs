@@ -71,7 +71,7 @@ fn two_lines(
     (agent, part): (AgentId, &AgentFrame),
     frame: &FrameRecord,
 ) {
-    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
     ui.horizontal(|ui| {
         let name = agent_label(ui, cx.theme, agent);
         ui.add_space((48.0 - name.rect.width()).max(0.0));
@@ -200,7 +200,7 @@ fn health(
         .step_by(3)
         .filter_map(|it| it.agents.get(agent));
     let points = past.enumerate().map(|(age, it)| {
-        rect.lerp_inside([1.0 - 3.0 * age as f32 / HISTORY as f32, 1.0 - it.health])
+        rect.lerp_inside([1.0 - 3.0 * age as f32 / HISTORY as f32, 1.0 - 0.7 * it.health])
     });
     ui.painter().line(points.collect(), (1.0, color));
 }

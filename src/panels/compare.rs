@@ -100,8 +100,10 @@ fn pairs(ui: &mut Ui, cx: &EditorContext<'_>, comparison: &Comparison) {
                     ui,
                     format!("{:>7} to {:>7} ms", digits(pair.a.frame_ms), digits(pair.b.frame_ms)),
                 );
-                let change =
-                    format!("{:>+4.0}% {:<6}", pair.change_percent(), pair.verdict.label());
+                let change = match pair.verdict {
+                    Verdict::Same => format!("{:<11}", "   the same"),
+                    verdict => format!("{:>3.0}% {}", pair.change_percent().abs(), verdict.label()),
+                };
                 ui.label(RichText::new(change).monospace().color(color(cx, pair.verdict)));
                 ui.add(Label::new(&pair.label).truncate());
             });

@@ -1,6 +1,6 @@
 //! What the things in view cost, why, and what to try.
 
-use egui::{Label, RichText, ScrollArea, Ui, vec2};
+use egui::{RichText, ScrollArea, Ui, vec2};
 
 use crate::actions::{Action, CameraMove, Tab};
 use crate::control_room::MeasureAction;
@@ -97,8 +97,10 @@ impl CostsPanel {
             for cost in listed {
                 let is_chosen = !cost.ids.is_empty() && cx.selection() == cost.ids;
                 let share = amount(cost) / most;
-                if row_button(ui, cx, (&cost.name, is_chosen), |ui| row(ui, cx, cost, share))
-                    .clicked()
+                if row_button(ui, cx, (&cost.name, is_chosen), |ui| {
+                    row(ui, cx, cost, (share, costs.view.position))
+                })
+                .clicked()
                 {
                     let ids =
                         cost.ids.iter().copied().filter(|id| cx.session.document().contains(*id));
@@ -114,7 +116,7 @@ impl CostsPanel {
     }
 }
 
-fn row(ui: &mut Ui, cx: &EditorContext<'_>, cost: &Cost, share: f32) {
+fn row(ui: &mut Ui, cx: &EditorContext<'_>, cost: &Cost, (share, seen_from): (f32, glam::Vec3)) {
     let (amount, color, meaning) = match cost.figure {
         Figure::Measured { noise_ms } => (
             cost.time_text(),
@@ -139,27 +141,31 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, cost: &Cost, share: f32) {
             egui::Layout::top_down(egui::Align::Max),
             |ui| {
                 ui.set_width(86.0);
-                figure(ui, amount);
+                figure(ui, amount).on_hover_text(&meaning);
                 ui.add_space(4.0);
                 meter(ui, 80.0, share, cx.theme.accent);
             },
         );
         ui.add_space(4.0);
         ui.vertical(|ui| {
-            ui.horizontal(|ui| {
-                badge(ui, cost.figure.label(), color).on_hover_text(meaning);
+            ui.horizontal_wrapped(|ui| {
+                badge(ui, cost.figure.label(), color).on_hover_text(&meaning);
                 if cost.vram_bytes > 0 && cost.figure != Figure::Counted {
                     figure(ui, bytes(cost.vram_bytes));
                 }
-                ui.add(Label::new(RichText::new(&cost.name).strong()).truncate());
+                ui.label(RichText::new(&cost.name).strong());
+                ui.colored_label(
+                    if cost.is_suspect() { cx.theme.status.warning } else { cx.theme.text.normal },
+                    &cost.why,
+                );
             });
-            ui.label(&cost.why);
             ui.horizontal_wrapped(|ui| {
                 ui.weak(&cost.advice);
                 if let Some(id) = cost.culprit.filter(|id| cx.session.document().contains(*id))
                     && ui.link(format!("Select “{}”", cx.session.document().label(id))).clicked()
                 {
                     cx.select(&[id]);
+                    cx.push(CameraMove::Show { bounds: cost.bounds, seen_from });
                     cx.push(Tab::INSPECTOR);
                 }
             });

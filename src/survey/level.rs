@@ -8,14 +8,17 @@ use super::floor::Floor;
 pub(crate) use super::places::Extent;
 use super::places::Place;
 use super::rig::{Care, Conditions, Quality, Rig};
-use super::times::Times;
+use super::times::{Times, median};
 use crate::trace::Origin;
-use crate::trace::figures::{counted, megabytes};
+use crate::trace::figures::{counted, megabytes, percent};
 
 /// So many of the worst places are shown, each at another spot.
 const WORST_SHOWN: usize = 4;
 /// The greatest of many quick times is partly luck, so the worst are timed again: at most so many.
 const MOST_RETIMED: usize = 10;
+
+/// A place that takes this share more or less when it is timed again is worth a warning.
+const UNSTEADY: f32 = 0.15;
 
 /// Whether a place meets the target rate, and a device's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,6 +86,8 @@ pub(crate) struct Survey {
     pub places: Vec<Measured>,
     /// Places in those, the worst first. There is at least one.
     pub worst: Vec<usize>,
+    /// The usual share by which a place differed when it was timed again.
+    pub unsteadiness: f32,
     pub floor: Option<Floor>,
     /// At the worst place.
     pub costs: Costs,
@@ -103,6 +108,16 @@ impl Survey {
 
     pub fn fit(&self) -> Fit {
         self.places.iter().map(|it| it.fit).max().unwrap_or(Fit::AtTop)
+    }
+
+    pub fn caution(&self) -> Option<String> {
+        (self.unsteadiness > UNSTEADY).then(|| {
+            format!(
+                "Times were unsteady, by about {}: this machine may be busy. To judge a change, \
+                 compare the scenes rather than two surveys.",
+                percent(self.unsteadiness)
+            )
+        })
     }
 
     pub fn verdict(&self) -> String {
@@ -133,12 +148,15 @@ pub(crate) async fn survey(
         let frames = rig.visit(&place.view, Care::QUICK).await?;
         places.push(rig.judge(place, &frames));
     }
+    let mut changes = Vec::new();
     for done in 0..MOST_RETIMED {
         let Some(at) = worst_of(&places).into_iter().find(|at| !places[*at].is_thorough) else {
             break;
         };
         rig.progress.set("Timing the worst again", done, MOST_RETIMED);
         let frames = rig.visit(&places[at].place.view, Care::THOROUGH).await?;
+        let before_ms = places[at].times.frame_ms.max(1e-6);
+        changes.extend(frames.iter().map(|it| (it.busy_ms() / before_ms - 1.0).abs()));
         places[at] = Measured { is_thorough: true, ..rig.judge(places[at].place.clone(), &frames) };
     }
     let (worst, mut taken) = (worst_of(&places), Vec::new());
@@ -164,6 +182,7 @@ pub(crate) async fn survey(
         target_fps: rig.target_fps,
         conditions: rig.conditions,
         pictures: taken,
+        unsteadiness: median(changes),
         places,
         worst,
         floor,

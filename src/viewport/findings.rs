@@ -92,7 +92,13 @@ pub(super) fn legend(ui: &Ui, cx: &EditorContext<'_>, rect: Rect, view: &RenderV
         }
         (_, Some(survey)) if !view.patches.is_empty() => {
             let scale = survey.found.heat_scale();
-            ("Click the floor to stand there", vec![ms(scale.cold_ms), ms(scale.hot_ms)])
+            let is_stale = survey.is_stale(cx.engine());
+            let title = if is_stale {
+                "Surveyed before your changes"
+            } else {
+                "Click the floor to stand there"
+            };
+            (title, vec![ms(scale.cold_ms), ms(scale.hot_ms)])
         }
         _ => return,
     };

@@ -54,7 +54,10 @@ pub(crate) fn badge(ui: &mut Ui, text: &str, color: Color32) -> Response {
         .fill(color.gamma_multiply(0.16))
         .corner_radius(8)
         .inner_margin(Margin::symmetric(7, 1));
-    pill.show(ui, |ui| ui.label(RichText::new(text).size(12.0).color(color))).inner
+    pill.show(ui, |ui| {
+        ui.add(egui::Label::new(RichText::new(text).size(12.0).color(color)).extend())
+    })
+    .inner
 }
 
 /// A quiet heading over a group of rows.

@@ -38,6 +38,7 @@ impl Panel for SurveyPanel {
                 "A survey plays a copy of the scene, and measures it from its cameras and from every room.",
             );
         };
+        ui.add_space(3.0);
         let (survey, room) = (&finding.found, ui.available_size());
         let is_stale = finding.is_stale(cx.engine());
         if room.x > 1.2 * room.y {
@@ -55,6 +56,10 @@ impl Panel for SurveyPanel {
 fn toolbar(ui: &mut Ui, cx: &EditorContext<'_>) {
     let (surveyor, governor) = (&cx.room.surveyor, cx.engine().governor());
     measure_button(ui, cx, (Icon::Map, "Survey Level"), MeasureAction::Survey);
+    // What is under way would not follow these.
+    if surveyor.under_way().is_some() {
+        ui.disable();
+    }
     let size = surveyor.level_size(cx.engine());
     let sizes = ui.menu_button(format!("{}×{}", size.x, size.y), |ui| {
         cx.menu_choice(
@@ -100,6 +105,9 @@ fn findings(ui: &mut Ui, cx: &EditorContext<'_>, survey: &Survey, is_stale: bool
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.label(RichText::new(survey.verdict()).color(color(survey.fit())));
         ui.label(format!("{} {}", survey.worst_text(), survey.given_up_text()));
+        if let Some(caution) = survey.caution() {
+            ui.colored_label(status.warning, caution);
+        }
         if is_stale {
             ui.horizontal_wrapped(|ui| {
                 stale_note(ui, cx);
@@ -110,13 +118,13 @@ fn findings(ui: &mut Ui, cx: &EditorContext<'_>, survey: &Survey, is_stale: bool
         }
         if let Some(cost) = survey.costs.entities.first() {
             ui.horizontal_wrapped(|ui| {
-                ui.label(format!("Dearest there: {}, {}.", cost.name, cost.time_text()));
+                ui.label(format!("Costliest there: {}, {}.", cost.name, cost.time_text()));
                 if ui.link("See all costs").clicked() {
                     cx.push(Tab::COSTS);
                 }
             });
         }
-        section_title(ui, "The worst places. Click one to go there.");
+        section_title(ui, "The worst places, each facing its worst way. Click one to go there.");
         ui.spacing_mut().item_spacing.y = 0.0;
         let (mut places, scale) = (survey.marked_places(), survey.heat_scale());
         let time = |at: &usize| survey.places[*at].times.frame_ms;

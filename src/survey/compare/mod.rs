@@ -99,7 +99,7 @@ impl Comparison {
         let worst = |of: fn(&Pair) -> f32| ms(self.pairs.iter().map(of).fold(0.0, f32::max));
         let noun = if self.pairs[0].place.is_some() { "place" } else { "part" };
         format!(
-            "Of {}, {} faster and {} slower. The worst goes from {} to {}.",
+            "Of {}, {} faster and {} slower. The worst was {}, and the worst now is {}.",
             counted(self.pairs.len() as u64, noun),
             count(Verdict::Faster),
             count(Verdict::Slower),

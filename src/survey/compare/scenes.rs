@@ -10,7 +10,7 @@ use crate::survey::rig::Rig;
 use crate::survey::times::{Times, deviation, deviation_of_median, median};
 
 /// Pairs of frames: at each visit to a place, and in all of a pass over few places.
-const PAIRS_A_VISIT: usize = 3;
+const PAIRS_A_VISIT: usize = 4;
 const PAIRS_A_PASS: usize = 30;
 /// More passes are made while the verdict is in doubt, but not past these.
 const MOST_PASSES: usize = 12;
@@ -34,9 +34,21 @@ impl Samples {
         self.0.iter().map(|[a, b]| b.frame_ms - a.frame_ms)
     }
 
-    /// The median, which favours neither side.
-    fn change_ms(&self) -> f32 {
-        (median(self.changes()) - median(self.changes().map(|it| -it))) / 2.0
+    /// B's times at the machine's speed when A's were taken, going by the median of the pairs' ratios.
+    fn b_beside_a(&self) -> Times {
+        let ratios = || self.0.iter().map(|[a, b]| b.frame_ms.max(1e-6) / a.frame_ms.max(1e-6));
+        // Of two in the middle, this favours neither.
+        let ratio = (median(ratios()) / median(ratios().map(f32::recip))).sqrt();
+        self.of(1).times(ratio * self.of(0).frame_ms / self.of(1).frame_ms.max(1e-6))
+    }
+
+    /// The standard deviation of the median change, by the changes on either side of it.
+    fn own_deviation_ms(&self) -> f32 {
+        let mut changes = Vec::from_iter(self.changes());
+        changes.sort_unstable_by(f32::total_cmp);
+        let below = (changes.len() - changes.len().isqrt()) / 2;
+        let pair = changes.get(below).zip(changes.iter().nth_back(below));
+        pair.map_or(0.0, |(low, high)| (high - low) / 2.0)
     }
 
     fn frame_ms(&self) -> f32 {
@@ -76,15 +88,20 @@ pub(crate) async fn compare_scenes(
             }
         }
         passes += 1;
-        let comparison = conclude(&names, &places, &samples);
-        let floor_ms = LEAST_NOISE * comparison.mean(|it| it.a.frame_ms);
-        let (change_ms, noise_ms) = (comparison.change_ms().abs(), comparison.noise_ms);
-        let is_sure =
-            change_ms > 2.0 * noise_ms || noise_ms <= floor_ms && change_ms < noise_ms / 2.0;
-        if is_sure || passes == MOST_PASSES || start.elapsed() > PATIENCE {
+        let mut comparison = conclude(&names, &places, &samples);
+        if is_sure(&comparison) || passes == MOST_PASSES || start.elapsed() > PATIENCE {
+            let size = places[0].view.size;
+            comparison.notes.push(format!("Measured at {}×{}.", size.x, size.y));
             return Ok(comparison);
         }
     }
+}
+
+/// Whether more frames could hardly change the verdict.
+fn is_sure(comparison: &Comparison) -> bool {
+    let (change_ms, noise_ms) = (comparison.change_ms().abs(), comparison.noise_ms);
+    let least_ms = LEAST_NOISE * comparison.mean(|it| it.a.frame_ms);
+    change_ms > 2.0 * noise_ms || noise_ms <= least_ms && change_ms < noise_ms / 2.0
 }
 
 fn conclude(names: &[String; 2], places: &[Place], samples: &[Samples]) -> Comparison {
@@ -95,17 +112,15 @@ fn conclude(names: &[String; 2], places: &[Place], samples: &[Samples]) -> Compa
     };
     let shares: Vec<_> = samples.iter().map(shares).collect();
     let of_one = deviation(shares.iter().map(Vec::as_slice));
-    let deviation_ms = |it: &Samples| deviation_of_median(of_one * it.frame_ms(), it.0.len());
+    let deviation_ms = |it: &Samples| {
+        deviation_of_median(of_one * it.frame_ms(), it.0.len()).max(it.own_deviation_ms())
+    };
     let pair = |(place, it): (&Place, &Samples)| {
         let noise_ms = (PLACE_DEVIATIONS * deviation_ms(it)).max(2.0 * LEAST_NOISE * it.frame_ms());
-        Pair {
-            label: place.label(),
-            place: Some(place.clone()),
-            a: it.of(0),
-            b: it.of(1),
-            change_ms: it.change_ms(),
-            verdict: Verdict::of(it.change_ms(), noise_ms),
-        }
+        let (a, b) = (it.of(0), it.b_beside_a());
+        let (change_ms, place) = (b.frame_ms - a.frame_ms, place.clone());
+        let verdict = Verdict::of(change_ms, noise_ms);
+        Pair { label: place.label(), place: Some(place), a, b, change_ms, verdict }
     };
     let variance: f32 = samples.iter().map(|it| deviation_ms(it).powi(2)).sum();
     let mut comparison = Comparison {
@@ -139,10 +154,17 @@ mod tests {
             Times { frame_ms, ..Times::default() }
         };
         let mut verdict = || {
-            let mut samples_at =
-                |ms: f32| Samples((0..pairs).map(|_| [ms, ms * factor].map(&mut frame)).collect());
-            let samples: Vec<_> = (0..places).map(|at| samples_at(5.0 + at as f32)).collect();
-            conclude(&Default::default(), &vec![place.clone(); places], &samples).verdict()
+            let mut samples: Vec<_> = (0..places).map(|_| Samples::default()).collect();
+            let mut pass = || {
+                for (at, samples) in samples.iter_mut().enumerate() {
+                    let ms = 5.0 + at as f32;
+                    samples.0.extend((0..pairs).map(|_| [ms, ms * factor].map(&mut frame)));
+                }
+                conclude(&Default::default(), &vec![place.clone(); places], &samples)
+            };
+            // As with frames so slow that there is time for only three passes.
+            let sure = (0..2).map(|_| pass()).find(is_sure);
+            sure.unwrap_or_else(pass).verdict()
         };
         (0..200).map(|_| verdict()).collect()
     }

@@ -44,10 +44,10 @@ impl Advisor<'_> {
                 format!("see-through layers that cover the picture {:.1} times", work.layers)
             }
             Cause::Overdraw => format!("see-through over {} of the picture", percent(work.layers)),
-            Cause::Lighting if work.lit > 1.05 => {
-                format!("lights {:.1} pictures' worth of pixels", work.lit)
+            Cause::Lighting if work.lit > 1.2 => {
+                format!("lights the picture {:.1} times over, through see-through layers", work.lit)
             }
-            Cause::Lighting => format!("lights {} of the picture", percent(work.lit)),
+            Cause::Lighting => format!("lights {} of the picture", percent(work.lit.min(1.0))),
             Cause::ShadowRedraws => format!(
                 "{:.1} shadow maps drawn anew each frame, as {}",
                 work.shadow_maps,

@@ -53,7 +53,7 @@ impl Costs {
         let is_due = |at: &usize| {
             let is_notable = all[*at].saving.work_ms() >= LEAST_SHARE * self.frame.work_ms();
             // Bodies also cost the shadows that they disturb, which no counter gives them.
-            all[*at].figure == Figure::Estimated
+            !all[*at].was_left_out
                 && (*at == 0 || is_notable || all[*at].cause == Some(Cause::Contacts))
         };
         let others = firsts.into_iter().flatten().rev();
@@ -80,10 +80,15 @@ async fn measure(
     }
     let work: Vec<_> = savings.iter().map(|it| it.work_ms()).collect();
     let Times { cpu_ms, gpu_ms, frame_ms } = Times::usual(savings.iter().copied());
+    let noise_ms = 2.0 * deviation_of_median(deviation([&work[..]]), work.len());
+    cost.was_left_out = true;
+    // Noise that hides both the saving and the estimate has told nothing, so the estimate stands.
+    if noise_ms > (cpu_ms + gpu_ms).max(cost.saving.work_ms()) {
+        return Ok(());
+    }
     // Without a wall more may be seen, and the frame be longer.
     cost.saving =
         Times { cpu_ms: cpu_ms.max(0.0), gpu_ms: gpu_ms.max(0.0), frame_ms: frame_ms.max(0.0) };
-    let noise_ms = 2.0 * deviation_of_median(deviation([&work[..]]), work.len());
     cost.figure = Figure::Measured { noise_ms };
     Ok(())
 }

@@ -65,12 +65,18 @@ pub(crate) struct Cost {
     pub saving: Times,
     pub vram_bytes: u64,
     pub figure: Figure,
+    was_left_out: bool,
     /// In the world that it was counted in.
     roots: Vec<Entity>,
     members: Vec<Entity>,
 }
 
 impl Cost {
+    /// Whether its cause is seldom meant, as plain triangles and light are.
+    pub fn is_suspect(&self) -> bool {
+        matches!(self.cause, Some(Cause::Overdraw | Cause::ShadowRedraws | Cause::Contacts))
+    }
+
     fn blank(figure: Figure) -> Self {
         let (name, why, advice, ids, spellings, roots, members) = Default::default();
         Self {
@@ -86,6 +92,7 @@ impl Cost {
             saving: Times::default(),
             vram_bytes: 0,
             figure,
+            was_left_out: false,
             roots,
             members,
         }

@@ -112,11 +112,13 @@ impl Solids {
     /// Whether nothing lies between two points.
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let steps = (1.5 * from.xz().distance(to.xz()) / self.grid.side) as usize + 1;
-        (1..steps).all(|step| {
-            let point = from.lerp(to, step as f32 / steps as f32);
-            let column = self.grid.column_at(self.grid.cell_at(point.xz()));
+        (0..steps).all(|step| {
+            let [start, end] = [step, step + 1].map(|it| from.lerp(to, it as f32 / steps as f32));
+            let column = self.grid.column_at(self.grid.cell_at(end.xz()));
             let stretches = column.map_or(&[][..], |it| self.column(it));
-            !stretches.iter().any(|it| (it.low..=it.high).contains(&point.y))
+            !stretches
+                .iter()
+                .any(|it| it.low <= start.y.max(end.y) && it.high >= start.y.min(end.y))
         })
     }
 }

@@ -88,6 +88,13 @@ impl<'a> Tiles<'a> {
         self.neighbours(tile).count() < SIDES.len()
     }
 
+    fn is_by_a_wall(&self, tile: usize) -> bool {
+        let Tile { cell, height, .. } = self.all[tile];
+        let columns = SIDES.into_iter().filter_map(|side| self.solids.grid.column_at(cell + side));
+        let mut stretches = columns.flat_map(|column| self.solids.column(column));
+        stretches.any(|it| (it.low..=it.high).contains(&(height + HEADROOM / 2.0)))
+    }
+
     /// Gives each tile that has no value `next` of its nearest neighbour's.
     pub fn spread<T: Copy>(&self, values: &mut [Option<T>], next: impl Fn(T) -> T) {
         let known = values.iter().enumerate().filter_map(|(tile, it)| Some((tile, (*it)?)));
@@ -142,11 +149,13 @@ impl<'a> Tiles<'a> {
         };
         let is_raised = 3 * edge.iter().filter(is_over_a_floor).count() > edge.len();
         let is_indoors = 2 * area.iter().filter(|it| self.all[**it].is_roofed).count() > area.len();
+        let is_walled =
+            3 * edge.iter().filter(|it| self.is_by_a_wall(***it)).count() > 2 * edge.len();
         let is_a_ledge = edge.len() == area.len() && 2.0 * self.solids.grid.side < LEAST_WIDTH;
         square_metres >= LEAST_AREA
             && !is_a_ledge
             && (!is_raised
-                || is_indoors && square_metres >= LEAST_RAISED_AREA
+                || is_indoors && (is_walled || square_metres >= LEAST_RAISED_AREA)
                 || area.iter().any(|it| manned.contains(it)))
     }
 }

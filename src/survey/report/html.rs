@@ -42,6 +42,7 @@ pub(super) fn page(survey: &Survey) -> Markup {
                 div class=(class) {
                     strong { (survey.verdict()) }
                     p { (survey.worst_text()) }
+                    @if let Some(caution) = survey.caution() { p { (caution) } }
                 }
                 (conditions(survey))
                 h2 { "Where" }

@@ -77,6 +77,7 @@ pub(crate) fn survey_json(survey: &Survey) -> Value {
         "verdict": survey.verdict(),
         "target_fps": rounded(survey.target_fps),
         "profile": survey.conditions.device.as_ref().map(|it| &*it.name),
+        "unsteadiness": rounded(survey.unsteadiness),
         "worst": survey.worst[0],
         "given_up": Vec::from_iter(given_up),
         "places": Vec::from_iter(survey.places.iter().map(measured)),

@@ -56,6 +56,9 @@ impl Survey {
 
 pub(crate) fn survey_text(survey: &Survey) -> Result<String, std::fmt::Error> {
     let mut text = format!("{}\n{}\n", survey.origin, survey.verdict());
+    if let Some(caution) = survey.caution() {
+        writeln!(text, "{caution}")?;
+    }
     writeln!(text, "{} {}\n\nWhat costs there:", survey.worst_text(), survey.given_up_text())?;
     for cost in survey.costs.entities.iter().take(PRINTED) {
         let (time, figure) = (cost.time_text(), cost.figure.label());
