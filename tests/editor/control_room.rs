@@ -5,6 +5,7 @@ use egui_kittest::kittest::Queryable;
 use egui_kittest::{SnapshotOptions, SnapshotResults, try_image_snapshot_options};
 use serde_json::Value;
 
+use crate::command_line::khora;
 use crate::driver::*;
 
 const PANELS: [&str; 12] = [
@@ -93,6 +94,46 @@ fn the_panels_show_the_traces_own_figures() {
     reveal(&mut editor, "Negotiations");
     let reason = of_type("round").next_back().unwrap()["reason"].as_str().unwrap();
     assert!(reason.split(". ").all(|sentence| editor.shows(sentence)));
+}
+
+#[test]
+fn an_opened_trace_does_not_pass_for_the_open_scene() {
+    let home = Home::with(ROW).and("other.ron", ROW);
+    for name in ["scene", "other"] {
+        let run = format!("run {name}.ron --headless --frames 2 --size 32x18 --trace {name}.jsonl");
+        assert_eq!(khora(&home, &run).0, 0);
+    }
+    let header: Value =
+        serde_json::from_str(home.read("other.jsonl").lines().next().unwrap()).unwrap();
+    assert_eq!((&header["version"], &header["size"]), (&1.into(), &serde_json::json!([32, 18])));
+    assert!(header["adapter"].is_string() && header["khora"].is_string());
+    let mut editor = home.editor();
+    for (trace, notice) in [
+        (frozen("trace.jsonl"), "does not say which scene"),
+        (home.path("scene.jsonl"), "The trace's scene, live"),
+        (home.path("other.jsonl"), "began in other.ron"),
+    ] {
+        editor.open_trace(&trace);
+        editor.run_steps(2);
+        assert!(editor.shows(notice), "{notice}");
+    }
+    editor.click(&["Open its scene"]);
+    assert!(editor.state().title().starts_with("other.ron"));
+}
+
+#[test]
+fn a_budgets_agents_and_strategies_are_offered() {
+    let home = Home::with(
+        r#"Scene(entities: {"a": (components: {"Budget": (rules: [(agent: "render")])})})"#,
+    );
+    let mut editor = home.editor();
+    editor.select(&["a"]);
+    editor.click(&["Budget.rules[0].agent"]);
+    // The Agents panel has a label of that name too.
+    editor.get_by_role_and_label(egui::accesskit::Role::Button, "physics").click();
+    editor.run_steps(3);
+    editor.click(&["Budget.rules[0].floor", "standard"]);
+    assert!(editor.document().text().contains(r#"agent: "physics", floor: "standard""#));
 }
 
 /// `UPDATE_SNAPSHOTS=1` accepts what has changed.

@@ -11,6 +11,7 @@ mod extending;
 mod files;
 mod hands;
 mod inspector;
+mod measuring;
 mod monkey;
 mod outputs;
 mod playing;

@@ -1,6 +1,7 @@
 //! Pictures whose values can be derived.
 
 mod adapters;
+mod census;
 mod culling;
 mod fine_steps;
 mod limits;
