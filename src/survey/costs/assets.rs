@@ -92,8 +92,8 @@ fn model_cost(file: &str, users: &Users<'_>, triangles: u64) -> Cost {
     let gpu_ms =
         users.seen.map_or(0.0, |it| drawing.map(|cause| it.ms[cause as usize]).iter().sum());
     let (seen, drawn) = users.seen.map_or((0, 0), |it| (it.count, it.work.triangles));
-    let is_see_through =
-        users.seen.is_some_and(|it| 2.0 * it.ms[Cause::Overdraw as usize] > gpu_ms);
+    let is_mostly =
+        |cause: Cause| users.seen.is_some_and(|it| 2.0 * it.ms[cause as usize] > gpu_ms);
     Cost {
         name: file.to_owned(),
         ids: users.ids.clone(),
@@ -105,7 +105,12 @@ fn model_cost(file: &str, users: &Users<'_>, triangles: u64) -> Cost {
         ),
         advice: match seen {
             0 => "It is not seen from here, and costs only memory.",
-            _ if is_see_through => "Trim its see-through faces to what shows, or place fewer.",
+            _ if is_mostly(Cause::Pixels) => {
+                "Its time goes to the pixels that it fills, so there is little to gain."
+            }
+            _ if is_mostly(Cause::Overdraw) => {
+                "Trim its see-through faces to what shows, or place fewer."
+            }
             _ => "Simplify its mesh, or place fewer.",
         }
         .into(),
