@@ -38,14 +38,17 @@ pub(crate) struct Pair {
     pub place: Option<Place>,
     pub a: Times,
     pub b: Times,
-    /// B's frame less A's.
-    pub change_ms: f32,
     pub verdict: Verdict,
 }
 
 impl Pair {
+    /// B's frame less A's.
+    pub fn change_ms(&self) -> f32 {
+        self.b.frame_ms - self.a.frame_ms
+    }
+
     pub fn change_percent(&self) -> f32 {
-        100.0 * self.change_ms / self.a.frame_ms.max(1e-6)
+        100.0 * self.change_ms() / self.a.frame_ms.max(1e-6)
     }
 }
 
@@ -66,7 +69,7 @@ impl Comparison {
     }
 
     pub fn change_ms(&self) -> f32 {
-        self.mean(|it| it.change_ms)
+        self.mean(Pair::change_ms)
     }
 
     pub fn change_percent(&self) -> f32 {
@@ -111,7 +114,7 @@ impl Comparison {
     /// The greatest change first.
     pub fn by_change(&self) -> Vec<&Pair> {
         let mut pairs: Vec<_> = self.pairs.iter().collect();
-        pairs.sort_by(|a, b| b.change_ms.abs().total_cmp(&a.change_ms.abs()));
+        pairs.sort_by(|a, b| b.change_ms().abs().total_cmp(&a.change_ms().abs()));
         pairs
     }
 }

@@ -118,9 +118,8 @@ fn conclude(names: &[String; 2], places: &[Place], samples: &[Samples]) -> Compa
     let pair = |(place, it): (&Place, &Samples)| {
         let noise_ms = (PLACE_DEVIATIONS * deviation_ms(it)).max(2.0 * LEAST_NOISE * it.frame_ms());
         let (a, b) = (it.of(0), it.b_beside_a());
-        let (change_ms, place) = (b.frame_ms - a.frame_ms, place.clone());
-        let verdict = Verdict::of(change_ms, noise_ms);
-        Pair { label: place.label(), place: Some(place), a, b, change_ms, verdict }
+        let verdict = Verdict::of(b.frame_ms - a.frame_ms, noise_ms);
+        Pair { label: place.label(), place: Some(place.clone()), a, b, verdict }
     };
     let variance: f32 = samples.iter().map(|it| deviation_ms(it).powi(2)).sum();
     let mut comparison = Comparison {
@@ -132,7 +131,7 @@ fn conclude(names: &[String; 2], places: &[Place], samples: &[Samples]) -> Compa
     comparison.noise_ms =
         comparison.noise_ms.max(LEAST_NOISE * comparison.mean(|it| it.a.frame_ms));
     if let [only] = &mut comparison.pairs[..] {
-        only.verdict = Verdict::of(only.change_ms, comparison.noise_ms);
+        only.verdict = Verdict::of(only.change_ms(), comparison.noise_ms);
     }
     comparison
 }

@@ -77,16 +77,8 @@ pub(crate) fn compare_traces(paths: [&Path; 2]) -> Result<Comparison, Diagnostic
     let noise = (deviations * deviation / (count as f32).sqrt()).max(LEAST_NOISE);
 
     let pair = |(part, [a, b]): (usize, [Times; 2])| {
-        let change_ms = b.frame_ms - a.frame_ms;
-        let verdict = Verdict::of(change_ms, (2.0 * noise) * a.frame_ms);
-        Pair {
-            label: format!("Part {} of {count}", part + 1),
-            place: None,
-            a,
-            b,
-            change_ms,
-            verdict,
-        }
+        let verdict = Verdict::of(b.frame_ms - a.frame_ms, (2.0 * noise) * a.frame_ms);
+        Pair { label: format!("Part {} of {count}", part + 1), place: None, a, b, verdict }
     };
     notes.extend(differences(&a, &b));
     Ok(Comparison {

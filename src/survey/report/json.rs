@@ -93,7 +93,7 @@ pub(crate) fn comparison_json(comparison: &Comparison) -> Value {
         let rest = json!({
             "a": times(it.a),
             "b": times(it.b),
-            "change_ms": rounded(it.change_ms),
+            "change_ms": rounded(it.change_ms()),
             "verdict": it.verdict.label(),
         });
         joined(it.place.as_ref().map_or_else(|| json!({"name": it.label}), place), rest)
