@@ -29,7 +29,7 @@ pub(crate) use log::LogLine;
 pub(crate) use moment::Moment;
 pub(crate) use profiles::{Profile, check_profile_file, find_profile, profiles, read_profile};
 pub(crate) use recording::{HORIZON_S, Recording, Round};
-pub(crate) use surveyor::{Baseline, MeasureAction, Scope, Surveyor, Work};
+pub(crate) use surveyor::{Baseline, MeasureAction, Scope, Surveyor};
 
 use crate::trace::{Origin, TraceWriter};
 

@@ -54,12 +54,11 @@ pub(crate) enum Scope {
     View,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Work {
-    Costs,
-    Survey,
-    Comparison,
-    Calibration,
+/// What a job measures. One of the machine goes on when another scene is opened.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    Scene,
+    Machine,
 }
 
 enum Found {
@@ -72,7 +71,7 @@ enum Found {
 }
 
 struct Job {
-    work: Work,
+    subject: Subject,
     task: Task<Found>,
     revision: Revision,
 }
@@ -115,8 +114,8 @@ impl Surveyor {
         Self { builder, ..Self::default() }
     }
 
-    pub fn under_way(&self) -> Option<(Work, Step)> {
-        self.job.as_ref().map(|job| (job.work, job.task.step()))
+    pub fn under_way(&self) -> Option<Step> {
+        self.job.as_ref().map(|job| job.task.step())
     }
 
     pub fn has_first_measured(&self) -> bool {
@@ -124,7 +123,7 @@ impl Surveyor {
     }
 
     pub fn scene_opened(&mut self) {
-        self.job.take_if(|job| job.work != Work::Calibration);
+        self.job.take_if(|job| job.subject == Subject::Scene);
         (self.first_measured, self.costs, self.survey, self.paint, self.comparison) =
             Default::default();
     }
@@ -177,8 +176,8 @@ impl Surveyor {
         first_problem(engine.document().duplicate())
     }
 
-    fn start(&mut self, work: Work, engine: &Engine, task: Task<Found>) {
-        self.job = Some(Job { work, task, revision: engine.document().revision() });
+    fn start(&mut self, subject: Subject, engine: &Engine, task: Task<Found>) {
+        self.job = Some(Job { subject, task, revision: engine.document().revision() });
     }
 
     fn compare(&mut self, baseline: Baseline, engine: &Engine) -> Result<(), Diagnostic> {
@@ -210,7 +209,7 @@ impl Surveyor {
                 ([a(&progress).await?, b(&progress).await?], [name, "the open scene".into()]);
             survey::compare_scenes(rigs, names, extent).await.map(Found::Comparison)
         });
-        self.start(Work::Comparison, engine, task);
+        self.start(Subject::Scene, engine, task);
         Ok(())
     }
 
@@ -225,7 +224,7 @@ impl Surveyor {
         let task = Task::new(async move |progress| {
             Ok(then(survey::calibrate(gpu.clone(), &progress).await?, &gpu))
         });
-        self.start(Work::Calibration, engine, task);
+        self.start(Subject::Machine, engine, task);
         Ok(())
     }
 
@@ -249,7 +248,7 @@ impl Surveyor {
                 let task = Task::new(async move |progress| {
                     Ok(Found::Costs(survey::costs_from(load(&progress).await?, view).await?.into()))
                 });
-                self.start(Work::Costs, engine, task);
+                self.start(Subject::Scene, engine, task);
             }
             MeasureAction::FollowView => self.costs = None,
             MeasureAction::Survey => {
@@ -261,7 +260,7 @@ impl Surveyor {
                         survey::survey(rig, Extent::Level, Pictures::Taken).await?.into(),
                     ))
                 });
-                self.start(Work::Survey, engine, task);
+                self.start(Subject::Scene, engine, task);
             }
             MeasureAction::SetSize(size) => self.size = size,
             MeasureAction::TogglePaint => {
@@ -284,7 +283,7 @@ impl Surveyor {
                     survey::compare_traces(paths.each_ref().map(PathBuf::as_path))
                         .map(Found::Comparison)
                 });
-                self.start(Work::Comparison, engine, task);
+                self.start(Subject::Scene, engine, task);
             }
             MeasureAction::Calibrate(path) => {
                 check_profile_file(&path)?;

@@ -4,12 +4,12 @@ use egui::{Color32, Mesh, ProgressBar, Rect, Response, RichText, Sense, Ui, UiBu
 use khora_engine::lanes::render::ViewMode;
 
 use super::{EditorContext, Icon, icon_text, primary_button};
-use crate::control_room::{MeasureAction, Work};
+use crate::control_room::MeasureAction;
 use crate::survey::Step;
 
 /// A bar with Cancel, if something is being measured.
-pub(crate) fn progress(ui: &mut Ui, cx: &EditorContext<'_>) -> Option<Work> {
-    let (work, Step { doing, done, total }) = cx.room.surveyor.under_way()?;
+pub(crate) fn progress(ui: &mut Ui, cx: &EditorContext<'_>) {
+    let Some(Step { doing, done, total }) = cx.room.surveyor.under_way() else { return };
     let bar = ProgressBar::new(done as f32 / total.max(1) as f32).desired_width(250.0);
     ui.add(bar.desired_height(18.0).corner_radius(4).text(match total {
         ..=1 => format!("{doing}…"),
@@ -18,7 +18,6 @@ pub(crate) fn progress(ui: &mut Ui, cx: &EditorContext<'_>) -> Option<Work> {
     if ui.button("Cancel").clicked() {
         cx.push(MeasureAction::Cancel);
     }
-    Some(work)
 }
 
 /// The button that starts a measurement, or in its place the progress of any.
@@ -28,8 +27,9 @@ pub(crate) fn measure_button(
     (icon, label): (Icon, &str),
     action: MeasureAction,
 ) {
-    if progress(ui, cx).is_none()
-        && primary_button(ui, cx.theme, &icon_text(icon, label)).accessible_name(label).clicked()
+    if cx.room.surveyor.under_way().is_some() {
+        progress(ui, cx);
+    } else if primary_button(ui, cx.theme, &icon_text(icon, label)).accessible_name(label).clicked()
     {
         cx.push(action);
     }
