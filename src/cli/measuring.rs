@@ -15,7 +15,7 @@ use super::flags::number;
 use super::{Failure, Pin, Size, field, open, print_diagnostics};
 use crate::control_room::{Profile, find_profile};
 use crate::session::Folders;
-use crate::survey::{Conditions, Extent, Rig, Step, Task, calibrate, own_scores};
+use crate::survey::{Conditions, Extent, Rig, Step, Task, USUAL_SIZE, calibrate, own_scores};
 
 /// How often the progress bar is brought up to date.
 const SLICE: Duration = Duration::from_millis(200);
@@ -111,7 +111,7 @@ pub(super) fn device_here(profile: &Profile, gpu: &Gpu) -> Result<DeviceProfile,
 
 pub(super) fn picture_size(asked: Option<Size>, device: Option<&DeviceProfile>) -> UVec2 {
     let of_device = device.and_then(|it| it.size).map(UVec2::from);
-    asked.map(Size::pixels).or(of_device).unwrap_or(UVec2::new(1280, 720))
+    asked.map(Size::pixels).or(of_device).unwrap_or(USUAL_SIZE)
 }
 
 /// Runs a task to its end, under a progress bar.

@@ -8,8 +8,7 @@ use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder, Pace};
 
 use super::{Failure, Outcome, Pin, print_diagnostics};
-
-pub(super) const USUAL_FPS: f32 = 60.0;
+use crate::survey::USUAL_FPS;
 
 pub(super) fn without_gpu(engine: EngineBuilder) -> Engine {
     engine.pace(Pace::Stepped { fps: USUAL_FPS }).build()

@@ -6,6 +6,7 @@ use khora_engine::core::Diagnostic;
 use khora_engine::sdk::{EngineBuilder, Pace};
 
 use super::{Failure, Outcome, Pin, Size, field, open};
+use crate::survey::USUAL_FPS;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -29,7 +30,7 @@ pub(super) fn run(
     Arguments { file, output, size, camera, pins }: &Arguments,
     engine: EngineBuilder,
 ) -> Outcome {
-    let mut engine = open::headless(engine, file, Pace::Stepped { fps: open::USUAL_FPS }, pins)?;
+    let mut engine = open::headless(engine, file, Pace::Stepped { fps: USUAL_FPS }, pins)?;
     let refusal = |cause: String| Diagnostic::error(cause).in_file(file);
     let view = match camera {
         Some(typed) => {

@@ -18,6 +18,7 @@ use super::measuring::{check_apart_from_profile, device_here, named_profile, pic
 use super::real_time::RealTime;
 use super::{Failure, Outcome, Pin, Size, open, print_diagnostics};
 use crate::control_room::Profile;
+use crate::survey::USUAL_FPS;
 use crate::trace::{Origin, Summary, TraceWriter};
 
 const HEADLESS_FRAMES: u64 = 600;
@@ -200,8 +201,7 @@ fn play_headless(
 ) -> Result<Engine, Failure> {
     let profile = arguments.read_profile()?;
     let device = profile.as_ref().map(|it| &it.device);
-    let fps =
-        arguments.target_fps.or(device.and_then(|it| it.target_fps)).unwrap_or(open::USUAL_FPS);
+    let fps = arguments.target_fps.or(device.and_then(|it| it.target_fps)).unwrap_or(USUAL_FPS);
     let pace = if arguments.real_time { Pace::RealTime } else { Pace::Stepped { fps } };
     let mut engine = open::headless(engine, &arguments.scene, pace, &arguments.pins)?;
     engine.governor_mut().controls_mut().target = Target::Fps(fps);

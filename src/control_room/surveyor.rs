@@ -14,11 +14,11 @@ use khora_engine::sdk::{Engine, EngineBuilder};
 use super::{ControlRoom, DebugAction, Profile, check_profile_file};
 use crate::survey::{
     self, Comparison, Conditions, Costs, Extent, Pictures, Rig, Scores, Step, Survey, Task,
+    USUAL_SIZE,
 };
 
 /// Between two pictures of the interface, while something is measured.
 const SLICE: Duration = Duration::from_millis(100);
-const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum MeasureAction {
@@ -319,8 +319,7 @@ impl ControlRoom {
         surveyor.job = None;
         match result {
             Ok(Found::Costs(costs)) => {
-                let at = costs.view.position.round() + 0.0;
-                let place = format!("({}, {}, {})", at.x, at.y, at.z);
+                let place = survey::point_label(costs.view.position);
                 surveyor.costs = Some(Finding { found: (*costs, place), revision });
             }
             Ok(Found::Survey(survey)) => {

@@ -5,8 +5,7 @@ use khora_engine::core::{AgentId, Diagnostic, StrategyId};
 
 use super::costs::{Costs, measure_costs};
 use super::floor::Floor;
-pub(crate) use super::places::Extent;
-use super::places::Place;
+use super::places::{Extent, Place};
 use super::rig::{Care, Conditions, Quality, Rig};
 use super::times::{Times, median};
 use crate::trace::Origin;

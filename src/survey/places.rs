@@ -36,7 +36,7 @@ pub(crate) struct Place {
 impl Place {
     /// Where it is, in words.
     pub fn label(&self) -> String {
-        let (at, ahead) = (self.view.position.round() + 0.0, self.view.forward());
+        let (at, ahead) = (point_label(self.view.position), self.view.forward());
         let way = match (ahead.x.abs() > ahead.z.abs(), ahead.x > 0.0, ahead.z > 0.0) {
             (true, true, _) => "+X",
             (true, false, _) => "−X",
@@ -45,10 +45,17 @@ impl Place {
         };
         match &self.source {
             Source::Camera(name) => name.clone(),
-            Source::Spot(_) => format!("({}, {}, {}) facing {way}", at.x, at.y, at.z),
-            Source::Around => format!("({}, {}, {}) looking in", at.x, at.y, at.z),
+            Source::Spot(_) => format!("{at} facing {way}"),
+            Source::Around => format!("{at} looking in"),
         }
     }
+}
+
+/// To the nearest metre.
+pub(crate) fn point_label(point: Vec3) -> String {
+    // The addition turns −0 into 0.
+    let Vec3 { x, y, z } = point.round() + 0.0;
+    format!("({x}, {y}, {z})")
 }
 
 /// Which places are measured.

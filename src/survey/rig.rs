@@ -12,7 +12,8 @@ use khora_engine::sdk::{Engine, EngineBuilder, Pace, PlayState};
 
 use super::task::{Progress, pause};
 
-const USUAL_FPS: f32 = 60.0;
+pub(crate) const USUAL_FPS: f32 = 60.0;
+pub(crate) const USUAL_SIZE: UVec2 = UVec2::new(1280, 720);
 /// The scene plays for so long before it is measured, which lets what has fallen go to sleep.
 pub(super) const SETTLING_S: f32 = 5.0;
 /// Frames that the DCC gets to correct its boot round.
