@@ -77,7 +77,9 @@ impl Tool for SelectTool {
     }
 
     fn commit(&mut self, on: &ToolContext<'_>) -> Claim {
-        if let Some(place) = surveyed_place(on).filter(|_| self.area.is_none()) {
+        if self.area.is_none()
+            && let Some(place) = surveyed_place(on)
+        {
             on.editor.push(place);
             self.cancel();
             return Claim::Taken;
