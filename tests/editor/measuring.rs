@@ -124,6 +124,26 @@ fn scenes_and_traces_are_compared() {
 }
 
 #[test]
+fn a_busy_machine_does_not_make_a_trace_slower_but_added_work_does() {
+    let trace = |ms: fn(usize) -> f32| {
+        let frame = |at| json!({"type": "frame", "frame": at, "cpu_ms": ms(at)});
+        let lines =
+            [json!({"type": "header", "version": 1})].into_iter().chain((0..200).map(frame));
+        String::from_iter(lines.map(|line| format!("{line}\n")))
+    };
+    let home = Home::with(&smoky(0, ""))
+        .and("quiet.jsonl", &trace(|_| 10.0))
+        .and("busy.jsonl", &trace(|at| if at % 20 < 12 { 12.0 } else { 10.0 }))
+        .and("stepped.jsonl", &trace(|at| if at % 4 == 0 { 16.0 } else { 10.0 }))
+        .and("heavy.jsonl", &trace(|at| if at % 20 < 12 { 20.0 } else { 10.0 }));
+    for (other, verdict) in [("busy", "same"), ("stepped", "slower"), ("heavy", "slower")] {
+        let found = results(&home, &format!("compare quiet.jsonl {other}.jsonl --json"));
+        assert_eq!(found["verdict"], verdict, "{other}");
+    }
+    assert!(khora(&home, "compare quiet.jsonl busy.jsonl").1.contains("busy machine"));
+}
+
+#[test]
 fn the_editor_surveys_leads_to_the_cost_and_shows_the_gain() {
     let home = Home::with(&smoky(40, r#"parent: "smoke","#));
     let mut editor = home.editor_at(egui::vec2(900.0, 700.0), 0.5);
