@@ -1,4 +1,4 @@
-//! PNG, JPEG and Radiance images in.
+//! Images in: textures, and panoramas for the sky.
 
 use std::hash::BuildHasher;
 use std::io::Cursor;
@@ -9,12 +9,13 @@ use image::{DynamicImage, ImageError, ImageFormat, ImageReader, Limits, Rgba, Rg
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::import::{Import, Importer};
+use super::texture::srgb_to_linear;
 use super::{ColorSpace, DataId, HdrImage, TextureData};
 use crate::core::Diagnostic;
-use crate::reflect::AssetKind;
 
 const MAX_SIDE: u32 = 16_384;
 const MAX_DECODED_BYTES: u64 = 2 << 30;
+const KTX2_MARK: &[u8] = b"\xabKTX 20\xbb";
 
 type SharedTexture = Arc<Mutex<Weak<TextureData>>>;
 
@@ -22,8 +23,8 @@ type SharedTexture = Arc<Mutex<Weak<TextureData>>>;
 static DECODED: LazyLock<Mutex<FxHashMap<(u64, ColorSpace), SharedTexture>>> =
     LazyLock::new(Mutex::default);
 
-/// The texture in a PNG or JPEG, shared with whoever already holds it.
-pub(super) fn decode_texture(
+/// The texture in an image's file, shared with whoever already holds it.
+pub(crate) fn decode_texture(
     name: &str,
     bytes: &[u8],
     color_space: ColorSpace,
@@ -43,59 +44,100 @@ pub(super) fn decode_texture(
     if let Some(texture) = held.upgrade().filter(|held| held.encoded.as_deref() == Some(bytes)) {
         return Ok(texture);
     }
-    let format = match image::guess_format(bytes) {
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
-        _ => return Err("it is neither a PNG nor a JPEG".into()),
-    };
-    let texture =
-        TextureData::new(name.to_owned(), decode(bytes, format)?.into_rgba8(), color_space);
+    let image = decode(name, bytes)?.into_rgba8();
+    let texture = TextureData::new(name.to_owned(), image, color_space);
     let texture = Arc::new(TextureData { encoded: Some(bytes.into()), ..texture });
     *held = Arc::downgrade(&texture);
     Ok(texture)
 }
 
-pub(super) struct Radiance;
+pub(super) struct Panoramas;
 
-impl Importer for Radiance {
+impl Importer for Panoramas {
     type Asset = HdrImage;
 
+    /// It is given PNG and JPEG too, when a sky names one. By their endings alone those are textures.
     fn extensions(&self) -> &'static [&'static str] {
-        AssetKind::Environment.extensions()
+        &["hdr", "exr"]
     }
 
     fn import(&self, import: &Import) -> Result<HdrImage, Diagnostic> {
-        decode_panorama(&import.bytes()?).map_err(Diagnostic::error)
+        let name = import.path().to_string_lossy();
+        let image = decode(&name, &import.bytes()?).map_err(Diagnostic::error)?;
+        let (width, height) = (image.width(), image.height());
+        if u64::from(width) * u64::from(height) * size_of::<[f32; 3]>() as u64 > MAX_DECODED_BYTES {
+            return Err(Diagnostic::error(TOO_MANY_BYTES));
+        }
+        let pixels = match image {
+            DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_) => {
+                let finite = |light: f32| if light > 0.0 { light.min(f32::MAX) } else { 0.0 };
+                image.into_rgb32f().pixels().map(|pixel| pixel.0.map(finite)).collect()
+            }
+            _ => image.into_rgb8().pixels().map(|pixel| pixel.0.map(srgb_to_linear)).collect(),
+        };
+        Ok(HdrImage { id: DataId::fresh(), width, height, pixels })
     }
 }
 
-fn decode_panorama(bytes: &[u8]) -> Result<HdrImage, String> {
-    if !bytes.starts_with(b"#?") {
-        return Err("this is not a Radiance .hdr image".into());
-    }
-    let image = decode(bytes, ImageFormat::Hdr)?.into_rgb32f();
-    let pixels =
-        image.pixels().map(|pixel| pixel.0.map(|light| light.clamp(0.0, f32::MAX))).collect();
-    Ok(HdrImage { id: DataId::fresh(), width: image.width(), height: image.height(), pixels })
+const TOO_MANY_BYTES: &str = "the image takes more than the limit of 2 GiB once decoded";
+
+fn too_wide() -> String {
+    format!("the image is larger than the limit of {MAX_SIDE} pixels a side")
 }
 
-fn decode(bytes: &[u8], format: ImageFormat) -> Result<DynamicImage, String> {
+fn decode(name: &str, bytes: &[u8]) -> Result<DynamicImage, String> {
+    if bytes.starts_with(KTX2_MARK) {
+        return transcode(bytes).map(DynamicImage::from);
+    }
+    let mut reader = ImageReader::new(Cursor::new(bytes));
+    // A TGA has no mark of its own, and a Radiance file may name any program after its `#?`.
+    match ImageFormat::from_path(name) {
+        _ if bytes.starts_with(b"#?") => reader.set_format(ImageFormat::Hdr),
+        Ok(ImageFormat::Tga) => reader.set_format(ImageFormat::Tga),
+        _ => {}
+    }
+    let mut reader = reader.with_guessed_format().map_err(|error| error.to_string())?;
+    if !reader.format().is_some_and(|format| format.reading_enabled()) {
+        return Err("this is no PNG, JPEG, WebP, KTX2, TGA, BMP, EXR or Radiance image".into());
+    }
     let mut limits = Limits::default();
     limits.max_image_width = Some(MAX_SIDE);
     limits.max_image_height = Some(MAX_SIDE);
     limits.max_alloc = Some(MAX_DECODED_BYTES);
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
     match reader.decode() {
         Ok(image) if image.width() == 0 || image.height() == 0 => Err("the image is empty".into()),
         Ok(image) => Ok(image),
         Err(ImageError::Limits(error)) if error.kind() == LimitErrorKind::DimensionError => {
-            Err(format!("the image is larger than the limit of {MAX_SIDE} pixels a side"))
+            Err(too_wide())
         }
-        Err(ImageError::Limits(_)) => {
-            Err("the image takes more than the limit of 2 GiB once decoded".into())
-        }
+        Err(ImageError::Limits(_)) => Err(TOO_MANY_BYTES.into()),
         Err(error) => Err(format!("the image is damaged: {error}")),
     }
+}
+
+/// The largest level of a Basis texture.
+fn transcode(bytes: &[u8]) -> Result<RgbaImage, String> {
+    const DAMAGED: &str = "the KTX2 image is damaged, or does not hold Basis data";
+    // The transcoder takes the memory that the header asks for, so that is read first.
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let [Some(width), Some(height), Some(low), Some(high)] = [20, 24, 96, 100].map(word) else {
+        return Err(DAMAGED.into());
+    };
+    if width.max(height) > MAX_SIDE {
+        return Err(too_wide());
+    }
+    if u64::from(high) << 32 | u64::from(low) > MAX_DECODED_BYTES {
+        return Err(TOO_MANY_BYTES.into());
+    }
+    let texels = || {
+        let file = basisu::Transcoder::new(bytes).ok()?;
+        file.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).ok()
+    };
+    // A fault in the transcoder should cost one texture, and not the model.
+    let texels = crate::core::contain(|| Ok(texels())).ok().flatten();
+    let image = texels.and_then(|texels| RgbaImage::from_raw(width, height, texels));
+    image.filter(|_| width.min(height) > 0).ok_or_else(|| DAMAGED.into())
 }
 
 /// The magenta chequers that stand for whatever is missing.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use super::import::{Asset, Import, Importer, Loaded};
-use super::{ModelData, audio, gltf, images};
+use super::{ModelData, ModelNode, audio, fbx, gltf, images};
 use crate::core::Diagnostic;
 use crate::reflect::AssetKind;
 
@@ -15,7 +15,8 @@ use crate::reflect::AssetKind;
 static IMPORTERS: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
     RwLock::new(vec![
         Registered::new(gltf::Gltf),
-        Registered::new(images::Radiance),
+        Registered::new(fbx::FbxAndObj),
+        Registered::new(images::Panoramas),
         Registered::new(audio::WholeSounds),
         Registered::new(audio::StreamedSounds),
     ])
@@ -50,8 +51,12 @@ impl Registered {
 }
 
 fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    // An ending may have a dot of its own, as `material.ron` has.
+    endings.iter().any(|ending| match name.split_at(name.len().saturating_sub(ending.len())) {
+        ([_, .., b'.'], own) => own.eq_ignore_ascii_case(ending.as_bytes()),
+        _ => false,
+    })
 }
 
 /// Adds an importer, in place of an earlier one of the same type and endings.
@@ -88,6 +93,16 @@ pub(super) fn import<T: Asset>(file: &Import) -> Result<T, Diagnostic> {
 /// Loads a file at once, past any cache.
 pub fn load_now<T: Asset>(path: impl AsRef<Path>) -> Result<Loaded<T>, Diagnostic> {
     Import::run(path.as_ref(), import).0
+}
+
+/// The nodes of a model. The built-in formats give them without their meshes or textures.
+pub(crate) fn read_nodes(path: &Path) -> Result<Vec<ModelNode>, Diagnostic> {
+    let read = |file: &Import| match reader_of(path).map(|reader| reader.importer) {
+        Some(it) if it == TypeId::of::<gltf::Gltf>() => gltf::read_nodes(file),
+        Some(it) if it == TypeId::of::<fbx::FbxAndObj>() => fbx::read_nodes(file),
+        _ => import::<ModelData>(file).map(|model| model.nodes),
+    };
+    Import::run(path, read).0.map(|loaded| Arc::unwrap_or_clone(loaded.data))
 }
 
 /// Reads a file with the importer for its ending, or else as a model, and keeps only its warnings.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::{DataId, TextureData};
+use super::layers::Layers;
+use super::{Asset, ColorSpace, DataId, TextureData, images};
+use crate::reflect::AssetKind;
 
 /// What a material's alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -97,6 +99,46 @@ pub struct TextureSlot {
     pub transform: UvTransform,
 }
 
+impl TextureSlot {
+    /// It repeats, over the first set of coordinates.
+    pub(crate) fn plain(texture: Arc<TextureData>) -> Self {
+        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: UvTransform::IDENTITY }
+    }
+}
+
+/// What a texture is to its material.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    BaseColor,
+    MetallicRoughness,
+    Normal,
+    Emissive,
+    /// It multiplies something, such as the light from the sky.
+    Factor(ColorSpace),
+}
+
+impl Role {
+    pub fn color_space(self) -> ColorSpace {
+        match self {
+            Self::BaseColor | Self::Emissive => ColorSpace::Srgb,
+            Self::MetallicRoughness | Self::Normal => ColorSpace::Linear,
+            Self::Factor(space) => space,
+        }
+    }
+
+    /// Stands in for an image that cannot be read. Only a missing colour shouts.
+    pub fn placeholder(self) -> Arc<TextureData> {
+        let texel = match self {
+            Self::BaseColor => return images::chequers(),
+            Self::MetallicRoughness => [255, 255, 0, 255],
+            Self::Normal => [128, 128, 255, 255],
+            Self::Factor(_) => [255; 4],
+            Self::Emissive => [0, 0, 0, 255],
+        };
+        images::plain(texel, self.color_space())
+    }
+}
+
 /// A surface. Colours are linear, and each factor multiplies its texture.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -133,9 +175,14 @@ pub struct MaterialData {
     pub occlusion_texture: Option<TextureSlot>,
     /// sRGB.
     pub emissive_texture: Option<TextureSlot>,
+    pub(crate) layers: Option<Box<Layers>>,
+    /// Whether its coordinates are metres of the world, along the two axes that a face spans most.
+    pub(crate) is_world_mapped: bool,
 }
 
 impl MaterialData {
+    pub(crate) const SHADED_SLOTS: usize = 6;
+
     /// Base colour, metallic-roughness, normal, occlusion and emissive, in that order.
     pub fn slots(&self) -> [Option<&TextureSlot>; 5] {
         [
@@ -145,6 +192,34 @@ impl MaterialData {
             self.occlusion_texture.as_ref(),
             self.emissive_texture.as_ref(),
         ]
+    }
+
+    /// All that shading reads: [`Self::slots`], then the strengths of its layers.
+    pub(crate) fn shaded_slots(&self) -> [Option<&TextureSlot>; Self::SHADED_SLOTS] {
+        let [a, b, c, d, e] = self.slots();
+        [a, b, c, d, e, self.layers.as_ref().and_then(|layers| layers.packed.as_ref())]
+    }
+
+    /// Those that only an export reads too.
+    pub(crate) fn all_slots(&self) -> impl Iterator<Item = &TextureSlot> {
+        let maps = self.layers.iter().flat_map(|layers| &layers.maps);
+        self.shaded_slots().into_iter().flatten().chain(maps.map(|(_, slot)| slot))
+    }
+
+    /// Whether light passes through it.
+    pub(crate) fn is_glass(&self) -> bool {
+        !self.unlit && self.layers.as_ref().is_some_and(|it| it.shaded.transmission > 0.0)
+    }
+}
+
+impl Asset for MaterialData {
+    const KIND: AssetKind = AssetKind::Material;
+
+    fn weigh(&self, count: &mut dyn FnMut(usize, usize)) {
+        count(std::ptr::from_ref(self).addr(), size_of_val(self));
+        for TextureSlot { texture, .. } in self.all_slots() {
+            count(Arc::as_ptr(texture).addr(), texture.bytes());
+        }
     }
 }
 
@@ -168,6 +243,8 @@ impl Default for MaterialData {
             normal_texture: None,
             occlusion_texture: None,
             emissive_texture: None,
+            layers: None,
+            is_world_mapped: false,
         }
     }
 }

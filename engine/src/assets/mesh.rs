@@ -1,7 +1,10 @@
 //! Vertices and indices.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec4};
 
+use super::flex::Flex;
 use super::{Bounds, DataId};
 
 /// What a mesh's indices describe. Strips, loops and fans become lists at import.
@@ -50,6 +53,9 @@ pub struct MeshData {
     pub lods: Vec<Lod>,
     /// The box around the vertices that the indices use.
     pub bounds: Bounds,
+    /// If it is skinned or morphs, with each vertex's row there.
+    pub(crate) flex: Option<Arc<Flex>>,
+    pub(crate) flex_rows: Vec<u32>,
 }
 
 impl MeshData {
@@ -67,6 +73,24 @@ impl MeshData {
             colors: Vec::new(),
             indices,
             lods: Vec::new(),
+            flex: None,
+            flex_rows: Vec::new(),
+        }
+    }
+
+    /// It has the same id, which must be replaced if anything else is.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            positions: self.positions.clone(),
+            normals: self.normals.clone(),
+            tangents: self.tangents.clone(),
+            uvs: self.uvs.clone(),
+            colors: self.colors.clone(),
+            indices: self.indices.clone(),
+            lods: self.lods.clone(),
+            flex: self.flex.clone(),
+            flex_rows: self.flex_rows.clone(),
+            ..*self
         }
     }
 
@@ -97,6 +121,7 @@ impl MeshData {
             + self.uvs.iter().map(|set| size_of_val(set.as_slice())).sum::<usize>()
             + size_of_val(self.colors.as_slice())
             + size_of_val(self.indices.as_slice())
+            + size_of_val(self.flex_rows.as_slice())
             + self.lods.iter().map(|lod| size_of_val(lod.indices.as_slice())).sum::<usize>()
     }
 }

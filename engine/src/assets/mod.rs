@@ -1,9 +1,14 @@
 //! Models, textures and sounds, loaded in the background and shared.
 
+mod allowance;
+mod assembly;
 mod audio;
+mod baking;
 mod bounds;
 mod cache;
-
+pub(crate) mod clip;
+mod fbx;
+pub(crate) mod flex;
 mod gltf;
 pub(crate) mod gpu;
 mod handle;
@@ -12,14 +17,17 @@ mod images;
 mod import;
 pub(crate) mod importers;
 mod job;
+pub(crate) mod layers;
 mod lods;
 mod material;
 mod mesh;
 mod model;
+pub(crate) mod node;
 mod paths;
 pub(crate) mod primitives;
 mod ray;
 mod refine;
+pub(crate) mod rig;
 mod sharing;
 mod sound;
 mod sound_handle;
@@ -30,17 +38,20 @@ mod tiles;
 pub(crate) use audio::{LongSound, LongSoundReader, Sound};
 pub use bounds::Bounds;
 pub use cache::{Assets, LoadProgress};
-pub(crate) use sound_handle::SoundHandle;
-
+pub use clip::Clip;
 pub use handle::{Handle, LoadState};
 pub use id::DataId;
+pub(crate) use images::decode_texture;
 pub use import::{Asset, Import, Importer, Loaded};
 pub use importers::{check_file, load_now};
+pub(crate) use material::Role;
 pub use material::{AlphaMode, Filter, MaterialData, Sampler, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Lod, MeshData, Topology};
-pub use model::{ModelData, ModelLight, ModelLightKind, ModelNode, Part};
+pub use model::{ModelData, ModelLight, ModelLightKind, Part};
+pub use node::ModelNode;
 pub(crate) use paths::SearchFolder;
 pub use ray::ModelHit;
 pub use sound::SoundData;
+pub(crate) use sound_handle::SoundHandle;
 pub use source::{builtin_files, locate, register_builtin};
 pub use texture::{ColorSpace, HdrImage, Mip, TextureData};

@@ -6,7 +6,8 @@ use glam::{Affine3A, Vec3};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Asset, Bounds, DataId, MaterialData, MeshData, TextureData};
+use super::rig::{Deform, Rig};
+use super::{Asset, Bounds, Clip, DataId, MaterialData, MeshData, ModelNode, TextureData};
 use crate::reflect::AssetKind;
 
 /// One mesh with one material, placed in its model.
@@ -15,24 +16,35 @@ use crate::reflect::AssetKind;
 pub struct Part {
     /// From the mesh to the model. It may mirror.
     pub transform: Affine3A,
-    /// Parts may share one.
+    /// In its rest pose. Parts may share one.
     pub mesh: Arc<MeshData>,
     /// Parts may share one.
     pub material: Arc<MaterialData>,
-    /// The index of the node that holds it, if the model has nodes.
+    /// The index of the node that places it, if the model has nodes and the mesh has no skin.
     pub node: Option<usize>,
+    /// Its node, skinned or not.
+    pub(crate) holder: Option<usize>,
+    /// From the mesh to its node.
+    pub(crate) inner: Affine3A,
+    pub(crate) deform: Option<Box<Deform>>,
+    /// What each of the model's variants gives it instead.
+    pub(crate) variants: Arc<[(usize, Arc<MaterialData>)]>,
 }
 
-/// One node of the model's file. Parents come before their children.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ModelNode {
-    /// The name in its file.
-    pub name: String,
-    /// An index into the model's nodes.
-    pub parent: Option<usize>,
-    /// From the node to its parent.
-    pub local: Affine3A,
+impl Part {
+    /// At the model's origin.
+    pub(crate) fn new(mesh: Arc<MeshData>, material: Arc<MaterialData>) -> Self {
+        Self {
+            transform: Affine3A::IDENTITY,
+            mesh,
+            material,
+            node: None,
+            holder: None,
+            inner: Affine3A::IDENTITY,
+            deform: None,
+            variants: Arc::default(),
+        }
+    }
 }
 
 /// The shape of a model's light.
@@ -84,24 +96,35 @@ pub struct ModelData {
     pub nodes: Vec<ModelNode>,
     /// The exact box around the parts.
     pub bounds: Bounds,
+    /// Its animations, in the order of its file.
+    pub clips: Vec<Arc<Clip>>,
+    /// The names of its other sets of materials.
+    pub variants: Vec<String>,
+    pub(crate) rig: Arc<Rig>,
+    /// What the translations in its clips are multiplied by.
+    pub(crate) clip_scale: f32,
 }
 
 impl ModelData {
     /// A model of these meshes, each with its material, for an importer.
     pub fn from_meshes(meshes: impl IntoIterator<Item = (MeshData, MaterialData)>) -> Self {
-        let part = |(mesh, material)| Part {
-            transform: Affine3A::IDENTITY,
-            mesh: Arc::new(mesh),
-            material: Arc::new(material),
-            node: None,
-        };
+        let part = |(mesh, material)| Part::new(Arc::new(mesh), Arc::new(material));
         Self::new(meshes.into_iter().map(part).collect())
     }
 
     /// A model of `parts` alone.
     pub(crate) fn new(parts: Vec<Part>) -> Self {
-        let (lights, nodes) = (Vec::new(), Vec::new());
-        let model = Self { id: DataId::fresh(), parts, lights, nodes, bounds: Bounds::EMPTY };
+        let model = Self {
+            id: DataId::fresh(),
+            parts,
+            lights: Vec::new(),
+            nodes: Vec::new(),
+            bounds: Bounds::EMPTY,
+            clips: Vec::new(),
+            variants: Vec::new(),
+            rig: Arc::default(),
+            clip_scale: 1.0,
+        };
         Self { bounds: model.exact_bounds(&Affine3A::IDENTITY), ..model }
     }
 
@@ -134,7 +157,7 @@ impl ModelData {
 
     /// Each distinct texture.
     pub fn textures(&self) -> impl Iterator<Item = &Arc<TextureData>> {
-        let slots = self.parts.iter().flat_map(|part| part.material.slots()).flatten();
+        let slots = self.parts.iter().flat_map(|part| part.material.shaded_slots()).flatten();
         distinct(slots.map(|slot| &slot.texture), |texture| texture.id)
     }
 }
@@ -158,8 +181,22 @@ impl Asset for ModelData {
         for mesh in self.meshes() {
             count(Arc::as_ptr(mesh).addr(), mesh.bytes());
         }
-        for texture in self.textures() {
+        let bound = self.parts.iter().filter_map(|part| Some(&part.deform.as_ref()?.mesh));
+        for mesh in distinct(bound, |mesh| mesh.id) {
+            count(Arc::as_ptr(mesh).addr(), mesh.bytes());
+            if let Some(flex) = &mesh.flex {
+                count(Arc::as_ptr(flex).addr(), flex.bytes());
+            }
+        }
+        let materials = self.parts.iter().flat_map(|part| {
+            std::iter::once(&part.material).chain(part.variants.iter().map(|(_, other)| other))
+        });
+        let slots = distinct(materials, |it| it.id).flat_map(|material| material.all_slots());
+        for texture in distinct(slots.map(|slot| &slot.texture), |texture| texture.id) {
             count(Arc::as_ptr(texture).addr(), texture.bytes());
+        }
+        for clip in &self.clips {
+            count(Arc::as_ptr(clip).addr(), clip.bytes());
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::{Arc, LazyLock};
 
-use glam::{Affine3A, Vec2, Vec3, vec2};
+use glam::{Vec2, Vec3, vec2};
 
 use super::{
     MaterialData, MeshData, ModelData, Part, Sampler, TextureSlot, Topology, UvTransform, images,
@@ -51,7 +51,7 @@ fn plain(mesh: MeshData) -> Arc<ModelData> {
 fn model(mut mesh: MeshData, material: MaterialData) -> ModelData {
     mesh.generate_lods();
     let (mesh, material) = (Arc::new(mesh), Arc::new(material));
-    ModelData::new(vec![Part { transform: Affine3A::IDENTITY, mesh, material, node: None }])
+    ModelData::new(vec![Part::new(mesh, material)])
 }
 
 fn cube() -> MeshData {

@@ -57,6 +57,7 @@ impl MeshData {
         self.mend_tangents();
         self.generate_lods();
     }
+
     /// Gives every triangle its own normal, as glTF asks for a mesh that has none.
     fn shade_flat(&mut self) {
         let corners = self.triangles().flat_map(|corners| [face_normal(corners).to_array(); 3]);
@@ -141,6 +142,7 @@ impl MeshData {
         pick(&mut self.normals, &sources);
         pick(&mut self.tangents, &sources);
         pick(&mut self.colors, &sources);
+        pick(&mut self.flex_rows, &sources);
         for set in &mut self.uvs {
             pick(set, &sources);
         }

@@ -38,7 +38,7 @@ pub struct TextureData {
     pub color_space: ColorSpace,
     /// From full size down to one texel, each level half the last, rounded down. Never empty.
     pub mips: Vec<Mip>,
-    /// The PNG or JPEG that it came from, which an export writes back unchanged.
+    /// The file that it came from. An export writes a PNG or a JPEG back unchanged.
     pub(crate) encoded: Option<Arc<[u8]>>,
 }
 
@@ -83,6 +83,14 @@ static GAMMA: LazyLock<Gamma> = LazyLock::new(|| {
             .collect(),
     }
 });
+
+pub(super) fn srgb_to_linear(byte: u8) -> f32 {
+    f32::from(GAMMA.to_linear[usize::from(byte)]) / f32::from(LINEAR_WHITE)
+}
+
+pub(super) fn linear_to_srgb(light: f32) -> u8 {
+    GAMMA.to_srgb[(light.clamp(0.0, 1.0) * f32::from(LINEAR_WHITE)).round() as usize]
+}
 
 impl Mip {
     /// The next level. Colours are averaged as light, or distant textures would darken.
@@ -136,7 +144,7 @@ impl Mip {
     }
 }
 
-/// A Radiance `.hdr` panorama, in equirectangular projection.
+/// A panorama, in equirectangular projection.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct HdrImage {

@@ -19,15 +19,18 @@ pub enum AssetKind {
     Scene,
     /// Any file.
     Any,
+    /// A material that many entities share.
+    Material,
 }
 
 impl AssetKind {
     /// The usual endings of such files, in lower case; none for [`AssetKind::Any`].
     pub const fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Model => &["glb", "gltf"],
-            Self::Texture => &["png", "jpg", "jpeg"],
-            Self::Environment => &["hdr"],
+            Self::Model => &["glb", "gltf", "fbx", "obj"],
+            Self::Texture => &["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp"],
+            Self::Environment => &["hdr", "exr", "png", "jpg", "jpeg"],
+            Self::Material => &["material.ron"],
             Self::Sound => &["wav", "ogg", "flac", "mp3"],
             Self::Scene => &["ron"],
             Self::Any => &[],

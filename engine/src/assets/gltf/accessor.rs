@@ -11,7 +11,7 @@ use gltf::json::{self, Index};
 use super::{File, Result, follow, known, size};
 
 /// The most vertices or indices in one accessor.
-const MAX_ELEMENTS: usize = 100_000_000;
+pub(super) const MAX_ELEMENTS: usize = 100_000_000;
 
 /// An accessor whose `count` elements are all known to lie within its bytes.
 pub(super) struct Accessor<'a> {
@@ -41,9 +41,7 @@ impl File<'_> {
     ) -> Result<Accessor<'_>> {
         let component = known(described.component_type, "component type")?.0;
         let width = known(described.type_, "type")?.multiplicity();
-        if !widths.contains(&width) {
-            return Err(format!("it has {width} components where {} are needed", widths.start()));
-        }
+        check_width(width, widths)?;
         let count = size(described.count);
         if count > MAX_ELEMENTS {
             return Err(format!("its count of {count} is past the limit of {MAX_ELEMENTS}"));
@@ -81,7 +79,7 @@ impl File<'_> {
             Accessor::over(packed(values.buffer_view)?, offset, base.component, base.width, count)?;
 
         let stride = base.element_size();
-        let mut bytes = vec![0; self.reserve(base.count, stride)?];
+        let mut bytes = vec![0; self.allowance.reserve(base.count, stride)?];
         if base.stride > 0 {
             for (index, element) in bytes.chunks_exact_mut(stride).enumerate() {
                 element.copy_from_slice(base.element(index));
@@ -97,7 +95,21 @@ impl File<'_> {
     }
 }
 
+pub(super) fn check_width(width: usize, widths: RangeInclusive<usize>) -> Result<()> {
+    match widths.contains(&width) {
+        true => Ok(()),
+        false => Err(format!("it has {width} components where {} are needed", widths.start())),
+    }
+}
+
 impl<'a> Accessor<'a> {
+    /// Over the whole elements in `bytes`.
+    pub(super) fn packed(bytes: Vec<u8>, component: ComponentType, width: usize) -> Self {
+        let stride = component.size() * width;
+        let count = bytes.len() / stride;
+        Self { bytes: bytes.into(), stride, component, normalized: false, width, count }
+    }
+
     fn over(
         (view, stride): (&'a [u8], Option<usize>),
         offset: usize,
@@ -166,6 +178,15 @@ impl<'a> Accessor<'a> {
             gathered.push(make(element.into()));
         }
         Ok(gathered)
+    }
+
+    /// Every component of every element.
+    pub(super) fn numbers(&self) -> Vec<f32> {
+        let mut numbers = vec![0.0; self.count * self.width];
+        for (index, element) in numbers.chunks_exact_mut(self.width).enumerate() {
+            self.read(index, element);
+        }
+        numbers
     }
 
     pub(super) fn matrix(&self, index: usize) -> Option<Mat4> {

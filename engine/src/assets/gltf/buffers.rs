@@ -9,7 +9,7 @@ use gltf::json::buffer::View;
 use gltf::json::{Buffer, Index, Root};
 use percent_encoding::percent_decode_str;
 
-use super::{File, Result, compression, follow, size};
+use super::{File, Result, follow, meshopt, size};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -41,9 +41,9 @@ impl File<'_> {
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = follow(&self.root.buffer_views, index, "bufferViews")?;
         let extensions = view.extensions.as_ref();
-        let bytes = match extensions.and_then(|all| all.others.get("EXT_meshopt_compression")) {
+        let bytes = match meshopt::NAMES.iter().find_map(|name| extensions?.others.get(*name)) {
             Some(packed) => self.buffers.expanded[index.value()]
-                .get_or_init(|| compression::expand(self, packed))
+                .get_or_init(|| meshopt::expand(self, packed))
                 .as_deref()
                 .map_err(String::clone),
             None => {
@@ -91,7 +91,7 @@ impl File<'_> {
         let bytes = (self.import.read_beside(&decoded))
             .or_else(|error| self.import.read_beside(uri).or(Err(error)))
             .map_err(|error| format!("{decoded:?} cannot be read: {error}"))?;
-        self.reserve(bytes.len(), 1)?;
+        self.allowance.reserve(bytes.len(), 1)?;
         Ok(bytes)
     }
 

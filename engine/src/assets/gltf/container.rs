@@ -6,10 +6,18 @@ use gltf::json::Root;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::EXTENSIONS;
+use super::extensions;
 use crate::core::{Diagnostic, Position};
 
-pub(super) fn open(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Diagnostic> {
+pub(super) struct Contents<'a> {
+    pub root: Root,
+    pub binary: Option<&'a [u8]>,
+    /// These are parsed one by one, so that a damaged one does not cost the model.
+    pub animations: Vec<Value>,
+    pub cameras: Vec<Value>,
+}
+
+pub(super) fn open(bytes: &[u8]) -> Result<Contents<'_>, Diagnostic> {
     let is_binary = bytes.starts_with(b"glTF");
     let (text, binary) =
         if is_binary { chunks(bytes).map_err(Diagnostic::error)? } else { (bytes, None) };
@@ -21,8 +29,14 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), Diagnostic> {
     let mut json: Value = serde_json::from_str(text).map_err(|error| syntax(&error, is_binary))?;
     check_compatible(&json).map_err(Diagnostic::error)?;
     tidy(&mut json);
+    let [animations, cameras] = ["animations", "cameras"].map(|name| {
+        match json.as_object_mut().and_then(|root| root.shift_remove(name)) {
+            Some(Value::Array(list)) => list,
+            _ => Vec::new(),
+        }
+    });
     let root = Root::deserialize(&json).map_err(|error| Diagnostic::error(place(&json, &error)))?;
-    Ok((root, binary))
+    Ok(Contents { root, binary, animations, cameras })
 }
 
 /// The JSON and binary chunks of a GLB.
@@ -82,25 +96,12 @@ fn check_compatible(json: &Value) -> Result<(), String> {
         return Err(format!("this is glTF {}, and only 2.0 is supported", other.escape_debug()));
     }
     let required = json["extensionsRequired"].as_array().into_iter().flatten();
-    let lacking: Vec<_> = (required.filter_map(Value::as_str))
-        .filter(|name| !EXTENSIONS.contains(name))
-        .map(|name| name.escape_debug().to_string())
-        .collect();
-    match lacking.as_slice() {
-        [] => Ok(()),
-        [name] => Err(format!("it requires the extension {name}, which is not supported")),
-        names => {
-            Err(format!("it requires the extensions {}, which are not supported", names.join(", ")))
-        }
-    }
+    extensions::check_required(required.filter_map(Value::as_str))
 }
 
 /// Removes what is never read, and respells what the format allows but the crate's schema does not.
 fn tidy(json: &mut Value) {
     respell(json);
-    if let Some(root) = json.as_object_mut() {
-        root.retain(|key, _| key != "animations" && key != "cameras");
-    }
     let scenes = json.get_mut("scenes").and_then(Value::as_array_mut);
     for scene in scenes.into_iter().flatten().filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));

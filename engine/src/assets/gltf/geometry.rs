@@ -3,66 +3,63 @@
 use glam::{Vec2, Vec4, Vec4Swizzles};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 
-use super::skin::Pose;
-use super::vertices::{Vertices, open};
-use super::{File, Result, known};
-use crate::assets::{MaterialData, MeshData, Topology};
+use super::vertices::{Attributes, Vertices};
+use super::{File, Result, known, skin};
+use crate::assets::{MeshData, TextureSlot, Topology};
 
 /// Reads a primitive, unless it has nothing to draw.
 pub(super) fn read(
     file: &File<'_>,
     primitive: &Primitive,
-    material: &MaterialData,
-    pose: Option<&Pose>,
+    normal_map: Option<&TextureSlot>,
+    is_skinned: bool,
 ) -> Result<Option<MeshData>> {
-    let Some(positions) = open(file, primitive, Semantic::Positions, 3..=3)? else {
+    let attributes = Attributes::of(file, primitive)?;
+    let listed = attributes.indices()?;
+    let Some(positions) = attributes.open(Semantic::Positions, 3..=3)? else {
         return Ok(None);
     };
-    let listed = match primitive.indices {
-        Some(index) => {
-            let indices = file.accessor(index, 1..=1)?;
-            file.reserve(indices.count, 16)?;
-            indices.integers()?
-        }
+    let listed = match listed {
+        Some(listed) => listed,
         None => {
-            file.reserve(positions.count, 16)?;
+            file.allowance.reserve(positions.count, 16)?;
             (0..positions.count as u32).collect()
         }
     };
-    let (topology, mut indices) = to_list(known(primitive.mode, "mode")?, listed);
+    let (topology, mut indices) = to_list(attributes.mode(known(primitive.mode, "mode")?), listed);
     if indices.is_empty() {
         return Ok(None);
     }
     let used = compact(&mut indices, positions.count)?;
-    file.reserve(used.len(), 72)?;
-    let vertices = Vertices { file, primitive, used };
+    file.allowance.reserve(used.len(), 72)?;
+    let vertices = Vertices { attributes: &attributes, used };
 
-    let mut positions = positions.gather(&vertices.used, Vec4::xyz)?;
-    let mut normals = vertices.read(Semantic::Normals, 3..=3, Vec4::xyz)?;
+    let positions = positions.gather(&vertices.used, Vec4::xyz)?;
+    if !positions.iter().all(|position| position.is_finite()) {
+        return Err("a position is not a finite number".into());
+    }
+    let normals = vertices.read(Semantic::Normals, 3..=3, Vec4::xyz)?;
     // glTF has tangents ignored where there are no normals.
-    let mut tangents = match material.normal_texture {
+    let tangents = match normal_map {
         Some(_) if !normals.is_empty() => {
             vertices.read(Semantic::Tangents, 3..=4, |tangent| tangent)?
         }
         _ => Vec::new(),
     };
-    if let Some(pose) = pose {
-        pose.apply(&vertices, &mut positions, &mut normals, &mut tangents)?;
-    }
-    if !positions.iter().all(|position| position.is_finite()) {
-        return Err("a position is not a finite number".into());
-    }
     let uv = |uv: Vec4| if uv.is_finite() { uv.xy() } else { Vec2::ZERO };
     let uv_set = |set| vertices.read(Semantic::TexCoords(set), 2..=3, uv);
     let color = |rgba: Vec4| if rgba.is_finite() { rgba.max(Vec4::ZERO) } else { Vec4::ONE };
+    let flex = skin::read_flex(&vertices, is_skinned)?;
     let mut mesh = MeshData {
         normals,
         tangents,
         uvs: [uv_set(0)?, uv_set(1)?],
         colors: vertices.read(Semantic::Colors(0), 3..=4, color)?,
+        flex_rows: (0..flex.as_ref().map_or(0, |flex| flex.rows as u32)).collect(),
+        flex: flex.map(Into::into),
         ..MeshData::new(topology, positions, indices)
     };
-    mesh.complete(material.normal_texture.as_ref().map(|slot| slot.uv_set.into()));
+    mesh.complete(normal_map.map(|slot| slot.uv_set.into()));
     Ok(Some(mesh))
 }
 

@@ -4,36 +4,32 @@
 //! so every reference and range is followed here, and checked.
 
 mod accessor;
+mod animations;
 mod buffers;
-mod compression;
 mod container;
+mod draco;
+mod extensions;
 mod geometry;
+mod layers;
+mod lights;
 mod materials;
+mod meshopt;
 mod nodes;
+mod placing;
 mod skin;
+mod specular_glossiness;
+mod textures;
 mod vertices;
-
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gltf::json::validation::{Checked, USize64};
 use gltf::json::{Index, Root};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use super::ModelData;
+use super::allowance::Allowance;
 use super::import::{Import, Importer};
+use super::{ModelData, ModelNode};
 use crate::core::Diagnostic;
-use crate::reflect::AssetKind;
-
-/// The memory that one model may take once decoded.
-const MAX_DECODED_BYTES: usize = 4 << 30;
-
-const EXTENSIONS: [&str; 6] = [
-    "EXT_meshopt_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 
 /// The error is the cause, with its place in the file.
 type Result<T> = std::result::Result<T, String>;
@@ -44,26 +40,25 @@ impl Importer for Gltf {
     type Asset = ModelData;
 
     fn extensions(&self) -> &'static [&'static str] {
-        AssetKind::Model.extensions()
+        &["glb", "gltf"]
     }
 
     fn import(&self, import: &Import) -> std::result::Result<ModelData, Diagnostic> {
-        decode(&import.bytes()?, import)
+        let bytes = import.bytes()?;
+        let container::Contents { root, binary, animations, cameras } = container::open(&bytes)?;
+        extensions::warn_of_ignored(&root, import);
+        let buffers = buffers::Buffers::new(&root, binary);
+        let file = File { root: &root, import, buffers, allowance: Allowance::default() };
+        file.note_files();
+        placing::assemble(&file, &cameras, &animations).map_err(Diagnostic::error)
     }
 }
 
-fn decode(bytes: &[u8], import: &Import) -> std::result::Result<ModelData, Diagnostic> {
-    let (root, binary) = container::open(bytes)?;
-    for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
-        import.warn(format!(
-            "the extension {} is not supported, and is ignored",
-            name.escape_debug()
-        ));
-    }
-    let buffers = buffers::Buffers::new(&root, binary);
-    let file = File { root: &root, import, buffers, decoded: AtomicUsize::new(0) };
-    file.note_files();
-    nodes::assemble(&file).map_err(Diagnostic::error)
+pub(super) fn read_nodes(import: &Import) -> std::result::Result<Vec<ModelNode>, Diagnostic> {
+    let bytes = import.bytes()?;
+    let contents = container::open(&bytes)?;
+    let tree = nodes::Tree::read(&contents.root, &contents.cameras);
+    tree.map(|tree| tree.nodes).map_err(Diagnostic::error)
 }
 
 /// A parsed file, whose data is read as it is needed.
@@ -71,18 +66,16 @@ struct File<'a> {
     root: &'a Root,
     import: &'a Import,
     buffers: buffers::Buffers<'a>,
-    decoded: AtomicUsize,
+    allowance: Allowance,
 }
 
-impl File<'_> {
-    /// Counts memory that is about to be taken, since a few bytes can declare any amount.
-    fn reserve(&self, count: usize, bytes_each: usize) -> Result<usize> {
-        let bytes = count.saturating_mul(bytes_each).min(MAX_DECODED_BYTES + 1);
-        if self.decoded.fetch_add(bytes, Ordering::Relaxed) + bytes > MAX_DECODED_BYTES {
-            return Err("the model takes more than the limit of 4 GiB once decoded".into());
-        }
-        Ok(bytes)
-    }
+/// The extension called `name`, among those that the crate has left unparsed.
+fn extension<'a, T: Deserialize<'a>>(
+    others: Option<&'a Map<String, Value>>,
+    name: &str,
+) -> Result<Option<T>> {
+    let read = |value| T::deserialize(value).map_err(|error| format!("{name}: {error}"));
+    others.and_then(|all| all.get(name)).map(read).transpose()
 }
 
 /// Follows a reference into the list called `name`.

@@ -1,70 +1,90 @@
-//! A skinned mesh, fixed in the pose in which its file leaves the joints.
+//! Skins and morph targets.
 
-use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles};
 use gltf::json::mesh::Semantic;
 use gltf::json::{Index, Skin};
 
+use super::nodes::Tree;
 use super::vertices::Vertices;
 use super::{File, Result, follow};
+use crate::assets::flex::{Flex, Influence, Rows, Shift};
+use crate::assets::rig::Joint;
 
-/// For each joint, the matrix from the mesh to the model.
-pub(super) struct Pose(Vec<Mat4>);
+pub(super) fn read_joints(
+    file: &File<'_>,
+    tree: &Tree<'_>,
+    index: Index<Skin>,
+) -> Result<Vec<Joint>> {
+    let skin = follow(&file.root.skins, index, "skins")?;
+    let binds = skin.inverse_bind_matrices.map(|at| file.accessor(at, 16..=16)).transpose()?;
+    let joints = skin.joints.iter().enumerate().map(|(at, joint)| {
+        follow(&file.root.nodes, *joint, "nodes")?;
+        let bind = binds.as_ref().map_or(Some(Mat4::IDENTITY), |binds| binds.matrix(at));
+        let bind = bind.ok_or("it has fewer inverse bind matrices than joints")?;
+        Ok(match (tree.shown_as[joint.value()], Affine3A::from_mat4(bind)) {
+            (Some(node), bind) => Joint::new(Some(node), bind),
+            (None, bind) => Joint::new(None, tree.all_placed[joint.value()] * bind),
+        })
+    });
+    let joints = joints.collect::<Result<Vec<_>>>();
+    let joints = joints.map_err(|cause| format!("skins[{index}]: {cause}"))?;
+    Ok(if joints.is_empty() { vec![Joint::new(None, Affine3A::IDENTITY)] } else { joints })
+}
 
-impl Pose {
-    /// `placed` holds every node's transform to the model.
-    pub(super) fn new(file: &File<'_>, index: Index<Skin>, placed: &[Affine3A]) -> Result<Self> {
-        let skin = follow(&file.root.skins, index, "skins")?;
-        file.reserve(skin.joints.len(), size_of::<Mat4>())?;
-        let binds = skin.inverse_bind_matrices.map(|at| file.accessor(at, 16..=16)).transpose()?;
-        let joints = skin.joints.iter().enumerate().map(|(at, joint)| {
-            follow(&file.root.nodes, *joint, "nodes")?;
-            let bind = binds.as_ref().map_or(Some(Mat4::IDENTITY), |binds| binds.matrix(at));
-            let bind = bind.ok_or("it has fewer inverse bind matrices than joints")?;
-            Ok(Mat4::from(placed[joint.value()]) * bind)
-        });
-        joints.collect::<Result<_>>().map(Self).map_err(|cause| format!("skins[{index}]: {cause}"))
+/// None for a rigid primitive.
+pub(super) fn read_flex(vertices: &Vertices<'_, '_>, is_skinned: bool) -> Result<Option<Flex>> {
+    let influences = if is_skinned { read_influences(vertices)? } else { Rows::default() };
+    let shifts = read_shifts(vertices).unwrap_or_else(|cause| {
+        vertices.attributes.file.import.warn(format!("morph targets are left out: {cause}"));
+        Rows::default()
+    });
+    let bends = is_skinned || !shifts.all().is_empty();
+    Ok(bends.then(|| Flex::new(vertices.used.len(), influences, shifts)))
+}
+
+fn read_influences(vertices: &Vertices<'_, '_>) -> Result<Rows<Influence>> {
+    let mut sets = Vec::new();
+    for set in 0.. {
+        let joints =
+            vertices.read(Semantic::Joints(set), 4..=4, |it| it.as_u16vec4().to_array())?;
+        let weights = vertices.read(Semantic::Weights(set), 4..=4, <[f32; 4]>::from)?;
+        if joints.is_empty() || weights.is_empty() {
+            break;
+        }
+        vertices.attributes.file.allowance.reserve(joints.len(), 56)?;
+        sets.push((joints, weights));
     }
+    let (mut rows, mut row) = (Rows::default(), Vec::new());
+    for at in 0..vertices.used.len() {
+        let pairs =
+            sets.iter().flat_map(|(joints, weights)| joints[at].into_iter().zip(weights[at]));
+        row.extend(pairs.map(|(joint, weight)| Influence { joint, weight }));
+        rows.push(&mut row);
+    }
+    Ok(rows)
+}
 
-    pub(super) fn apply(
-        &self,
-        vertices: &Vertices<'_, '_>,
-        positions: &mut [Vec3],
-        normals: &mut [Vec3],
-        tangents: &mut [Vec4],
-    ) -> Result<()> {
-        let mut blends = vec![(Mat4::ZERO, 0.0); positions.len()];
-        for set in 0.. {
-            let joints = vertices.read(Semantic::Joints(set), 4..=4, <[f32; 4]>::from)?;
-            let weights = vertices.read(Semantic::Weights(set), 4..=4, <[f32; 4]>::from)?;
-            if joints.is_empty() || weights.is_empty() {
-                break;
+fn read_shifts(vertices: &Vertices<'_, '_>) -> Result<Rows<Shift>> {
+    let (file, count) = (vertices.attributes.file, vertices.used.len());
+    let mut shifts = Vec::new();
+    for (target, described) in (0..).zip(vertices.attributes.primitive.targets.iter().flatten()) {
+        let read = |index| match index {
+            Some(index) => file.accessor(index, 3..=3)?.gather(&vertices.used, Vec4::xyz),
+            None => Ok(vec![Vec3::ZERO; count]),
+        };
+        // Even a target that moves nothing takes time to go through.
+        file.allowance.reserve(count, 8)?;
+        let before = shifts.len();
+        let pairs = read(described.positions)?.into_iter().zip(read(described.normals)?);
+        for (row, (position, normal)) in (0..).zip(pairs) {
+            if !(position.is_finite() && normal.is_finite()) {
+                return Err(format!("target {target} has a number that is not finite"));
             }
-            for ((blend, total), (joints, weights)) in
-                blends.iter_mut().zip(joints.iter().zip(weights))
-            {
-                for (joint, weight) in
-                    joints.iter().zip(weights).filter(|(_, weight)| *weight > 0.0)
-                {
-                    let matrix = self.0.get(*joint as usize).ok_or_else(|| {
-                        format!("joint {joint} is out of range for a skin of {}", self.0.len())
-                    })?;
-                    *blend += *matrix * weight;
-                    *total += weight;
-                }
+            if position != Vec3::ZERO || normal != Vec3::ZERO {
+                shifts.push((row, Shift { target, position, normal }));
             }
         }
-        let unweighted = self.0.first().copied().unwrap_or_default();
-        for (at, (blend, total)) in blends.into_iter().enumerate() {
-            let matrix = Affine3A::from_mat4(if total > 0.0 { blend / total } else { unweighted });
-            positions[at] = matrix.transform_point3(positions[at]);
-            let Mat3 { x_axis: x, y_axis: y, z_axis: z } = matrix.matrix3.into();
-            if let Some(normal) = normals.get_mut(at) {
-                *normal = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * *normal;
-            }
-            if let Some(tangent) = tangents.get_mut(at) {
-                *tangent = matrix.transform_vector3(tangent.truncate()).extend(tangent.w);
-            }
-        }
-        Ok(())
+        file.allowance.reserve(shifts.len() - before, 2 * size_of::<(u32, Shift)>())?;
     }
+    Ok(Rows::gathered(count, shifts))
 }

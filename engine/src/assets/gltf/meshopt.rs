@@ -1,9 +1,12 @@
-//! `EXT_meshopt_compression`.
+//! Buffer views that meshoptimizer has compressed.
 
 use gltf::json::{Buffer, Index};
 use serde::Deserialize;
 
 use super::{File, Result};
+
+/// The second adds a newer codec, which the data names itself, and a filter for colours.
+pub(super) const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +38,7 @@ enum Filter {
     Octahedral,
     Quaternion,
     Exponential,
+    Color,
 }
 
 /// The bytes of a compressed view. The decoders trust their sizes, so only valid ones reach them.
@@ -43,7 +47,7 @@ pub(super) fn expand(file: &File<'_>, extension: &serde_json::Value) -> Result<V
         Packed::deserialize(extension).map_err(|error| format!("its compression: {error}"))?;
     let bytes = file.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
     let (count, stride) = (packed.count, packed.byte_stride);
-    file.reserve(count, stride)?;
+    file.allowance.reserve(count, stride)?;
     let expanded = match (packed.mode, stride) {
         (Mode::Attributes, _) => vertices(bytes, count, stride)
             .and_then(|words| unfilter(words, packed.filter, stride))
@@ -104,6 +108,8 @@ fn unfilter(mut words: Vec<u32>, filter: Filter, stride: usize) -> Option<Vec<u3
         (Filter::Octahedral, 8) => meshopt::decode_filter_oct::<i16>(cast(&mut words)),
         (Filter::Quaternion, 8) => meshopt::decode_filter_quat(cast(&mut words)),
         (Filter::Exponential, _) => meshopt::decode_filter_exp::<1>(cast(&mut words)),
+        (Filter::Color, 4) => meshopt::decode_filter_color::<i8>(cast(&mut words)),
+        (Filter::Color, 8) => meshopt::decode_filter_color::<i16>(cast(&mut words)),
         _ => return None,
     }
     Some(words)

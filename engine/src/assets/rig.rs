@@ -1,0 +1,55 @@
+//! The joints and morph weights that a model's meshes follow.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::{Bounds, MeshData};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Joint {
+    /// With none, it stays where it is in the model.
+    pub node: Option<usize>,
+    /// From its meshes to its node.
+    pub inverse_bind: Affine3A,
+    /// In its node's space, a box around all that follows it, however that is morphed.
+    pub reach: Bounds,
+}
+
+impl Joint {
+    pub(super) fn new(node: Option<usize>, inverse_bind: Affine3A) -> Self {
+        Self { node, inverse_bind, reach: Bounds::EMPTY }
+    }
+
+    /// From its node to the model, given that of every node.
+    #[inline]
+    pub fn frame<'a>(&self, placed: &'a [Affine3A]) -> &'a Affine3A {
+        self.node.map_or(&Affine3A::IDENTITY, |node| &placed[node])
+    }
+}
+
+/// How a part bends.
+#[derive(Clone, Debug)]
+pub(crate) struct Deform {
+    /// As it was bound. The part's own mesh is this one in the rest pose.
+    pub mesh: Arc<MeshData>,
+    /// Among the rig's. A mesh that only morphs has one, which is its node.
+    pub joints: Range<usize>,
+    pub weights: Range<usize>,
+    pub is_skinned: bool,
+    /// Half the longest side of the rig's rest pose, in the units of `mesh`.
+    pub rig_radius: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rig {
+    /// Those of every skin, one after another.
+    pub joints: Vec<Joint>,
+    /// Every node's morph weights at rest. Their number is a multiple of four.
+    pub weights: Vec<f32>,
+    /// For each node, how far all that it moves reaches from it, as a share of the model's radius.
+    pub node_sway: Vec<f32>,
+    /// For each four weights, how far they move a vertex, as such a share.
+    pub weight_sway: Vec<f32>,
+}
