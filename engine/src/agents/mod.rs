@@ -1,5 +1,6 @@
 //! The built-in agents. Each is a plugin, and the engine treats it as it does any other.
 
+mod animation;
 mod asset;
 mod audio;
 mod ecs;
@@ -21,6 +22,7 @@ pub(crate) const BUILT_IN: &[fn(&mut Setup)] = &[
     render::plugin,
     ecs::plugin,
     script::plugin,
+    animation::plugin,
 ];
 
 /// The methods that tie an agent to its `lanes` field and to its stage.

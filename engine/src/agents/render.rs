@@ -94,7 +94,7 @@ impl Agent for RenderAgent {
             resident.upload_while(&gpu, Meanwhile::Wait, || true).ok();
         }
         // What finds no room here fails the lanes that need it, and they report it.
-        instances.upload(&gpu, &resident).ok();
+        instances.upload((&gpu, &*ctx.get::<Compiler>()?), &world, &resident).ok();
         ctx.get_mut::<Lights>()?.refresh(&world, &instances, &view);
         ctx.get_mut::<SeenShare>()?.look(&instances, &view);
         Ok(())

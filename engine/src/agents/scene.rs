@@ -11,14 +11,14 @@ use crate::core::{
 use crate::data::World;
 use crate::game::Setup;
 use crate::lanes::scene::{SceneLane, is_behind};
-use crate::scene::{Document, Journal};
+use crate::scene::{Document, Journal, MaterialFiles};
 
 pub(super) fn plugin(setup: &mut Setup) {
     let lanes = [
         SceneLane { name: "gradual", slice_ms: 0.5, utility: 0.0 },
         SceneLane { name: "prompt", slice_ms: 4.0, utility: 2.0 },
     ];
-    setup.resource_for(Lifetime::Scene, Derivation::default);
+    setup.resource_for(Lifetime::Scene, Derivation::default).importer(MaterialFiles);
     let lanes = Dispatcher::new(AgentId::SCENE, lanes.into_iter().collect());
     setup.agent(SceneAgent { lanes });
 }
@@ -48,7 +48,8 @@ impl Agent for SceneAgent {
         #[expect(clippy::mutable_key_type, reason = "a handle hashes by its identity alone")]
         let models: FxHashSet<_> =
             world.query::<&Geometry>().filter_map(Geometry::handle).collect();
-        Ok(models.into_iter().flat_map(|model| model.diagnostics()).collect())
+        let others = world.query::<&Geometry>().flat_map(Geometry::other_problems);
+        Ok(models.into_iter().flat_map(|model| model.diagnostics()).chain(others).collect())
     }
 
     fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
@@ -59,6 +60,8 @@ impl Agent for SceneAgent {
                     journal.follow(&*ctx.get::<Document>()?);
                 }
             }
+            // What is posed must be known first.
+            Stage::Animate => resolve(ctx)?,
             Stage::Simulate if ctx.get::<FrameTime>()?.is_simulating() => derive(ctx)?,
             Stage::Extract => derive(ctx)?,
             _ => {}
@@ -79,9 +82,15 @@ struct Derivation {
     propagation: Propagation,
 }
 
+fn resolve(ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    let (mut world, mut assets) = (ctx.get_mut::<World>()?, ctx.get_mut::<Assets>()?);
+    ctx.get_mut::<Derivation>()?.geometry.run(&mut world, &mut assets);
+    Ok(())
+}
+
 fn derive(ctx: &LaneContext<'_>) -> Result<(), LaneError> {
+    resolve(ctx)?;
     let (mut derivation, mut world) = (ctx.get_mut::<Derivation>()?, ctx.get_mut::<World>()?);
-    derivation.geometry.run(&mut world, &mut *ctx.get_mut::<Assets>()?);
     derivation.tinting.run(&mut world);
     derivation.propagation.run(&mut world);
     Ok(())

@@ -161,14 +161,16 @@ impl<'a> Assembly<'a> {
             self.measure_reach(&model);
             self.measure_sway(&mut model);
         }
-        Ok(ModelData {
+        let mut model = ModelData {
             lights: self.lights,
             nodes: self.nodes,
             clips: self.clips.into_iter().map(Arc::new).collect(),
             variants: self.variants,
             rig: Arc::new(self.rig),
             ..model
-        })
+        };
+        model.find_motion();
+        Ok(model)
     }
 
     /// Finds each joint's box, and how far each four weights move a vertex.

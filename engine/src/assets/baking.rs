@@ -14,6 +14,10 @@ impl TextureData {
         self.mips.last().map_or(Vec4::ONE, |mip| self.linear(mip.texel(0, 0)))
     }
 
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.mips[0].rgba.iter().skip(3).step_by(4).any(|alpha| *alpha < u8::MAX)
+    }
+
     fn linear(&self, [r, g, b, a]: [u8; 4]) -> Vec4 {
         let numbers = Vec4::from([r, g, b, a].map(f32::from)) / 255.0;
         match self.color_space {

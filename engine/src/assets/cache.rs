@@ -141,8 +141,15 @@ impl Assets {
         let (shared, last_used) = (handle.0.clone(), Instant::now());
         let entry = Entry { shared, ticket: 0, files, last_used, blocks: Vec::new() };
         self.entries.insert(key.clone(), entry);
-        self.start(key);
+        self.start(key, None);
         handle
+    }
+
+    /// Loads an asset again, if it is cached. With a `draft` it is made from those bytes in place of
+    /// its file's, to show an edit that has not been written yet.
+    pub fn load_again<T: Asset>(&mut self, path: &Path, draft: Option<&[u8]>) {
+        let key = self.key_of::<T>(path);
+        self.start(key, draft.map(Arc::from));
     }
 
     /// A handle to the asset in a file, if that has been asked for and is still kept.
@@ -228,7 +235,7 @@ impl Assets {
         (TypeId::of::<T>(), whole.unwrap_or_else(|| path.to_owned()))
     }
 
-    fn start(&mut self, key: Key) {
+    fn start(&mut self, key: Key, draft: Option<Arc<[u8]>>) {
         if self.progress().is_none() {
             self.progress = LoadProgress::default();
         }
@@ -239,7 +246,7 @@ impl Assets {
         let (shared, ticket) = (Arc::clone(&entry.shared), entry.ticket);
         let (sender, waker) = (self.sender.clone(), self.waker.clone());
         job::spawn(move || {
-            let outcome = shared.import(&key.1);
+            let outcome = shared.import(&key.1, draft);
             if sender.send(Finished { key, ticket, outcome }).is_ok()
                 && let Some(wake) = waker
             {
@@ -254,7 +261,7 @@ impl Assets {
             .map(|(key, entry)| (key.clone(), entry.is_used()))
             .collect();
         for (key, is_used) in stale {
-            if is_used { self.start(key) } else { self.evict(&key) }
+            if is_used { self.start(key, None) } else { self.evict(&key) }
         }
     }
 

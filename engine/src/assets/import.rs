@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::source::{self, Opened};
-use crate::core::{Diagnostic, contain};
+use crate::core::{Diagnostic, Position, contain};
 use crate::reflect::AssetKind;
 
 /// The largest file that is read whole.
@@ -56,12 +56,14 @@ pub(super) struct ImportLog {
     pub files: Vec<PathBuf>,
     /// Whether the file, or a piece of the asset, was not there to be read.
     pub has_gaps: bool,
-    warnings: Vec<String>,
+    warnings: Vec<(Option<(u32, u32)>, String)>,
 }
 
 /// One import in progress, which its threads share.
 pub struct Import {
     path: PathBuf,
+    /// What is read in place of the file's own bytes.
+    draft: Option<Arc<[u8]>>,
     log: Mutex<ImportLog>,
 }
 
@@ -70,9 +72,16 @@ impl Import {
         path: &Path,
         decode: impl FnOnce(&Self) -> Result<T, Diagnostic>,
     ) -> (Result<Loaded<T>, Diagnostic>, ImportLog) {
+        Self::run_on((path, None), decode)
+    }
+
+    pub(super) fn run_on<T>(
+        (path, draft): (&Path, Option<Arc<[u8]>>),
+        decode: impl FnOnce(&Self) -> Result<T, Diagnostic>,
+    ) -> (Result<Loaded<T>, Diagnostic>, ImportLog) {
         let found = source::locate(path);
         let log = Mutex::new(ImportLog { has_gaps: found.is_none(), ..ImportLog::default() });
-        let import = Self { path: found.unwrap_or_else(|| path.to_owned()), log };
+        let import = Self { path: found.unwrap_or_else(|| path.to_owned()), draft, log };
         // A decoder's fault on a strange file must not take the user's work with it.
         let data = contain(|| Ok(decode(&import))).unwrap_or_else(|fault| {
             Err(Diagnostic::error(format!(
@@ -84,7 +93,11 @@ impl Import {
         let mut warnings = std::mem::take(&mut log.warnings);
         warnings.sort();
         warnings.dedup();
-        let warnings = warnings.into_iter().map(|text| Diagnostic::warning(text).in_file(path));
+        let warnings = warnings.into_iter().map(|(at, text)| {
+            let mut warning = Diagnostic::warning(text).in_file(path);
+            warning.position = at.map(|(line, column)| Position { line, column });
+            warning
+        });
         let loaded = data.map(|data| Loaded { data: Arc::new(data), warnings: warnings.collect() });
         (loaded.map_err(|error| error.in_file(path)), log)
     }
@@ -96,7 +109,15 @@ impl Import {
 
     /// All of the file being imported.
     pub fn bytes(&self) -> Result<Cow<'static, [u8]>, Diagnostic> {
-        let bytes = self.read(&self.path).map_err(unreadable)?;
+        self.bytes_up_to(MAX_FILE_BYTES)
+    }
+
+    pub(crate) fn bytes_up_to(&self, limit: u64) -> Result<Cow<'static, [u8]>, Diagnostic> {
+        self.note(&self.path);
+        let bytes = match &self.draft {
+            Some(draft) => draft.to_vec().into(),
+            None => source::read(&self.path, limit).map_err(unreadable)?,
+        };
         check_start(&bytes).map(|()| bytes)
     }
 
@@ -110,17 +131,14 @@ impl Import {
     /// Reads a file, given relative to the one being imported. The asset is reloaded when either
     /// changes.
     pub fn read_beside(&self, relative: &str) -> io::Result<Cow<'static, [u8]>> {
-        self.read(&source::beside(&self.path, relative))
+        let path = source::beside(&self.path, relative);
+        self.note(&path);
+        source::read(&path, MAX_FILE_BYTES)
     }
 
     /// Counts a file as part of the one being imported, though it may never be read.
     pub(super) fn note_beside(&self, relative: &str) {
         self.note(&source::beside(&self.path, relative));
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Cow<'static, [u8]>> {
-        self.note(path);
-        source::read(path, MAX_FILE_BYTES)
     }
 
     fn note(&self, path: &Path) {
@@ -131,11 +149,15 @@ impl Import {
 
     /// Tells of a problem that does not keep the file from loading.
     pub fn warn(&self, message: impl Into<String>) {
-        self.log().warnings.push(message.into());
+        self.log().warnings.push((None, message.into()));
+    }
+
+    pub(crate) fn warn_at(&self, at: Option<Position>, message: &str) {
+        self.log().warnings.push((at.map(|at| (at.line, at.column)), message.into()));
     }
 
     /// Warns of a piece that could not be read, and may only be half written.
-    pub(super) fn warn_of_gap(&self, message: String) {
+    pub(crate) fn warn_of_gap(&self, message: String) {
         self.log().has_gaps = true;
         self.warn(message);
     }

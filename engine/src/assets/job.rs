@@ -34,14 +34,14 @@ pub(super) struct Outcome {
 
 /// What the handles of one asset share, whatever its type.
 pub(super) trait Cached: Any + Send + Sync {
-    fn import(self: Arc<Self>, path: &Path) -> Outcome;
+    fn import(self: Arc<Self>, path: &Path, draft: Option<Arc<[u8]>>) -> Outcome;
     fn has_data(&self) -> bool;
     fn weigh(&self, count: &mut dyn FnMut(usize, usize));
 }
 
 impl<T: Asset> Cached for Shared<T> {
-    fn import(self: Arc<Self>, path: &Path) -> Outcome {
-        let (result, log) = Import::run(path, importers::import::<T>);
+    fn import(self: Arc<Self>, path: &Path, draft: Option<Arc<[u8]>>) -> Outcome {
+        let (result, log) = Import::run_on((path, draft), importers::import::<T>);
         let is_gone = result.is_err() && super::locate(path).is_none();
         let problems = match &result {
             Ok(loaded) => loaded.warnings.clone(),

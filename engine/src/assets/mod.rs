@@ -1,5 +1,6 @@
 //! Models, textures and sounds, loaded in the background and shared.
 
+pub(crate) mod adapt;
 mod allowance;
 mod assembly;
 mod audio;
@@ -24,9 +25,11 @@ mod mesh;
 mod model;
 pub(crate) mod node;
 mod paths;
+mod pieces;
 pub(crate) mod primitives;
 mod ray;
 mod refine;
+mod retarget;
 pub(crate) mod rig;
 mod sharing;
 mod sound;

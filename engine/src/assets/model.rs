@@ -1,11 +1,12 @@
 //! A whole model, as the CPU holds it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Vec3};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::pieces::Pieces;
 use super::rig::{Deform, Rig};
 use super::{Asset, Bounds, Clip, DataId, MaterialData, MeshData, ModelNode, TextureData};
 use crate::reflect::AssetKind;
@@ -103,6 +104,7 @@ pub struct ModelData {
     pub(crate) rig: Arc<Rig>,
     /// What the translations in its clips are multiplied by.
     pub(crate) clip_scale: f32,
+    pub(super) pieces: OnceLock<Pieces>,
 }
 
 impl ModelData {
@@ -124,8 +126,20 @@ impl ModelData {
             variants: Vec::new(),
             rig: Arc::default(),
             clip_scale: 1.0,
+            pieces: OnceLock::new(),
         };
         Self { bounds: model.exact_bounds(&Affine3A::IDENTITY), ..model }
+    }
+
+    /// The clip with this name, in any letter case if none has it exactly. An empty name means the first.
+    pub fn clip(&self, name: &str) -> Option<&Arc<Clip>> {
+        let exact = self.clips.iter().find(|clip| *clip.name == *name || name.is_empty());
+        exact.or_else(|| self.clips.iter().find(|clip| clip.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// What follows `ENTITY/` in the id of the node that holds the part at this index.
+    pub fn node_id_of(&self, part: usize) -> Option<&str> {
+        Some(&self.nodes.get(self.parts.get(part)?.holder?)?.id)
     }
 
     /// The triangles of all parts at full detail.

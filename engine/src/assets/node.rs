@@ -52,6 +52,18 @@ impl ModelNode {
         let rotation = Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W));
         Self { local, ..Self::new(name, parent, (translation, rotation, scale)) }
     }
+
+    /// For a model that is read in other units.
+    pub(crate) fn scale(&mut self, factor: f32) {
+        self.local.translation *= factor;
+        self.rest[0] *= factor;
+        if let Some(Lens { span, near, far }) = &mut self.lens {
+            (*near, *far) = (*near * factor, far.map(|far| far * factor));
+            if let LensSpan::Metres(height) = span {
+                *height *= factor;
+            }
+        }
+    }
 }
 
 /// Of a translation, a rotation and a scale.

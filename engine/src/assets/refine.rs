@@ -1,10 +1,10 @@
 //! The normals and tangents that a mesh gains at import.
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use meshopt::TangentOptions;
 
 use super::sharing::{Groups, MOST_AT_A_PLACE, Places};
-use super::{MeshData, Topology};
+use super::{DataId, MeshData, Topology};
 use crate::core::Diagnostic;
 
 /// A corner looks for its like among this many copies of its vertex, and otherwise makes another.
@@ -56,6 +56,30 @@ impl MeshData {
         }
         self.mend_tangents();
         self.generate_lods();
+    }
+
+    /// A copy with the coordinates that `uv_in_world` in `material.wgsl` gives each of its faces, when
+    /// it lies as `at_rest` does and is placed by `pose`.
+    pub(crate) fn mapped_by_world(&self, at_rest: &Self, pose: &Affine3A) -> Self {
+        let corners = at_rest.triangles().flat_map(|corners| {
+            let corners = corners.map(|corner| pose.transform_point3(corner));
+            let normal = face_normal(corners) * pose.matrix3.determinant().signum();
+            let (size, side) = (normal.abs(), (normal + 0.0).signum());
+            corners.map(|at| match size.y * 1.001 > size.x.max(size.z) {
+                true => [at.x, at.z * side.y],
+                false if size.x > size.z * 1.001 => [-at.z * side.x, -at.y],
+                false => [at.x * side.z, -at.y],
+            })
+        });
+        let mut mapped =
+            Self { id: DataId::fresh(), lods: Vec::new(), tangents: Vec::new(), ..self.copy() };
+        if self.topology == Topology::Triangles {
+            let uvs = mapped.split_by(corners.collect());
+            mapped.uvs = [uvs.into_iter().map(Into::into).collect(), Vec::new()];
+            mapped.generate_tangents(0);
+            mapped.mend_tangents();
+        }
+        mapped
     }
 
     /// Gives every triangle its own normal, as glTF asks for a mesh that has none.

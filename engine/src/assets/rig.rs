@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
-use super::{Bounds, MeshData};
+use super::{Bounds, MeshData, ModelData};
+use crate::assets::clip::Property;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
@@ -42,6 +43,15 @@ pub(crate) struct Deform {
     pub rig_radius: f32,
 }
 
+/// What a model's clips can do to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Motion {
+    Still,
+    /// They move a node above it.
+    Carried,
+    Keyed,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rig {
     /// Those of every skin, one after another.
@@ -52,4 +62,42 @@ pub(crate) struct Rig {
     pub node_sway: Vec<f32>,
     /// For each four weights, how far they move a vertex, as such a share.
     pub weight_sway: Vec<f32>,
+    /// For each node.
+    pub motion: Vec<Motion>,
+    /// The rigid parts that clips move, and a box around those that they do not.
+    pub carried: Vec<usize>,
+    pub still: Bounds,
+    /// Whether clips move a rigid part or a light.
+    pub carries: bool,
+}
+
+impl ModelData {
+    /// Finds what its clips move.
+    pub(super) fn find_motion(&mut self) {
+        let mut motion = vec![Motion::Still; self.nodes.len()];
+        for track in self.clips.iter().flat_map(|clip| &clip.tracks) {
+            if !matches!(track.property, Property::Weights(_)) {
+                motion[track.node] = Motion::Keyed;
+            }
+        }
+        for (at, node) in self.nodes.iter().enumerate() {
+            if motion[at] == Motion::Still
+                && node.parent.is_some_and(|it| motion[it] != Motion::Still)
+            {
+                motion[at] = Motion::Carried;
+            }
+        }
+        let rig = Arc::make_mut(&mut self.rig);
+        (rig.carried, rig.still) = (Vec::new(), Bounds::EMPTY);
+        for (at, part) in self.parts.iter().enumerate().filter(|(_, part)| part.deform.is_none()) {
+            match part.node.map_or(Motion::Still, |node| motion[node]) {
+                Motion::Still => {
+                    rig.still = rig.still.union(part.mesh.bounds.transformed(&part.transform))
+                }
+                Motion::Carried | Motion::Keyed => rig.carried.push(at),
+            }
+        }
+        let moves_a_light = self.lights.iter().any(|light| motion[light.node] != Motion::Still);
+        (rig.carries, rig.motion) = (moves_a_light || !rig.carried.is_empty(), motion);
+    }
 }

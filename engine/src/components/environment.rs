@@ -14,7 +14,7 @@ pub struct Environment {
     pub horizon: Color,
     /// The colour below.
     pub ground: Color,
-    /// An equirectangular .hdr image that replaces the three colours.
+    /// An equirectangular .hdr, .exr, .png or .jpg image that replaces the three colours.
     #[field(asset = Environment)]
     pub panorama: AssetPath,
     /// Turns the panorama about the vertical.

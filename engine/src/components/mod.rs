@@ -1,41 +1,52 @@
 //! The built-in components.
 
+mod animator;
 mod audio;
 mod budget;
 mod camera;
 mod collider;
+mod drawn;
 mod environment;
 mod geometry;
 mod hierarchy;
 mod importance;
 mod light;
 mod material;
+mod material_file;
 mod mesh;
 mod model;
 mod name;
+mod parts;
+mod pose;
 mod prefab;
 mod propagate;
+mod resolve;
 mod rigid_body;
 mod tint;
 mod transform;
 mod visibility;
 
+pub use animator::{Animator, ClipEnded};
 pub use audio::{AudioListener, AudioSource, SoundTrigger};
 pub use budget::{Budget, BudgetRule};
 pub use camera::{Camera, CameraProjection};
 pub use collider::{Collider, ColliderShape};
+pub use drawn::Drawn;
 pub use environment::Environment;
 pub use geometry::Geometry;
-pub(crate) use geometry::GeometryResolver;
 pub use hierarchy::{Children, Parent};
 pub use importance::Importance;
 pub use light::{Light, LightKind};
 pub use material::Material;
+pub use material_file::MaterialFile;
 pub use mesh::{Mesh, Shape};
-pub use model::Model;
+pub use model::{Model, ModelImport};
 pub use name::Name;
+pub(crate) use parts::{ModelPart, OpenModel, Piece};
+pub(crate) use pose::{Driven, Key, Pose, Posing};
 pub use prefab::Prefab;
 pub(crate) use propagate::Propagation;
+pub(crate) use resolve::GeometryResolver;
 pub use rigid_body::{BodyKind, RigidBody};
 pub(crate) use tint::{PrefabDepth, Tint, Tinting};
 pub use transform::{GlobalTransform, Transform};
@@ -46,6 +57,7 @@ use crate::reflect::ComponentRegistry;
 /// The components that every scene may hold.
 pub fn builtin_registry() -> ComponentRegistry {
     let mut registry = ComponentRegistry::new();
+    registry.register::<Animator>();
     registry.register::<AudioListener>();
     registry.register::<AudioSource>();
     registry.register::<Budget>();
@@ -55,8 +67,10 @@ pub fn builtin_registry() -> ComponentRegistry {
     registry.register::<Importance>();
     registry.register::<Light>();
     registry.register::<Material>();
+    registry.register::<MaterialFile>();
     registry.register::<Mesh>();
     registry.register::<Model>();
+    registry.register::<ModelImport>();
     registry.register::<Prefab>();
     registry.register::<RigidBody>();
     registry.register::<Transform>();

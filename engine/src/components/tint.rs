@@ -1,13 +1,13 @@
-//! The tint that a `Material` on a prefab's instance gives its members.
+//! The tint that a `Material` on a prefab's instance gives its members, and one on a model its parts.
 
 use std::borrow::Cow;
 
-use super::{Material, Prefab};
+use super::{Material, OpenModel, Prefab};
 use crate::data::{Checkpoint, Component, Entity, With, World};
 
 /// How many instances a prefab's member lies within. Its own instance is the nearest entity above
 /// it that lies within fewer, which holds in a copy of both too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Component)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Component)]
 #[component(domain = Render, runtime)]
 pub(crate) struct PrefabDepth(pub u8);
 
@@ -42,11 +42,14 @@ impl Tinting {
     pub fn run(&mut self, world: &mut World) {
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         self.pending.extend(world.maybe_changed::<PrefabDepth>(since));
-        for block in
-            world.changed_blocks::<Material>(since).chain(world.changed_blocks::<Prefab>(since))
+        for block in world
+            .changed_blocks::<Material>(since)
+            .chain(world.changed_blocks::<Prefab>(since))
+            .chain(world.changed_blocks::<OpenModel>(since))
         {
             let instances = world.query::<(Entity, With<Prefab>)>().within(block);
-            self.pending.extend(instances.map(|(instance, ())| instance));
+            let models = world.query::<(Entity, With<OpenModel>)>().within(block);
+            self.pending.extend(instances.chain(models).map(|(instance, ())| instance));
         }
         // Outer instances go first, since the look of an inner one follows theirs.
         self.pending.sort_unstable_by_key(|entity| (depth(world, *entity), *entity));
@@ -67,30 +70,25 @@ fn depth(world: &World, entity: Entity) -> Option<PrefabDepth> {
     world.get(entity).copied()
 }
 
+fn has_members(world: &World, entity: Entity) -> bool {
+    world.has::<Prefab>(entity) || world.has::<OpenModel>(entity)
+}
+
 fn take_tint(world: &mut World, entity: Entity) {
     let Some(own) = depth(world, entity) else {
         world.remove::<Tint>(entity);
         return;
     };
     let outer = world.lineage(entity).find(|above| depth(world, *above) < Some(own));
-    if let Some(instance) = outer.filter(|outer| world.has::<Prefab>(*outer)) {
+    if let Some(instance) = outer.filter(|outer| has_members(world, *outer)) {
         let look = Material::shown(world, instance).map(Cow::into_owned);
-        set(world, entity, look.map(Tint));
+        world.set(entity, look.map(Tint));
     }
 }
 
 /// Says whether the entity is an instance whose look has changed.
 fn note_look(world: &mut World, entity: Entity) -> bool {
-    let look = Material::shown(world, entity).filter(|_| world.has::<Prefab>(entity));
+    let look = Material::shown(world, entity).filter(|_| has_members(world, entity));
     let given = look.map(|look| GivenTint(look.into_owned()));
-    set(world, entity, given)
-}
-
-/// Writes only what differs, so that nothing else sees a change, and says whether it did.
-fn set<T: Component + PartialEq>(world: &mut World, entity: Entity, wanted: Option<T>) -> bool {
-    match wanted {
-        _ if world.get::<T>(entity) == wanted.as_ref() => false,
-        Some(wanted) => world.insert(entity, wanted),
-        None => world.remove::<T>(entity).is_some(),
-    }
+    world.set(entity, given)
 }

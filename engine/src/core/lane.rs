@@ -29,6 +29,8 @@ pub enum LaneKind {
     Custom,
     /// Runs game code.
     Script,
+    /// Poses models.
+    Animation,
 }
 
 /// Why a lane could not do its work.

@@ -87,6 +87,8 @@ impl AgentId {
     pub const ECS: Self = Self("ecs");
     /// Runs game systems.
     pub const SCRIPT: Self = Self("script");
+    /// Poses models.
+    pub const ANIMATION: Self = Self("animation");
 }
 
 /// Stands for the strategy of an agent that has no lane.

@@ -18,6 +18,20 @@ pub struct Checkpoint {
 pub(crate) struct Block(pub usize);
 
 impl World {
+    /// Gives the entity `wanted`, or takes its `T` away. It writes only what differs, so that nothing
+    /// else sees a change, and says whether it did.
+    pub(crate) fn set<T: Component + PartialEq>(
+        &mut self,
+        entity: Entity,
+        wanted: Option<T>,
+    ) -> bool {
+        match wanted {
+            _ if self.get::<T>(entity) == wanted.as_ref() => false,
+            Some(wanted) => self.insert(entity, wanted),
+            None => self.remove::<T>(entity).is_some(),
+        }
+    }
+
     /// This moment.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint { world: self.id, tick: self.clock.fetch_add(1, Ordering::Relaxed) }

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::File;
 use crate::assets::{Bounds, MeshData, Topology};
 
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-const ARRAY_BUFFER: u32 = 34962;
+pub(super) const FLOAT: u32 = 5126;
+pub(super) const UNSIGNED_INT: u32 = 5125;
+pub(super) const UNSIGNED_SHORT: u32 = 5123;
+pub(super) const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 impl File {
@@ -23,10 +24,20 @@ impl File {
         self.push("bufferViews", view)
     }
 
+    /// Writes `values`, and returns their accessor, which is still to be pushed.
+    pub(super) fn accessor<T: bytemuck::NoUninit>(
+        &mut self,
+        values: &[T],
+        (component, shape): (u32, &str),
+        target: Option<u32>,
+    ) -> Value {
+        let view = self.view(bytemuck::cast_slice(values), target);
+        json!({ "bufferView": view, "componentType": component, "count": values.len(), "type": shape })
+    }
+
     fn floats<T: bytemuck::NoUninit>(&mut self, values: &[T], bounds: Option<Bounds>) -> usize {
-        let view = self.view(bytemuck::cast_slice(values), Some(ARRAY_BUFFER));
         let shape = format!("VEC{}", size_of::<T>() / size_of::<f32>());
-        let mut accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": values.len(), "type": shape });
+        let mut accessor = self.accessor(values, (FLOAT, &shape), Some(ARRAY_BUFFER));
         if let Some(it) = bounds {
             (accessor["min"], accessor["max"]) = (json!(it.min), json!(it.max));
         }
@@ -81,8 +92,8 @@ impl File {
                 corners.swap(1, 2);
             }
         }
-        let view = self.view(bytemuck::cast_slice(&indices), Some(ELEMENT_ARRAY_BUFFER));
-        let indices = self.push("accessors", json!({ "bufferView": view, "componentType": UNSIGNED_INT, "count": indices.len(), "type": "SCALAR" }));
+        let indices = self.accessor(&indices, (UNSIGNED_INT, "SCALAR"), Some(ELEMENT_ARRAY_BUFFER));
+        let indices = self.push("accessors", indices);
         let mode = match mesh.topology {
             Topology::Points => 0,
             Topology::Lines => 1,

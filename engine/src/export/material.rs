@@ -1,12 +1,14 @@
 //! Materials and their textures.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::File;
+use crate::assets::layers::{LayerFactors, Layers};
 use crate::assets::{
     AlphaMode, DataId, Filter, MaterialData, MeshData, Sampler, TextureData, TextureSlot,
     UvTransform, Wrap,
@@ -53,7 +55,8 @@ impl Materials {
                     ("MASK".into(), cutoff.max(0.0).into())
             }
         }
-        if base.unlit || own.is_some_and(|own| own.unlit) {
+        let is_unlit = base.unlit || own.is_some_and(|own| own.unlit);
+        if is_unlit {
             file.extend(&mut material, "KHR_materials_unlit", json!({}));
         } else if strength > 1.0 {
             file.extend(
@@ -81,8 +84,29 @@ impl Materials {
             (if at < 2 { &mut material["pbrMetallicRoughness"] } else { &mut material })
                 [names[at]] = reference;
         }
+        if let Some(layers) = base.layers.as_ref().filter(|_| !is_unlit) {
+            self.add_layers(file, &mut material, layers, mesh);
+        }
         let entry = self.by_json.entry(material.to_string().into());
         *entry.or_insert_with_key(|text| file.push_text("materials", text))
+    }
+
+    fn add_layers(
+        &mut self,
+        file: &mut File,
+        material: &mut Value,
+        layers: &Layers,
+        mesh: &MeshData,
+    ) {
+        let usual = layers_json(&LayerFactors::default());
+        for ((name, mut own), (_, usual)) in layers_json(&layers.factors).into_iter().zip(usual) {
+            for (map, slot) in layers.maps.iter().filter(|(map, _)| map.in_gltf().0 == name) {
+                own[map.in_gltf().1] = self.reference(file, slot, mesh);
+            }
+            if own != usual {
+                file.extend(material, name, own);
+            }
+        }
     }
 
     fn reference(&mut self, file: &mut File, slot: &TextureSlot, mesh: &MeshData) -> Value {
@@ -103,6 +127,31 @@ impl Materials {
         }
         reference
     }
+}
+
+fn layers_json(it: &LayerFactors) -> [(&'static str, Value); 6] {
+    let mut volume =
+        json!({ "thicknessFactor": it.thickness, "attenuationColor": it.attenuation_color });
+    if it.attenuation_distance.is_normal() {
+        volume["attenuationDistance"] = it.attenuation_distance.into();
+    }
+    [
+        ("KHR_materials_transmission", json!({ "transmissionFactor": it.transmission })),
+        ("KHR_materials_volume", volume),
+        ("KHR_materials_ior", json!({ "ior": if it.ior < 1.0 { 0.0 } else { it.ior } })),
+        (
+            "KHR_materials_specular",
+            json!({ "specularFactor": it.specular, "specularColorFactor": it.specular_color }),
+        ),
+        (
+            "KHR_materials_clearcoat",
+            json!({ "clearcoatFactor": it.clearcoat, "clearcoatRoughnessFactor": it.clearcoat_roughness }),
+        ),
+        (
+            "KHR_materials_sheen",
+            json!({ "sheenColorFactor": it.sheen_color, "sheenRoughnessFactor": it.sheen_roughness }),
+        ),
+    ]
 }
 
 impl File {
@@ -128,7 +177,8 @@ fn image(file: &mut File, texture: &TextureData) -> usize {
         .ok();
         png.into_inner().into()
     };
-    let bytes = texture.encoded.clone().unwrap_or_else(encode);
+    let is_core = |file: &Arc<[u8]>| file.starts_with(b"\x89PNG") || file.starts_with(b"\xff\xd8");
+    let bytes = texture.encoded.clone().filter(is_core).unwrap_or_else(encode);
     let (view, kind) = (
         file.view(&bytes, None),
         if bytes.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" },

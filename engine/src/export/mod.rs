@@ -1,9 +1,13 @@
 //! A scene as one self-contained glTF binary.
 
 mod buffer;
+mod clips;
 mod file;
 mod material;
+mod meshes;
 mod nodes;
+mod optics;
+mod rig;
 
 use file::File;
 

@@ -21,3 +21,10 @@ pub(crate) struct GameState {
     pub(super) has_started: bool,
     pub(super) events: Events,
 }
+
+impl GameState {
+    /// Sends an event, which every system sees in the next frame.
+    pub fn send<E: std::any::Any>(&mut self, event: E) {
+        self.events.send(event);
+    }
+}

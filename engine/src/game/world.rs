@@ -150,7 +150,7 @@ impl<'a> GameWorld<'a> {
 
     /// Sends an event, which every system sees in the next frame.
     pub fn send<E: Any>(&mut self, event: E) {
-        self.game.events.send(event);
+        self.game.send(event);
     }
 
     /// The events of one type that were sent in the previous frame.

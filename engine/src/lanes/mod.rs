@@ -1,5 +1,6 @@
 //! The hot path: one folder for each kind of lane.
 
+pub(crate) mod animation;
 pub(crate) mod asset;
 pub mod audio;
 pub(crate) mod drawing;

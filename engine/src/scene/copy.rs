@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::folder::Folder;
 use super::format::patch::{self, Link};
 use super::format::write::sparse;
-use super::format::{COMPONENTS, NAME, PARENT, PREFAB, type_of};
+use super::format::{COMPONENTS, NAME, PARENT, PREFAB, TRANSFORM, type_of};
 use super::text::Node;
 use super::text::literal::quote;
 use super::{Document, Edit, EditError, EntityId, value_to_ron};
@@ -30,7 +30,7 @@ impl Document {
 
     /// An untitled scene that holds the entities, with `origin` as its own.
     pub(super) fn extract(&self, ids: &[EntityId], origin: glam::Vec3) -> Result<Self, EditError> {
-        let (copied, mut scene) = (self.cut(ids), Self::new(&self.registry));
+        let (copied, mut scene) = (self.cut(ids)?, Self::new(&self.registry));
         scene.edit("Copy", |edit| {
             let copies = edit.insert_copied(&copied, |_| None)?;
             copied.roots.iter().zip(copies).try_for_each(|(original, copy)| {
@@ -43,14 +43,19 @@ impl Document {
         Ok(scene)
     }
 
-    fn cut(&self, ids: &[EntityId]) -> CopiedEntries {
+    fn cut(&self, ids: &[EntityId]) -> Result<CopiedEntries, EditError> {
         let roots = self.topmost(ids);
+        if let Some(part) = roots.iter().find(|root| self.is_part(**root)) {
+            return Err(self.refusal_for_member(*part));
+        }
         let (mut entries, mut overrides) = (Vec::new(), FxHashSet::default());
         let mut instances = FxHashSet::default();
         for id in roots.iter().flat_map(|root| self.subtree(*root)) {
             match self.instance_of(id) {
                 Some(instance) if instances.contains(&instance) => {}
+                Some(_) if self.is_part(id) && !self.is_changed_part(id) => {}
                 Some(_) => {
+                    overrides.extend(self.is_part(id).then_some(id));
                     entries.extend(self.spelling(id).map(|it| (it.into(), self.written_out(id))))
                 }
                 None => {
@@ -63,10 +68,10 @@ impl Document {
                 }
             }
         }
-        CopiedEntries { roots, entries, overrides, folder: self.folder.clone() }
+        Ok(CopiedEntries { roots, entries, overrides, folder: self.folder.clone() })
     }
 
-    /// The text of a plain entity that equals a prefab's member.
+    /// The text of a plain entity that equals a prefab's member; for a model's part, of an override.
     pub(super) fn written_out(&self, id: EntityId) -> String {
         let style = &self.sheet.style;
         let mut known = self.resolved(id);
@@ -85,7 +90,14 @@ impl Document {
                 _ => {}
             });
             let schema = kind.schema();
-            (schema.name.to_owned(), value_to_ron(&sparse(&value, &schema.default_value())))
+            // What an override leaves out is the node's, and not the default.
+            let is_whole = self.is_part(id) && schema.name == TRANSFORM;
+            let value = if is_whole {
+                schema.complete(&value)
+            } else {
+                sparse(&value, &schema.default_value())
+            };
+            (schema.name.to_owned(), value_to_ron(&value))
         });
         let inherited =
             self.prefabs.member(id).into_iter().flat_map(|it| it.template.unknown.clone());
@@ -96,6 +108,7 @@ impl Document {
         let fields = [
             self.name(id).map(|name| format!("{NAME}: {}", quote(name))),
             self.parent(id)
+                .filter(|_| !self.is_part(id))
                 .and_then(|it| self.spelling(it))
                 .map(|it| format!("{PARENT}: {}", quote(it))),
             Some(format!("{COMPONENTS}: {}", style.group(['{', '}'], 1, &components))),
@@ -133,7 +146,7 @@ impl Document {
 impl Edit<'_> {
     /// Copies the entities and all below them. References inside a copy follow it; others stay.
     pub fn duplicate(&mut self, ids: &[EntityId]) -> Result<Vec<EntityId>, EditError> {
-        let copied = self.cut(ids);
+        let copied = self.cut(ids)?;
         let parents: Vec<_> = copied.roots.iter().map(|root| self.parent(*root)).collect();
         self.insert_copied(&copied, |root| parents[root])
     }
@@ -153,7 +166,7 @@ impl Edit<'_> {
                 let cause = problems.first().map(|it| it.message.as_str()).unwrap_or_default();
                 EditError::Invalid(format!("the clipboard holds no entities: {cause}"))
             })?;
-        let copied = source.cut(&source.children(None).collect::<Vec<_>>());
+        let copied = source.cut(&source.children(None).collect::<Vec<_>>())?;
         let copies = self.insert_copied(&copied, |_| parent)?;
         for (original, copy) in copied.roots.iter().zip(&copies).filter(|_| parent.is_some()) {
             self.set_world_pose(*copy, source.world_pose(*original))?;

@@ -13,6 +13,7 @@ use super::format::{COMPONENTS, Entry, Sheet, type_of};
 use super::history::History;
 use super::index::ChangeLog;
 use super::outline::Outline;
+use super::parts::OpenModels;
 use super::prefab::Prefabs;
 use super::text::Node;
 use super::{EntityId, limits};
@@ -24,7 +25,7 @@ use crate::reflect::{
 
 /// A scene as its file has it, with the edits made since and the means to undo them.
 ///
-/// The entities inside a prefab's instance are read and edited like any others.
+/// The entities inside a prefab's instance, and an open model's parts, are read and edited like any others.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -40,6 +41,7 @@ pub struct Document {
     pub(super) sheet: Sheet,
     pub(super) outline: Outline,
     pub(super) prefabs: Prefabs,
+    pub(super) models: OpenModels,
     /// The entries whose ids hold a `/`, and so may override part of an instance.
     pub(super) slashed: BTreeMap<Box<str>, EntityId>,
     /// Those shown as roots because their parents would close a cycle through a prefab.
@@ -114,9 +116,9 @@ impl Document {
         self.folder.resolve(stored.as_str())
     }
 
-    /// How many entities there are.
+    /// How many entities there are. The parts of models do not count.
     pub fn len(&self) -> usize {
-        self.outline.len()
+        self.outline.len() - self.prefabs.part_count
     }
 
     /// Whether there is no entity.

@@ -12,7 +12,7 @@ use super::text::Fault;
 use super::text::literal::quote;
 use super::written::WrittenFile;
 use super::{Document, EditError, EntityId, Revision, limits};
-use crate::components::Transform;
+use crate::components::{Model, Transform};
 use crate::core::{Diagnostic, Severity, likely_word};
 use crate::reflect::{AssetPath, ComponentSchema, FieldKind, FieldPath, Reflected, Step, Value};
 
@@ -44,6 +44,17 @@ impl Document {
             };
             EditError::Invalid(format!("there is no component `{name}`; {advice}"))
         })
+    }
+
+    /// Why a member cannot be taken out of where it is.
+    pub(super) fn refusal_for_member(&self, id: EntityId) -> EditError {
+        let label = self.label(id);
+        match self.is_part(id) {
+            true => EditError::Invalid(format!(
+                "\"{label}\" is part of a model and stays in it; it can be moved or hidden"
+            )),
+            false => EditError::InsidePrefab(label.to_owned()),
+        }
     }
 
     /// What the entity's prefab gives it for this component.
@@ -80,7 +91,10 @@ impl Edit<'_> {
     /// Takes a component, known or not, off the entity.
     pub fn remove_component(&mut self, id: EntityId, component: &str) -> Done {
         if self.registry.schema(component).and_then(|it| self.inherited(id, it)).is_some() {
-            return Err(EditError::InsidePrefab(self.label(id).to_owned()));
+            return Err(self.refusal_for_member(id));
+        }
+        if component.eq_ignore_ascii_case(Model::schema().name) {
+            self.drop_overrides(id, |scene, it| scene.model_of(it) == Some(id));
         }
         self.erase(id, &[COMPONENTS, component])
     }
@@ -196,11 +210,8 @@ impl Edit<'_> {
         let entry = Entry::new(place, text, &self.registry)?;
         let (id, prefab) = (entry.id, entry.prefab.clone());
         let is_new_prefab = self.sheet.get(id).and_then(|old| old.prefab.clone()) != prefab;
-        if prefab.is_none() {
-            // With no prefab, they would turn into entities of their own.
-            for it in self.overrides_of(id) {
-                self.replace(it, None);
-            }
+        if prefab.is_none() && is_new_prefab {
+            self.drop_overrides(id, |scene, it| scene.model_of(it) != Some(id));
         }
         self.replace(id, Some(entry));
         match self.prefabs.problems.get(&id).filter(|_| is_new_prefab) {
@@ -208,6 +219,15 @@ impl Edit<'_> {
                 Err(EditError::Invalid(it.message.clone()))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// With their prefab or model gone, they would turn into entities of their own.
+    fn drop_overrides(&mut self, id: EntityId, is_left: impl Fn(&Document, EntityId) -> bool) {
+        let mut overrides = self.overrides_of(id);
+        overrides.retain(|it| is_left(self, *it));
+        for it in overrides {
+            self.replace(it, None);
         }
     }
 

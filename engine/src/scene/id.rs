@@ -13,6 +13,8 @@ use crate::data::Component;
 pub struct EntityId(u64);
 
 impl EntityId {
+    pub(super) const LEAST: Self = Self(0);
+
     /// The id that a scene spells as `spelling`.
     pub fn new(spelling: &str) -> Self {
         let mut hasher = DefaultHasher::new();

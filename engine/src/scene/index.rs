@@ -74,6 +74,7 @@ impl Document {
                 None => self.slashed.remove(&entry.spelling),
             };
         }
+        self.note_hanger(old.as_deref(), new.as_deref());
         self.update_tree_place(id);
         if old.as_ref().map(|it| it.parent) != new.as_ref().map(|it| it.parent) {
             self.break_cycle(id);
@@ -82,7 +83,9 @@ impl Document {
             != new.as_ref().and_then(|it| it.prefab.as_ref())
         {
             self.expand(id, &entry.spelling);
+            self.update_parts_under(Some(&entry.spelling));
         }
+        self.update_parts_near(entry);
         self.restore_parents();
         old
     }
@@ -94,10 +97,12 @@ impl Document {
         self.slashed = slashed.map(|entry| (entry.spelling.clone(), entry.id)).collect();
         for entry in &entries {
             self.outline.set(entry.id, self.tree_place_of(entry));
+            self.note_hanger(None, Some(entry));
         }
         for instance in entries.iter().filter(|entry| entry.prefab.is_some()) {
             self.expand(instance.id, &instance.spelling);
         }
+        self.update_parts_under(None);
         self.log = ChangeLog::new();
     }
 
@@ -136,8 +141,12 @@ impl Document {
 
     /// The entries whose ids begin with `spelling/`.
     pub(super) fn entries_under(&self, spelling: &str) -> Vec<EntityId> {
-        let (first, past): (Box<str>, Box<str>) =
-            (format!("{spelling}/").into(), format!("{spelling}0").into());
+        let (first, past) = ids_under(spelling);
         self.slashed.range(first..past).map(|(_, id)| *id).collect()
     }
+}
+
+/// The least id that begins with `spelling/`, and the least past all those.
+pub(super) fn ids_under(spelling: &str) -> (Box<str>, Box<str>) {
+    (format!("{spelling}/").into(), format!("{spelling}0").into())
 }

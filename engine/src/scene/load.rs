@@ -32,7 +32,7 @@ impl Document {
         Self::from_bytes(text.into(), None, registry, &mut Prefabs::default())
     }
 
-    /// Reads a scene. A glTF file gives an untitled scene that holds it.
+    /// Reads a scene. A model's file gives an untitled scene that holds it.
     pub fn open(path: &Path, registry: &Arc<ComponentRegistry>) -> Opened {
         if AssetKind::of(path) != Some(AssetKind::Model) {
             return Self::open_within(path, registry, &mut Prefabs::default());
@@ -97,6 +97,7 @@ impl Document {
             sheet,
             outline: Default::default(),
             prefabs: Default::default(),
+            models: Default::default(),
             slashed: Default::default(),
             adrift: Default::default(),
             log: ChangeLog::new(),

@@ -1,26 +1,29 @@
 //! Making prefabs, and what an instance may do with its own: override, revert, apply, unpack.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::edit::Done;
 use super::format::patch::{self, Link};
-use super::format::{COMPONENTS, PREFAB};
+use super::format::{COMPONENTS, Entry, PREFAB};
 use super::text::Node;
 use super::{Document, Edit, EditError, EntityId};
 use crate::assets::locate;
 use crate::reflect::{FieldPath, Step, Value};
 
 impl Document {
-    /// The instance that the entity is a member of.
+    /// The instance that the entity is a member of. For a part of a model that no prefab holds, that
+    /// is the entity with the model.
     pub fn instance_of(&self, id: EntityId) -> Option<EntityId> {
         self.prefabs.member(id).map(|member| member.instance)
     }
 
     /// The prefab's file, for an instance or one of its members.
     pub fn prefab_file(&self, id: EntityId) -> Option<PathBuf> {
-        let instance = self.sheet.get(self.instance_of(id).unwrap_or(id))?;
+        let instance = self.sheet.get(self.instance_of(id).unwrap_or(id));
+        let instance = instance.filter(|it| self.model_of(id) != Some(it.id))?;
         Some(self.resolve(instance.prefab.as_ref()?))
     }
 
@@ -41,14 +44,17 @@ impl Document {
 
     /// An instance's overrides, those for entities that its prefab now lacks included.
     pub(super) fn overrides_of(&self, id: EntityId) -> Vec<EntityId> {
-        let Some(instance) = self.sheet.get(id).filter(|it| it.prefab.is_some()) else {
+        let Some(instance) = self.sheet.get(id).filter(|_| !self.slashed.is_empty()) else {
             return vec![];
         };
         let mut under = self.entries_under(&instance.spelling);
         // A member's entry is an override even if it names a parent, which is then ignored.
         under.retain(|id| {
-            let is_member = self.prefabs.member(*id).is_some();
-            self.sheet.get(*id).is_some_and(|entry| is_member || self.is_override(entry))
+            let is_idle = |entry: &Arc<Entry>| instance.prefab.is_some() && self.is_override(entry);
+            match self.instance_of(*id) {
+                Some(own) => own == instance.id,
+                None => self.sheet.get(*id).is_some_and(is_idle),
+            }
         });
         under
     }
@@ -90,15 +96,23 @@ impl Document {
         };
         let mut source = Self::open(&file, &self.registry).map_err(unreadable)?;
         let mut applied = Vec::new();
+        for owner in self.overriding(id).into_iter().filter_map(|it| self.model_of(it)) {
+            if let Some(member) = self.prefabs.member(owner) {
+                source.open_model(EntityId::new(&member.template.spelling), None);
+            }
+        }
         source.edit("Apply", |source| {
             for id in self.overriding(id) {
                 let (Some(member), Some(entry)) = (self.prefabs.member(id), self.sheet.get(id))
                 else {
                     continue;
                 };
-                let inner = EntityId::new(&member.template.spelling);
-                let prefix =
-                    member.spelling.strip_suffix(&*member.template.spelling).unwrap_or_default();
+                let outer = self.spelling(member.instance).unwrap_or_default().len() + 1;
+                let (prefix, inner) = member.spelling.split_at(outer);
+                let inner = EntityId::new(inner);
+                if self.model_of(id) == Some(member.instance) {
+                    continue;
+                }
                 if let Some(name) = entry.name.as_ref().filter(|_| only.is_none()) {
                     source.rename(inner, name)?;
                     applied.push((id, vec![super::format::NAME]));
@@ -156,22 +170,27 @@ impl Edit<'_> {
         if let Some(problem) = self.prefabs.problems.get(&instance) {
             return Err(EditError::Invalid(problem.message.clone()));
         }
-        let members = self.prefabs.members_of(instance).to_vec();
+        let mut members = self.prefabs.members_of(instance).to_vec();
+        members.retain(|member| !self.is_part(*member));
         let mut fresh: Vec<_> = members.iter().map(|_| self.unused_spelling()).collect();
         fresh.sort();
+        let mut renamed: FxHashMap<_, _> = members.iter().copied().zip(fresh).collect();
+        for part in self.subtree(instance) {
+            let owner = self.model_of(part).and_then(|owner| renamed.get(&owner));
+            if let Some((owner, node)) = owner.zip(self.node_of(part)) {
+                renamed.insert(part, format!("{owner}/{node}"));
+                members.extend(self.is_changed_part(part).then_some(part));
+            }
+        }
         let texts: Vec<_> = members.iter().map(|member| self.written_out(*member)).collect();
-        let renamed: FxHashMap<_, _> = members.into_iter().zip(&fresh).collect();
         let relink = |link, old: &str| {
-            renamed
-                .get(&EntityId::new(old))
-                .filter(|_| link == Link::Entity)
-                .map(|it| it.to_string())
+            renamed.get(&EntityId::new(old)).filter(|_| link == Link::Entity).cloned()
         };
-        self.revert_overrides(instance);
         self.remove_component(instance, PREFAB)?;
         self.relink_all(&relink)?;
-        texts.iter().zip(&fresh).try_for_each(|(text, spelling)| {
-            self.store(self.sheet.place_for(spelling), patch::relink(text, &self.registry, &relink))
+        texts.iter().zip(&members).try_for_each(|(text, member)| {
+            let place = self.sheet.place_for(&renamed[member]);
+            self.store(place, patch::relink(text, &self.registry, &relink))
         })
     }
 

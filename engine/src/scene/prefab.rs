@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nodes::NodeCache;
 use super::outline::{Rank, TreePlace};
 use super::{Document, EntityId, limits};
 use crate::assets::source::{is_on_disk, locate};
@@ -13,25 +14,36 @@ use crate::core::{Diagnostic, Severity};
 use crate::infra::files::real_path;
 use crate::reflect::{AssetPath, ComponentType, EntityRef, Value};
 
-/// One entity of a prefab, with whole paths.
+/// One entity of a prefab, with whole paths, or one node of a model.
 pub(super) struct Template {
     pub spelling: Box<str>,
     pub name: Option<Arc<str>>,
     /// The name and text of each component that this program does not know.
     pub unknown: Vec<(String, String)>,
-    parent: Option<Box<str>>,
+    pub parent: Option<Box<str>>,
     /// How many instances it will lie within, the one that places it included.
-    depth: PrefabDepth,
-    components: Vec<(ComponentType, Value)>,
+    pub depth: PrefabDepth,
+    pub components: Vec<(ComponentType, Value)>,
+    pub part: Option<PartOrigin>,
+}
+
+/// The node of a model that a template comes from.
+pub(super) struct PartOrigin {
+    pub node: Arc<str>,
+    /// Whether a prefab that holds the model sets anything on it.
+    pub is_changed: bool,
 }
 
 /// A prefab's entities in the order of its tree. A warning leaves its instances empty, and an
 /// error refuses the scene.
 type Source = Result<Arc<[Arc<Template>]>, Diagnostic>;
 
-/// One entity of an instance.
+/// One entity of an instance, or one part of a model.
 pub(super) struct Member {
+    /// It is an entry of the scene.
     pub instance: EntityId,
+    /// The entity with the model, for a part that this scene has opened.
+    pub owner: Option<EntityId>,
     pub spelling: Box<str>,
     pub tree_place: TreePlace,
     pub template: Arc<Template>,
@@ -67,7 +79,10 @@ pub(super) struct Prefabs {
     sources: FxHashMap<PathBuf, Source>,
     /// The files that are being read, outermost first.
     pub including: Vec<PathBuf>,
+    pub nodes: NodeCache,
     members: FxHashMap<EntityId, Member>,
+    /// How many of them are parts of models.
+    pub part_count: usize,
     by_instance: FxHashMap<EntityId, Vec<EntityId>>,
     /// Why each of these instances is empty.
     pub problems: FxHashMap<EntityId, Diagnostic>,
@@ -78,6 +93,17 @@ pub(super) struct Prefabs {
 impl Prefabs {
     pub fn member(&self, id: EntityId) -> Option<&Member> {
         self.members.get(&id)
+    }
+
+    pub fn enrol(&mut self, id: EntityId, member: Member) {
+        self.dismiss(id);
+        self.part_count += usize::from(member.template.part.is_some());
+        self.members.insert(id, member);
+    }
+
+    pub fn dismiss(&mut self, id: EntityId) {
+        let gone = self.members.remove(&id);
+        self.part_count -= usize::from(gone.is_some_and(|it| it.template.part.is_some()));
     }
 
     /// Has the file read anew, and only if an instance still needs it.
@@ -114,11 +140,12 @@ impl Document {
         self.prefabs.sources.keys().map(PathBuf::as_path)
     }
 
-    /// Reads the prefabs again, and updates every instance. One whose file no longer reads stays as
+    /// Reads the prefabs and open models' nodes again, and updates every instance. One whose file no longer reads stays as
     /// it was, and is reported, as are parents and overrides that the change has left loose.
     pub fn reload_prefabs(&mut self) -> Vec<Diagnostic> {
         let known: FxHashSet<_> = self.loose_ends().map(|(entry, end)| (entry.id, end)).collect();
         let (old_sources, mut problems) = (std::mem::take(&mut self.prefabs.sources), Vec::new());
+        self.prefabs.nodes.read_again();
         for (file, old) in &old_sources {
             if let (Err(problem), Ok(_)) = (self.source(file), old) {
                 problems.push(problem);
@@ -143,9 +170,11 @@ impl Document {
     fn expand_all(&mut self) {
         let instances: Vec<_> =
             self.sheet.iter().filter(|it| it.prefab.is_some()).cloned().collect();
+        self.close_models();
         for instance in instances.iter() {
             self.expand(instance.id, &instance.spelling);
         }
+        self.update_parts_under(None);
         self.restore_parents();
     }
 
@@ -153,7 +182,7 @@ impl Document {
     pub(super) fn expand(&mut self, instance: EntityId, spelling: &str) {
         let mut touched = self.prefabs.by_instance.remove(&instance).unwrap_or_default();
         for id in touched.iter() {
-            self.prefabs.members.remove(id);
+            self.prefabs.dismiss(*id);
         }
         self.prefabs.problems.remove(&instance);
         let entry = self.sheet.get(instance).filter(|entry| !self.is_override(entry));
@@ -164,7 +193,7 @@ impl Document {
             limits::ENTITIES
         };
         match file.map(|file| self.source(&file)) {
-            Some(Ok(templates)) if self.len() - touched.len() + templates.len() > most => {
+            Some(Ok(templates)) if self.outline.len() - touched.len() + templates.len() > most => {
                 let cause =
                     format!("with its prefabs it has more entities than the limit of {most}");
                 self.prefabs.problems.insert(instance, Diagnostic::error(cause));
@@ -197,7 +226,8 @@ impl Document {
             let tree_place =
                 TreePlace { parent: Some(parent), rank: Rank::new(f32::NEG_INFINITY, place) };
             let template = Arc::clone(template);
-            self.prefabs.members.insert(id, Member { instance, spelling, tree_place, template });
+            self.prefabs
+                .enrol(id, Member { instance, owner: None, spelling, tree_place, template });
             id
         };
         let ids: Vec<_> = (0..).zip(templates).map(admit).collect();
@@ -223,9 +253,11 @@ impl Document {
         }
         let mut inner = Prefabs { including: self.prefabs.including.clone(), ..Prefabs::default() };
         inner.sources = std::mem::take(&mut self.prefabs.sources);
+        inner.nodes = std::mem::take(&mut self.prefabs.nodes);
         let source = match Self::open_within(&file, &self.registry, &mut inner) {
             Ok(mut prefab) => {
                 inner.sources = std::mem::take(&mut prefab.prefabs.sources);
+                inner.nodes = std::mem::take(&mut prefab.prefabs.nodes);
                 self.prefabs.note_warnings(std::mem::take(&mut prefab.warnings));
                 prefab.templates()
             }
@@ -237,7 +269,7 @@ impl Document {
                 Err(nesting.unwrap_or_else(|| Diagnostic::warning(cause)))
             }
         };
-        self.prefabs.sources = inner.sources;
+        (self.prefabs.sources, self.prefabs.nodes) = (inner.sources, inner.nodes);
         self.prefabs.sources.insert(file, source.clone());
         source
     }
@@ -257,6 +289,10 @@ impl Document {
                 depth: PrefabDepth(self.prefab_depth(id).map_or(1, |it| it.0.saturating_add(1))),
                 components: self.resolved(id),
                 unknown: self.unknown_components(id),
+                part: self.node_of(id).map(|node| PartOrigin {
+                    node: Arc::clone(node),
+                    is_changed: self.is_changed_part(id),
+                }),
             })
         };
         Ok(self.ids().into_iter().map(template).collect())

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Document, EntityId, Revision};
-use crate::components::{Name, PrefabDepth, Transform};
+use crate::components::{ModelPart, Name, Transform};
 use crate::data::{Entity, World};
 use crate::reflect::{ComponentType, Reflected, Value};
 
@@ -22,9 +22,16 @@ pub struct Projection {
     seen: Revision,
     /// Changed entities that have not been brought up to date yet.
     backlog: Vec<EntityId>,
+    is_for_play: bool,
 }
 
 impl Projection {
+    /// One that leaves out the parts of models which are open only to be looked at, so that looking
+    /// changes nothing in a game.
+    pub(crate) fn for_play() -> Self {
+        Self { is_for_play: true, ..Self::default() }
+    }
+
     /// The entity that stands for `id`.
     pub fn entity(&self, id: EntityId) -> Option<Entity> {
         self.entities.get(&id).copied()
@@ -85,7 +92,11 @@ impl Projection {
         *world = World::new();
         self.backlog.clear();
         self.entities = FxHashMap::with_capacity_and_hasher(document.len(), Default::default());
-        for ids in document.ids().chunks(BATCH) {
+        let (mut all, idle) = (document.ids(), self.is_for_play.then(|| document.idle_parts()));
+        if let Some(idle) = idle.filter(|idle| !idle.is_empty()) {
+            all.retain(|id| !idle.contains(id));
+        }
+        for ids in all.chunks(BATCH) {
             let read = |id: &EntityId| document.resolved(*id);
             let read: Vec<_> = match ids.len() {
                 BATCH => ids.par_iter().map(read).collect(),
@@ -99,7 +110,7 @@ impl Projection {
                 for (kind, value) in components {
                     insert(&kind, &value, entity, world);
                 }
-                follow_depth(id, entity, document, world);
+                follow_membership(id, entity, document, world);
                 self.entities.insert(id, entity);
                 self.attach(id, document, world);
             }
@@ -115,7 +126,7 @@ impl Projection {
         match (entity, document.contains(id)) {
             (None, true) => {
                 let entity = world.spawn((id, Transform::default()));
-                follow_depth(id, entity, document, world);
+                follow_membership(id, entity, document, world);
                 self.entities.insert(id, entity);
             }
             (Some(entity), false) => {
@@ -140,20 +151,13 @@ fn insert(kind: &ComponentType, value: &Value, entity: Entity, world: &mut World
     }
 }
 
-fn follow_depth(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
-    match document.prefab_depth(id) {
-        depth if world.get(entity) == depth.as_ref() => {}
-        Some(depth) => {
-            world.insert(entity, depth);
-        }
-        None => {
-            world.remove::<PrefabDepth>(entity);
-        }
-    }
+fn follow_membership(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
+    world.set(entity, document.prefab_depth(id));
+    world.set(entity, document.node_of(id).cloned().map(ModelPart));
 }
 
 fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
-    follow_depth(id, entity, document, world);
+    follow_membership(id, entity, document, world);
     match document.name(id).map(|name| Name(name.clone())) {
         Some(name) if world.get(entity) == Some(&name) => {}
         Some(name) => {

@@ -1,6 +1,6 @@
 //! Finds what a scene refers to in vain: parents, members of prefabs, and files.
 
-use super::format::{Entry, Findings, PARENT};
+use super::format::{Entry, Findings, PARENT, PREFAB};
 use super::text::excerpt;
 use super::{Document, EntityId};
 use crate::assets::locate;
@@ -16,6 +16,8 @@ pub(super) enum LooseEnd {
     Adrift,
     /// It overrides a member that its prefab lacks.
     IdleOverride,
+    /// It names a part that its model lacks, and draws nothing itself.
+    LostPart,
 }
 
 impl Document {
@@ -42,8 +44,15 @@ impl Document {
         match entry.parent {
             Some(_) if self.adrift.contains(&entry.id) => Some(LooseEnd::Adrift),
             Some(parent) => (!self.contains(parent)).then_some(LooseEnd::MissingParent),
+            None if self.instance_of(entry.id).is_some() => None,
             None => {
-                let instance = self.instance_named_in(&entry.spelling)?;
+                let Some(instance) = self.instance_named_in(&entry.spelling) else {
+                    self.model_named_in(&entry.spelling)?;
+                    let names = self.component_names(entry.id);
+                    let draws =
+                        names.iter().any(|it| ["Mesh", "Model", PREFAB].contains(&it.as_str()));
+                    return (!draws).then_some(LooseEnd::LostPart);
+                };
                 // A prefab that cannot be read has its own warning.
                 let is_read = !self.prefabs.problems.contains_key(&instance.id);
                 (is_read && !self.contains(entry.id)).then_some(LooseEnd::IdleOverride)
@@ -69,6 +78,20 @@ impl Document {
                 excerpt(&parent),
                 excerpt(&entry.spelling)
             ),
+            LooseEnd::LostPart => {
+                let Some((model, nodes, node)) = self.model_named_in(&entry.spelling) else {
+                    return String::new();
+                };
+                match &nodes.refusal {
+                    Some(cause) => format!("{} has no parts, as {cause}", model.path),
+                    None => format!(
+                        "{} has no part \"{}\", so this overrides nothing, and is kept as an entity{}",
+                        model.path,
+                        excerpt(node),
+                        self.advice(&entry.spelling, entry.id)
+                    ),
+                }
+            }
             LooseEnd::IdleOverride => {
                 let instance = self.instance_named_in(&entry.spelling);
                 let file = instance.and_then(|it| it.prefab.as_ref()).map_or("", |it| it.as_str());
@@ -85,7 +108,12 @@ impl Document {
     /// Offers the id that `asker` most likely meant by `typed`.
     fn advice(&self, typed: &str, asker: EntityId) -> String {
         let instance = self.instance_named_in(typed);
+        let part = self.model_named_in(typed).and_then(|(_, nodes, node)| {
+            let likely = likely_word(node, nodes.ids().take(GUESSING_LIMIT))?;
+            Some(format!("{}{likely}", typed.strip_suffix(node)?))
+        });
         let likely = match instance {
+            _ if part.is_some() => part,
             // Only the part after the instance's id can be wrong.
             Some(instance) => {
                 let members = self.prefabs.members_of(instance.id).iter().copied();

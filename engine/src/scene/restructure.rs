@@ -102,7 +102,7 @@ impl Edit<'_> {
     pub(super) fn movable(&self, ids: &[EntityId]) -> Result<Vec<EntityId>, EditError> {
         let roots = self.topmost(ids);
         match roots.iter().find(|id| self.instance_of(**id).is_some()) {
-            Some(member) => Err(EditError::InsidePrefab(self.label(*member).to_owned())),
+            Some(member) => Err(self.refusal_for_member(*member)),
             None => Ok(roots),
         }
     }

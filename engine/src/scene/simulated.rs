@@ -3,7 +3,7 @@
 use super::edit::Done;
 use super::format::TRANSFORM;
 use super::{Edit, Projection};
-use crate::components::{BodyKind, GlobalTransform, RigidBody, Transform};
+use crate::components::{Animator, BodyKind, GlobalTransform, RigidBody, Transform};
 use crate::core::Diagnostic;
 use crate::data::{Entity, World};
 use crate::reflect::{FieldPath, Reflect, Value};
@@ -35,6 +35,19 @@ impl Edit<'_> {
             let is_new = self.read::<RigidBody>(id).is_some_and(|own| own.velocity != velocity);
             if is_new && obstacle(world, entity).is_none() {
                 self.set(id, "RigidBody", &FieldPath::field("velocity"), Value::Vec3(velocity))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each `Animator` the clip and the time that it has in `world`.
+    pub(crate) fn keep_clip_times(&mut self, world: &World, projection: &Projection) -> Done {
+        for id in self.ids() {
+            let live = projection.entity(id).and_then(|entity| world.get::<Animator>(entity));
+            if let Some((live, own)) =
+                live.filter(|it| it.time.is_finite()).zip(self.read::<Animator>(id))
+            {
+                self.insert(id, &Animator { clip: live.clip.clone(), time: live.time, ..own })?;
             }
         }
         Ok(())

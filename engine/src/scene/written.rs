@@ -1,4 +1,4 @@
-//! The prefabs' files that a step has written, so that undo and redo cover them.
+//! The prefabs' and materials' files that a step has written, so that undo and redo cover them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -58,14 +58,24 @@ impl Edit<'_> {
         file: &Path,
         save: impl FnOnce() -> Result<(), SaveError>,
     ) -> Result<(), EditError> {
+        self.write_file(file, save)?;
+        let problems = self.document.reload_prefabs();
+        self.document.notices.extend(problems);
+        Ok(())
+    }
+
+    /// Likewise for a file that the document does not read itself.
+    pub(super) fn write_file(
+        &mut self,
+        file: &Path,
+        save: impl FnOnce() -> Result<(), SaveError>,
+    ) -> Result<(), EditError> {
         let (_turn, before) = (take_turn(file)?, content_of(file)?);
         save()?;
         let after = content_of(file)?;
         if before != after {
             self.files.push(Arc::new(WrittenFile { path: real_path(file), before, after }));
         }
-        let problems = self.document.reload_prefabs();
-        self.document.notices.extend(problems);
         Ok(())
     }
 }

@@ -4,9 +4,9 @@ use glam::UVec2;
 
 use super::{Engine, ViewId};
 use crate::assets::Bounds;
-use crate::components::{Camera, Geometry, GlobalTransform};
+use crate::components::{Camera, Drawn, Geometry, GlobalTransform, ModelPart};
 use crate::core::{Lifetime, Resources};
-use crate::data::Entity;
+use crate::data::{Entity, With, Without};
 use crate::lanes::render::{ColorTarget, RenderView};
 use crate::scene::EntityId;
 
@@ -43,16 +43,19 @@ impl Engine {
 
     /// A box around all that is drawn.
     pub fn bounds(&self) -> Bounds {
-        let drawn =
-            self.world().query::<(&Geometry, &GlobalTransform)>().filter(|(_, at)| !at.hidden);
-        drawn
-            .filter_map(|(geometry, at)| Some(geometry.model()?.bounds.transformed(&at.pose)))
-            .fold(Bounds::EMPTY, Bounds::union)
+        let (world, mut bounds) = (self.world(), Bounds::EMPTY);
+        for (entity, _, at) in world.query::<(Entity, With<Geometry>, &GlobalTransform)>() {
+            if let Some(drawn) = Drawn::of(world, entity).filter(|_| !at.hidden) {
+                bounds = bounds.union(drawn.bounds());
+            }
+        }
+        bounds
     }
 
-    /// The camera that comes first in the scene's tree.
+    /// The camera that comes first in the scene's tree. Those inside models do not count.
     pub fn first_camera(&self) -> Option<Entity> {
-        let cameras = || self.world().query::<(Entity, &Camera, Option<&EntityId>)>();
+        let cameras =
+            || self.world().query::<(Entity, &Camera, Without<ModelPart>, Option<&EntityId>)>();
         if cameras().nth(1).is_none() {
             return cameras().next().map(|(entity, ..)| entity);
         }

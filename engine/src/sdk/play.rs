@@ -114,7 +114,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Writes the scene as it has been simulated, with its bodies' velocities, to `path`. What it
+    /// Writes the scene as it has been simulated, with its velocities and clips' times, to `path`. What it
     /// could not keep is among [`Document::take_notices`].
     pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
         let Some(Play { projected: Projected { world, projection }, loaded, .. }) =
@@ -127,6 +127,7 @@ impl Engine {
         let saved = document.edit("", |edit| {
             edit.keep_poses(world, projection)
                 .and_then(|()| edit.keep_velocities(world, projection))
+                .and_then(|()| edit.keep_clip_times(world, projection))
         });
         let saved = saved.and_then(|()| Ok(document.save_copy(path)?));
         document.abort_gesture();
@@ -141,6 +142,7 @@ impl Engine {
         let set_aside = self.resources.replace(self.resources.fresh(Lifetime::Scene));
         let mut play = Play { loaded, set_aside, ..Play::default() };
         let Projected { world, projection } = &mut play.projected;
+        *projection = Projection::for_play();
         projection.sync(play.loaded.as_ref().unwrap_or(&self.document), world);
         self.play = Some(play);
         self.assets.search = SearchFolder::new(self.played_scene().folder());

@@ -3,17 +3,20 @@
 use super::Engine;
 use crate::assets::ModelLightKind;
 use crate::components::{
-    Budget, BudgetRule, Environment, Geometry, GlobalTransform, Light, LightKind,
+    Animator, Budget, BudgetRule, Environment, Geometry, GlobalTransform, Light, LightKind,
+    ModelImport,
 };
-use crate::core::Diagnostic;
+use crate::core::{Diagnostic, likely_word};
 use crate::data::World;
 use crate::reflect::{FieldPath, Reflected, Step};
 use crate::scene::{EntityId, Remark};
 
+const NAMES_LISTED: usize = 8;
+
 impl Engine {
     /// Warns of what reads well and yet will not happen: a name in a `Budget` that no agent or
-    /// strategy has, a second `Budget` or `Environment`, and lights past their limits. Lights in
-    /// models count once those have loaded.
+    /// strategy has, a second `Budget` or `Environment`, lights past their limits, and a clip or a
+    /// variant that a model lacks. Models count once they have loaded.
     pub fn review(&mut self) -> Vec<Diagnostic> {
         self.sync();
         let (world, mut remarks) = (&self.edited.world, Vec::new());
@@ -29,6 +32,7 @@ impl Engine {
                 }));
             }
         }
+        remarks.extend(names_not_in_models(world));
         let skies = world.query::<(&EntityId, &Environment, &GlobalTransform)>();
         let skies: Vec<_> = skies.filter(|(.., at)| !at.hidden).map(|(id, ..)| *id).collect();
         remarks.extend(one_too_many::<Budget>(&Vec::from_iter(budgets().map(|(id, _)| *id))));
@@ -54,6 +58,45 @@ impl Engine {
             Some((field, format!("this {field} does nothing: {cause}")))
         };
         [("floor", &rule.floor), ("pin", &rule.pin)].into_iter().filter_map(unknown).collect()
+    }
+}
+
+fn names_not_in_models(world: &World) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    let placed = world.query::<(&EntityId, &Geometry, Option<&Animator>, Option<&ModelImport>)>();
+    for (id, geometry, animator, import) in placed.filter(|it| !it.1.is_placeholder()) {
+        let Some(model) = geometry.whole() else { continue };
+        let mut remark = |component, field, cause| {
+            remarks.push(Remark { entity: *id, component, path: FieldPath::field(field), cause });
+        };
+        let clips = animator
+            .into_iter()
+            .flat_map(|it| [("clip", &it.clip), ("blend_clip", &it.blend_clip)]);
+        for (field, name) in clips.filter(|(field, name)| *field == "clip" || !name.is_empty()) {
+            if model.clip(name).is_none() {
+                let cause = lacking("clip", name, model.clips.iter().map(|clip| &*clip.name));
+                remark(Animator::schema().name, field, cause);
+            }
+        }
+        let variant = import.map(|it| &it.variant).filter(|it| !it.is_empty());
+        if let Some(name) = variant.filter(|name| !model.variants.contains(name)) {
+            let cause = lacking("variant", name, model.variants.iter().map(String::as_str));
+            remark(ModelImport::schema().name, "variant", cause);
+        }
+        for file in geometry.clip_files_that_miss() {
+            let cause = format!("{} has no clip that moves a node of this model", file.display());
+            remark(ModelImport::schema().name, "clips", cause);
+        }
+    }
+    remarks
+}
+
+fn lacking<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let listed: Vec<_> = known.clone().take(NAMES_LISTED).map(|it| format!("{it:?}")).collect();
+    match likely_word(name, known) {
+        _ if listed.is_empty() => format!("the model has no {what}s, so this does nothing"),
+        Some(likely) => format!("the model has no {what} {name:?}; did you mean {likely:?}?"),
+        None => format!("the model has no {what} {name:?}; it has such as {}", listed.join(", ")),
     }
 }
 

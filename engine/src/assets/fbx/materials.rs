@@ -160,7 +160,7 @@ fn with_alpha_of(color: Option<TextureSlot>, cut: &TextureSlot) -> Option<Textur
     if color.as_ref().is_some_and(|color| color.texture.id == cut.texture.id) {
         return color;
     }
-    let has_alpha = cut.texture.mean().w < 1.0;
+    let has_alpha = cut.texture.has_alpha();
     TextureSlot::baked([color.as_ref(), Some(cut)], ColorSpace::Srgb, |[color, cut]| {
         color.with_w(if has_alpha { cut.w } else { cut.x })
     })

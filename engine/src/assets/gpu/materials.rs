@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -11,6 +11,7 @@ use super::sampler::create_sampler;
 use super::texels::TextureKey;
 use super::texture_pool::{ArrayId, TexturePlace};
 use super::textures::Textures;
+use crate::assets::layers::LayerFactors;
 use crate::assets::{AlphaMode, DataId, MaterialData, Sampler, TextureSlot};
 use crate::infra::gpu::{
     Bindings, Bound, Buffer, Gpu, GpuError, Kind, Layout, MemoryUse, Texture, TextureSpec,
@@ -19,11 +20,14 @@ use crate::infra::gpu::{
 /// The bindings of `material.wgsl`: the table, then a texture and a sampler for each slot.
 pub(crate) const MAPS_LAYOUT: Layout = {
     use Kind::{Map, Sampler, Storage};
-    let kinds = &[Storage, Map, Sampler, Map, Sampler, Map, Sampler, Map, Sampler, Map, Sampler];
+    let kinds = &[
+        Storage, Map, Sampler, Map, Sampler, Map, Sampler, Map, Sampler, Map, Sampler, Map, Sampler,
+    ];
     Layout { stages: wgpu::ShaderStages::VERTEX_FRAGMENT, kinds }
 };
 /// Compression moves an alpha of 0 or 1 a little, so a cutoff keeps this far from them.
 const CUTOFF_MARGIN: f32 = 0.01;
+const SLOTS: usize = MaterialData::SHADED_SLOTS;
 
 /// It matches `Slot` in `material.wgsl`.
 #[repr(C)]
@@ -48,17 +52,58 @@ impl SlotRow {
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 struct MaterialRow {
-    slots: [SlotRow; 5],
+    slots: [SlotRow; SLOTS],
     normal_scale: f32,
     occlusion_strength: f32,
     alpha_cutoff: f32,
     padding: f32,
+    layers: LayersRow,
+}
+
+/// It matches `Layers` in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct LayersRow {
+    reflectance: Vec3,
+    specular: f32,
+    sheen: Vec3,
+    sheen_roughness: f32,
+    absorption: Vec3,
+    thickness: f32,
+    transmission: f32,
+    ior: f32,
+    coat: f32,
+    coat_roughness: f32,
+}
+
+impl LayersRow {
+    fn of(layers: &LayerFactors) -> Self {
+        // glTF's 0 stands for an infinite index.
+        let ior = if layers.ior < 1.0 { 1e3 } else { layers.ior };
+        let kept = layers.attenuation_color.max(Vec3::splat(1e-6));
+        Self {
+            reflectance: (layers.specular_color * ((ior - 1.0) / (ior + 1.0)).powi(2)).saturate(),
+            specular: layers.specular,
+            sheen: layers.sheen_color,
+            sheen_roughness: layers.sheen_roughness.max(0.07),
+            absorption: -kept.ln() / layers.attenuation_distance.max(1e-6),
+            thickness: layers.thickness,
+            transmission: layers.transmission,
+            ior,
+            coat: layers.clearcoat,
+            coat_roughness: layers.clearcoat_roughness.max(0.05),
+        }
+    }
 }
 
 impl MaterialRow {
-    fn of(material: &MaterialData, places: [Option<TexturePlace>; 5]) -> Self {
-        let slots = material.slots();
-        let slot = |at: usize| Some(SlotRow::of(slots[at]?, places[at]?.layer));
+    fn of(material: &MaterialData, places: [Option<TexturePlace>; SLOTS]) -> Self {
+        let slots = material.shaded_slots();
+        // The first row serves all the maps of a material that is mapped by the world.
+        let any = slots.into_iter().flatten().next().filter(|_| material.is_world_mapped);
+        let slot = |at: usize| {
+            Some(SlotRow::of(slots[at].or(any)?, places[at].map_or(0, |place| place.layer)))
+        };
         let alpha_cutoff = match material.alpha {
             AlphaMode::Mask(cutoff) if slots[0].is_some() && cutoff > 0.0 && cutoff <= 1.0 => {
                 cutoff.clamp(CUTOFF_MARGIN, 1.0 - CUTOFF_MARGIN)
@@ -72,6 +117,11 @@ impl MaterialRow {
             occlusion_strength: material.occlusion_strength,
             alpha_cutoff,
             padding: 0.0,
+            layers: material
+                .layers
+                .as_ref()
+                .map(|it| LayersRow::of(&it.shaded))
+                .unwrap_or_default(),
         }
     }
 }
@@ -80,7 +130,7 @@ impl MaterialRow {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct MapSet(usize);
 
-type Maps = [Option<(ArrayId, Sampler)>; 5];
+type Maps = [Option<(ArrayId, Sampler)>; SLOTS];
 
 struct Listed {
     data: Weak<MaterialData>,
@@ -89,7 +139,7 @@ struct Listed {
     maps: Option<MapSet>,
 }
 
-/// The first row and the first set serve every material that has no texture and no cutoff.
+/// The first row and the first set serve every material that has no texture, layers or cutoff.
 #[derive(Default)]
 pub(super) struct Materials {
     listed: FxHashMap<DataId, Listed>,
@@ -104,6 +154,7 @@ impl Materials {
     /// Says whether it is new here.
     pub fn admit(&mut self, material: &Arc<MaterialData>) -> bool {
         let is_plain = material.slots().iter().all(Option::is_none)
+            && material.layers.is_none()
             && !matches!(material.alpha, AlphaMode::Mask(_));
         if is_plain || self.listed.contains_key(&material.id) {
             return false;
@@ -136,13 +187,13 @@ impl Materials {
     pub fn bind(&mut self, gpu: &Gpu, textures: &Textures) -> Result<(), GpuError> {
         self.sets.clear();
         self.rows.resize(1 + self.listed.len() + self.vacant_rows.len(), MaterialRow::default());
-        let mut sets = IndexSet::<Maps, FxBuildHasher>::from_iter([[None; 5]]);
+        let mut sets = IndexSet::<Maps, FxBuildHasher>::from_iter([[None; SLOTS]]);
         let mut listed: Vec<_> = self.listed.values_mut().collect();
         listed.sort_unstable_by_key(|listed| listed.row);
         for listed in listed {
             listed.maps = None;
             let Some(material) = listed.data.upgrade() else { continue };
-            let (keys, slots) = (TextureKey::all_of(&material), material.slots());
+            let (keys, slots) = (TextureKey::all_of(&material), material.shaded_slots());
             if keys.into_iter().flatten().any(|key| textures.is_on_its_way(key)) {
                 continue;
             }

@@ -12,7 +12,7 @@ mod texture_pool;
 mod textures;
 
 pub(crate) use materials::{MAPS_LAYOUT, MapSet};
-pub(crate) use mesh::VERTEX_LAYOUT;
+pub(crate) use mesh::{BENT_VERTEX_LAYOUT, VERTEX_LAYOUT};
 pub(crate) use mesh_pool::{MeshPlace, PageId};
 pub(crate) use store::GpuAssets;
 pub(crate) use textures::Meanwhile;

@@ -35,21 +35,27 @@ pub struct GpuAssets {
 impl GpuAssets {
     /// Queues whatever of `model` is not yet resident or queued.
     pub fn request(&mut self, gpu: &Gpu, model: &ModelData) {
-        let before = (self.wanted_meshes.len(), self.textures.pending());
+        let before = self.textures.pending();
         for part in &model.parts {
-            if self.wanted_meshes.insert(part.mesh.id, Arc::downgrade(&part.mesh)).is_none() {
-                self.queued_meshes.push_back(Arc::downgrade(&part.mesh));
-            }
+            self.request_mesh(&part.mesh);
             if self.materials.admit(&part.material) {
                 self.has_unbound_materials = true;
-                let slots =
-                    TextureKey::all_of(&part.material).into_iter().zip(part.material.slots());
+                let slots = TextureKey::all_of(&part.material)
+                    .into_iter()
+                    .zip(part.material.shaded_slots());
                 for (key, slot) in slots.filter_map(|(key, slot)| key.zip(slot)) {
                     self.textures.request(gpu, key, &slot.texture);
                 }
             }
         }
-        if before != (self.wanted_meshes.len(), self.textures.pending()) {
+        if before != self.textures.pending() {
+            self.totals.clear();
+        }
+    }
+
+    pub(crate) fn request_mesh(&mut self, mesh: &Arc<MeshData>) {
+        if self.wanted_meshes.insert(mesh.id, Arc::downgrade(mesh)).is_none() {
+            self.queued_meshes.push_back(Arc::downgrade(mesh));
             self.totals.clear();
         }
     }

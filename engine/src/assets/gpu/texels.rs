@@ -40,8 +40,8 @@ pub(super) enum Compression {
 
 impl TextureKey {
     /// For each of `material`'s slots.
-    pub fn all_of(material: &MaterialData) -> [Option<Self>; 5] {
-        let mut keys = material.slots().map(|slot| {
+    pub fn all_of(material: &MaterialData) -> [Option<Self>; MaterialData::SHADED_SLOTS] {
+        let mut keys = material.shaded_slots().map(|slot| {
             let (texture, is_sharp) = (&slot?.texture, slot?.sampler.magnify == Filter::Nearest);
             let is_pixel_art =
                 is_sharp && UVec2::from(texture.size()).max_element() <= PIXEL_ART_SIDE;

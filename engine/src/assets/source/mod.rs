@@ -44,7 +44,7 @@ pub fn locate(path: &Path) -> Option<PathBuf> {
 }
 
 /// The file that `file` means by `relative`, or else where that would be.
-pub(super) fn beside(file: &Path, relative: &str) -> PathBuf {
+pub(crate) fn beside(file: &Path, relative: &str) -> PathBuf {
     let path = source_of(file).folder_of(file).join(relative.replace('\\', "/"));
     locate(&path).unwrap_or(path)
 }

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::{Alpha, Class, Maps};
 use crate::assets::gpu::{GpuAssets, MapSet, MeshPlace, PageId};
-use crate::assets::{DataId, MeshData, Part};
+use crate::assets::{Bounds, DataId, MeshData, Part};
 use crate::infra::gpu::{Buffer, Gpu, GpuError, MultiDraw};
 
 /// The full mesh and four coarser ones.
@@ -25,6 +26,8 @@ pub(crate) struct Setting {
 pub(crate) struct Batch {
     pub class: Class,
     pub mesh: Arc<MeshData>,
+    /// What its instances' poses place: its mesh's box, or a cube that each fits to how it bends.
+    pub bounds: Bounds,
     /// One with no textures is all in its instances' looks.
     material: Option<DataId>,
     instances: u32,
@@ -107,14 +110,27 @@ impl Batches {
 
     pub(super) fn join(&mut self, part: &Part, class: Class) -> u32 {
         let material = (class.maps != Maps::None).then_some(part.material.id);
+        let (mesh, bounds) = match part.deform.as_deref().filter(|_| class.bends) {
+            // At about the rig's own size, a pose's scale suits the levels of detail.
+            Some(deform) => {
+                let half = Vec3::splat(if deform.rig_radius.is_normal() {
+                    deform.rig_radius
+                } else {
+                    1.0
+                });
+                (&deform.mesh, Bounds { min: -half, max: half })
+            }
+            None => (&part.mesh, part.mesh.bounds),
+        };
         let index = *self
             .by_key
-            .entry((part.mesh.id, material, class))
+            .entry((mesh.id, material, class))
             .or_insert_with(|| self.vacant.pop().unwrap_or(self.all.len() as u32));
         self.all.resize_with(self.all.len().max(index as usize + 1), || None);
         let new = || Batch {
             class,
-            mesh: Arc::clone(&part.mesh),
+            mesh: Arc::clone(mesh),
+            bounds,
             material,
             instances: 0,
             resident: None,
@@ -136,8 +152,8 @@ impl Batches {
         order.sort_unstable();
         batches.clear();
         batches.extend(self.all.iter().map(|batch| {
-            let Some(Batch { mesh, .. }) = batch else { return BatchRow::default() };
-            let (center, half_size) = (mesh.bounds.center(), mesh.bounds.size() / 2.0);
+            let Some(Batch { bounds, .. }) = batch else { return BatchRow::default() };
+            let (center, half_size) = (bounds.center(), bounds.size() / 2.0);
             BatchRow { center: center.into(), half_size: half_size.into(), ..BatchRow::default() }
         }));
         draws.clear();
@@ -200,7 +216,7 @@ impl Batches {
                 self.by_key.remove(&(empty.mesh.id, empty.material, empty.class));
                 self.vacant.push(index as u32);
             }
-            let Some(Batch { class, mesh, material, instances, resident }) = place else {
+            let Some(Batch { class, mesh, material, instances, resident, .. }) = place else {
                 continue;
             };
             self.triangles += mesh.triangle_count() * u64::from(*instances);

@@ -1,6 +1,6 @@
 //! The kinds of surface that need pipelines of their own.
 
-use crate::assets::gpu::VERTEX_LAYOUT;
+use crate::assets::gpu::{BENT_VERTEX_LAYOUT, VERTEX_LAYOUT};
 use crate::assets::{AlphaMode, Part, Topology};
 use crate::components::Material;
 
@@ -17,6 +17,10 @@ pub(crate) enum Maps {
     None,
     Color,
     All,
+    /// All, and its layers too.
+    Layers,
+    /// Those, and what lies behind it.
+    Glass,
 }
 
 /// All about a batch that needs a pipeline of its own.
@@ -27,32 +31,43 @@ pub(crate) struct Class {
     pub topology: Topology,
     pub is_double_sided: bool,
     pub is_mirrored: bool,
+    pub is_world_mapped: bool,
+    /// Whether it is skinned or morphed.
+    pub bends: bool,
 }
 
 impl Class {
-    pub const BUFFERS: &[Option<wgpu::VertexBufferLayout<'static>>] = &[
-        Some(VERTEX_LAYOUT),
-        Some(wgpu::VertexBufferLayout {
+    pub fn buffers(self) -> &'static [Option<wgpu::VertexBufferLayout<'static>>] {
+        const SLOTS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
             array_stride: size_of::<u32>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![5 => Uint32],
-        }),
-    ];
+        };
+        match self.bends {
+            true => &[Some(BENT_VERTEX_LAYOUT), Some(SLOTS)],
+            false => &[Some(VERTEX_LAYOUT), Some(SLOTS)],
+        }
+    }
 
+    /// That of the part in its rest pose.
     pub fn of(part: &Part, own: Option<&Material>, is_mirrored: bool) -> Self {
         let alpha = match part.material.alpha {
             _ if own.is_some_and(|own| own.opacity < 1.0) => Alpha::Blend,
+            _ if part.material.is_glass() => Alpha::Blend,
             AlphaMode::Opaque => Alpha::Opaque,
             AlphaMode::Mask(_) => Alpha::Mask,
             AlphaMode::Blend => Alpha::Blend,
         };
         let maps = match part.material.slots() {
+            _ if part.material.is_glass() => Maps::Glass,
+            _ if part.material.layers.is_some() => Maps::Layers,
             [None, None, None, None, None] => Maps::None,
             [_, None, None, None, None] => Maps::Color,
             _ => Maps::All,
         };
         let is_double_sided = part.material.double_sided || own.is_some_and(|own| own.double_sided);
-        Self { alpha, maps, topology: part.mesh.topology, is_double_sided, is_mirrored }
+        let (topology, is_world_mapped) = (part.mesh.topology, part.material.is_world_mapped);
+        Self { alpha, maps, topology, is_double_sided, is_mirrored, is_world_mapped, bends: false }
     }
 
     pub fn primitive(self) -> wgpu::PrimitiveState {

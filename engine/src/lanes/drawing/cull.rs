@@ -120,12 +120,17 @@ impl Culler {
         )?;
         let one = Bound::Window(wgpu::Buffer::clone(viewpoints), Viewpoint::SIZE);
         let [poses, looks] = instances.buffers()?.map(Bound::from);
+        let [bends, words] = instances.figures.buffers()?.map(Bound::from);
         let [batches, groups, draws] = instances.batches.tables()?.map(Bound::from);
 
         let [drawing, culling, packing] = &mut self.bindings;
         let all = [one.clone(), poses.clone(), looks.clone(), batches, counts.clone(), visible];
         self.prepared = Some(Prepared {
-            for_drawing: drawing.group(gpu, GEOMETRY_LAYOUT, &all[..3]),
+            for_drawing: drawing.group(
+                gpu,
+                GEOMETRY_LAYOUT,
+                &[one.clone(), poses.clone(), looks.clone(), bends, words],
+            ),
             for_culling: culling.group(gpu, CULL_LAYOUT, &all),
             for_packing: packing.group(
                 gpu,

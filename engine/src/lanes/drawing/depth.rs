@@ -2,7 +2,7 @@
 
 use wgpu::CompareFunction::{Always, Greater};
 
-use super::{Alpha, Cells, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps};
+use super::{Alpha, BEND_WGSL, Cells, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps};
 use crate::assets::Topology;
 use crate::assets::gpu::MAPS_LAYOUT;
 use crate::infra::gpu::{Compiler, PipelineSpec, Pipelines, Shader};
@@ -10,8 +10,10 @@ use crate::infra::gpu::{Compiler, PipelineSpec, Pipelines, Shader};
 pub(crate) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub(crate) const MASK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R8Unorm;
 
-const SHADER: Shader =
-    Shader { label: "depth", sources: &[GEOMETRY_WGSL, MATERIAL_WGSL, include_str!("depth.wgsl")] };
+const SHADER: Shader = Shader {
+    label: "depth",
+    sources: &[GEOMETRY_WGSL, BEND_WGSL, MATERIAL_WGSL, include_str!("depth.wgsl")],
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum DepthUse {
@@ -58,6 +60,7 @@ impl DepthPipelines {
         if purpose == DepthUse::Mask {
             class.alpha = Alpha::Opaque;
         }
+        class.is_world_mapped &= class.alpha != Alpha::Opaque;
         self.shapes.get(compiler, (class, purpose), || spec(class, purpose))
     }
 
@@ -79,7 +82,10 @@ fn spec(class: Class, purpose: DepthUse) -> PipelineSpec {
         shader: SHADER,
         groups: &[GEOMETRY_LAYOUT],
         vertex: "place",
-        buffers: Class::BUFFERS,
+        buffers: class.buffers(),
+        constants: [("BENDS", class.bends.into()), ("WORLD_MAPPED", class.is_world_mapped.into())]
+            [..]
+            .into(),
         primitive: class.primitive(),
         ..Default::default()
     };

@@ -7,8 +7,8 @@ override IS_BLENDED: bool = false;
 const NEARLY_OPAQUE = 0.99;
 
 @vertex
-fn place(@location(0) position: vec3f, @location(5) slot: u32) -> @builtin(position) @invariant vec4f {
-    return viewpoint.view_projection * vec4f(vec4f(position, 1.0) * poses[slot], 1.0);
+fn place(@location(0) position: vec3f, @location(5) slot: u32, @location(6) row: u32) -> @builtin(position) @invariant vec4f {
+    return viewpoint.view_projection * vec4f(in_world(shaped(slot, row, position, vec3f(0.0))), 1.0);
 }
 
 struct Cut {
@@ -17,16 +17,23 @@ struct Cut {
     // The least that its texture's alpha counts for, and the cutoff.
     @location(1) @interpolate(flat, either) limits: vec2f,
     @location(2) @interpolate(flat, either) layer: u32,
+    // For a material that is mapped by the world.
+    @location(3) place: vec3f,
+    @location(4) normal: vec3f,
+    @location(5) @interpolate(flat, either) material: u32,
 }
 
 @vertex
 fn place_cut(
     @location(0) position: vec3f,
+    @location(1) normal: vec4f,
     @location(2) uvs: vec4f,
     @location(3) color: vec4f,
     @location(5) slot: u32,
+    @location(6) row: u32,
 ) -> Cut {
-    let clip = viewpoint.view_projection * vec4f(vec4f(position, 1.0) * poses[slot], 1.0);
+    let it = shaped(slot, row, position, normal.xyz);
+    let clip = viewpoint.view_projection * vec4f(in_world(it), 1.0);
     let material = looks[slot].material;
     let least = f32((looks[slot].flags & IGNORES_ALPHA) != 0u);
     return Cut(
@@ -34,12 +41,19 @@ fn place_cut(
         vec3f(uv_for(material, 0u, uvs), looks[slot].color.a * max(color.a, least)),
         vec2f(least, select(materials[material].alpha_cutoff, NEARLY_OPAQUE, IS_BLENDED)),
         layer_of(material, 0u),
+        in_world(it),
+        normal_in_world(it),
+        material,
     );
 }
 
 @fragment
 fn cut(in: Cut) {
-    let alpha = read_map(color_map, color_sampler, in.uv_and_alpha.xy, in.layer).a;
+    var uv = in.uv_and_alpha.xy;
+    if WORLD_MAPPED {
+        uv = uv_in_world(in.material, in.place, in.normal);
+    }
+    let alpha = read_map(color_map, color_sampler, uv, in.layer).a;
     if in.uv_and_alpha.z * max(alpha, in.limits.x) < in.limits.y {
         discard;
     }

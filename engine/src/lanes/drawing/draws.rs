@@ -24,7 +24,7 @@ impl Drawer<'_> {
     pub fn likeness(self, setting: Setting) -> Likeness {
         match setting.class.maps {
             Maps::None => Likeness::default(),
-            Maps::Color | Maps::All => self.gpu.likeness(self.assets.bound_in(setting.maps)),
+            _ => self.gpu.likeness(self.assets.bound_in(setting.maps)),
         }
     }
 

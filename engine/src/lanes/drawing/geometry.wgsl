@@ -32,6 +32,8 @@ struct Look {
 
 const UNLIT = 1u;
 const IGNORES_ALPHA = 2u;
+// Above these lies its place among the bends, if it bends.
+const FLAG_BITS = 2u;
 const CELLS_A_SIDE = 16u;
 
 // Each column is a row of the matrix, so a point goes on the left.

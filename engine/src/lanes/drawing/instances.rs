@@ -7,15 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{Batch, Batches};
 use super::disturbance::Disturbance;
+use super::figures::Figures;
 use super::look::{Look, NO_BATCH};
 use super::mirrored::Mirrored;
 use super::motion::{self, Before, FEW_PARTS, Motion, Placed, Pose};
 use super::{Alpha, Class};
 use crate::assets::gpu::GpuAssets;
 use crate::assets::{Bounds, DataId};
-use crate::components::{Geometry, GlobalTransform, Material, Tint};
+use crate::components::{Geometry, GlobalTransform, Material, Posing, Tint};
 use crate::data::{Block, Checkpoint, Entity, World};
-use crate::infra::gpu::{Buffer, Gpu, GpuError};
+use crate::infra::gpu::{Buffer, Compiler, Gpu, GpuError};
 
 /// How many instances tell the size of a scene's small things.
 const SAMPLED: usize = 128;
@@ -32,6 +33,7 @@ pub(crate) struct Instances {
     large_models: FxHashMap<Entity, Affine3A>,
     poses: Mirrored<Pose>,
     looks: Mirrored<Look>,
+    pub(super) figures: Figures,
     vacant: Vec<u32>,
     last_requested: Option<DataId>,
     pub batches: Batches,
@@ -83,8 +85,9 @@ impl Instances {
         self.follow(world, moved, motions, reshaped);
         for block in reshaped.drain(..) {
             self.request(gpu, world, block, assets);
-            self.rebuild(world, block, assets, replaced);
+            self.rebuild((gpu, world), block, assets, replaced);
         }
+        self.figures.follow(world, since, &mut self.poses, &mut self.disturbance);
         self.scratch = scratch;
 
         if !self.disturbance.boxes.is_empty() {
@@ -97,14 +100,20 @@ impl Instances {
     }
 
     /// Brings the GPU's tables up to date, with the assets that are resident now.
-    pub fn upload(&mut self, gpu: &Gpu, assets: &GpuAssets) -> Result<(), GpuError> {
+    pub fn upload(
+        &mut self,
+        (gpu, compiler): (&Gpu, &Compiler),
+        world: &World,
+        assets: &GpuAssets,
+    ) -> Result<(), GpuError> {
         if self.laid_out_for != Some(assets.generation()) {
             self.layout += 1;
             self.batches.lay_out(gpu, assets)?;
             self.laid_out_for = Some(assets.generation());
         }
         self.poses.upload(gpu)?;
-        self.looks.upload(gpu)
+        self.looks.upload(gpu)?;
+        self.figures.upload((gpu, compiler), world)
     }
 
     /// Boxes round all that has moved, come or gone since there had been `seen` disturbances, if
@@ -158,7 +167,7 @@ impl Instances {
     /// The box round its mesh, and the pose that places it.
     pub fn box_of(&self, slot: u32) -> (Bounds, Affine3A) {
         match self.batch_of(slot).zip(self.poses.values.get(slot as usize)) {
-            Some((batch, pose)) => (batch.mesh.bounds, motion::affine(pose)),
+            Some((batch, pose)) => (batch.bounds, motion::affine(pose)),
             None => (Bounds::EMPTY, Affine3A::IDENTITY),
         }
     }
@@ -202,14 +211,17 @@ impl Instances {
     /// A part that gets back its slot, batch and pose disturbs nothing.
     fn rebuild(
         &mut self,
-        world: &World,
+        (gpu, world): (&Gpu, &World),
         block: Block,
-        assets: &GpuAssets,
+        assets: &mut GpuAssets,
         replaced: &mut Vec<(Look, Pose)>,
     ) {
         self.blocks.resize_with(self.blocks.len().max(block.0 + 1), Vec::new);
         let mut held = std::mem::take(&mut self.blocks[block.0]);
-        for Placed { entity, slot, .. } in held.drain(..).rev() {
+        for Placed { entity, slot, is_posed, .. } in held.drain(..).rev() {
+            if is_posed {
+                self.figures.leave(slot);
+            }
             replaced.push((self.looks.values[slot as usize], self.poses.values[slot as usize]));
             self.batches.leave(self.batch_index(slot));
             self.looks.set(slot as usize, Look::vacant());
@@ -221,19 +233,31 @@ impl Instances {
             if model.parts.len() > FEW_PARTS {
                 self.large_models.insert(entity, *pose);
             }
-            let own = Material::shown(world, entity);
+            let (own, posing) = (Material::shown(world, entity), Posing::of(world, entity));
             for part in &model.parts {
-                let (own, pose) = (own.as_deref(), *pose * part.transform);
+                let (own, mut pose) = (own.as_deref(), *pose * part.transform);
                 let is_mirrored = motion::is_mirrored(&pose);
-                let class = Class::of(part, own, is_mirrored);
+                let posing =
+                    posing.filter(|it| it.moves(part) && self.figures.make_room(gpu, it, part));
+                let bent = part.deform.as_ref().filter(|_| posing.is_some());
+                if let Some(deform) = bent {
+                    assets.request_mesh(&deform.mesh);
+                }
+                let class = Class { bends: bent.is_some(), ..Class::of(part, own, is_mirrored) };
                 let (batch, material) =
                     (self.batches.join(part, class), assets.material_row(part.material.id));
-                let new = (Look::of(part, own, batch, material), motion::rows(&pose));
                 let slot = self.vacant.pop().unwrap_or(self.slots());
+                let mut look = Look::of(part, own, batch, material);
+                if let Some((posing, batch)) = posing.zip(self.batches.get(batch)) {
+                    let bend;
+                    (pose, bend) = self.figures.join(slot, &posing, part, batch.bounds);
+                    look = look.bent_by(bend);
+                }
+                let new = (look, motion::rows(&pose));
                 self.looks.set(slot as usize, new.0);
                 self.poses.set(slot as usize, new.1);
                 self.blended.extend((class.alpha == Alpha::Blend).then_some(slot));
-                held.push(Placed { entity, slot, is_mirrored });
+                held.push(Placed { entity, slot, is_mirrored, is_posed: posing.is_some() });
                 self.note_change(replaced.pop(), Some(new));
             }
         });
@@ -252,7 +276,7 @@ impl Instances {
         self.laid_out_for = None;
         for (batch, _, pose) in [was, is].into_iter().flatten() {
             if let Some(batch) = self.batches.get(batch) {
-                self.disturbance.add(batch.mesh.bounds.transformed(&motion::affine(&pose)));
+                self.disturbance.add(batch.bounds.transformed(&motion::affine(&pose)));
             }
         }
     }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat4, Vec3};
 use super::Instances;
 use crate::assets::{Bounds, ModelLight, ModelLightKind};
 use crate::components::{
-    Environment, Geometry, GlobalTransform, Importance, Light, LightKind, Parent, Transform,
+    Environment, Geometry, GlobalTransform, Importance, Light, LightKind, Parent, Pose, Transform,
 };
 use crate::data::{Checkpoint, Entity, With, World};
 use crate::view::{Frustum, Presence, RenderView, Viewer};
@@ -49,7 +49,8 @@ impl Lamp {
         }
     }
 
-    fn of_model(light: &ModelLight, pose: &Affine3A) -> Self {
+    fn of_model(light: &ModelLight, pose: &Affine3A, posed: Option<&Pose>) -> Self {
+        let in_model = posed.and_then(|it| it.node(light.node)).unwrap_or(light.transform);
         let color = light.color * light.intensity * PI / Light::DAYLIGHT_LUX;
         let range = light.range.unwrap_or((color.max_element() / FAINTEST).sqrt());
         let (kind, cone) = match light.kind {
@@ -60,7 +61,7 @@ impl Lamp {
         Self {
             color,
             cone,
-            ..Self::of(&Light { kind, range, ..Light::default() }, &(*pose * light.transform))
+            ..Self::of(&Light { kind, range, ..Light::default() }, &(*pose * in_model))
         }
     }
 
@@ -173,7 +174,9 @@ impl Lights {
                     .changed::<GlobalTransform>(since)
                     .next()
                     .is_some()
-                || !instances.lit.is_empty() && world.has_changed::<GlobalTransform>(since)
+                || !instances.lit.is_empty()
+                    && (world.has_changed::<GlobalTransform>(since)
+                        || world.has_changed::<Pose>(since))
         };
         if !has_changed.iter().any(|has_changed| has_changed(world, since)) && !has_moved() {
             return;
@@ -186,12 +189,9 @@ impl Lights {
         let models = instances.lit.iter().filter_map(|entity| {
             let (model, at) =
                 (world.get::<Geometry>(*entity)?.model()?, world.get::<GlobalTransform>(*entity)?);
-            Some(
-                model
-                    .lights
-                    .iter()
-                    .map(move |light| (*entity, Lamp::of_model(light, &at.pose), at)),
-            )
+            Some(model.lights.iter().map(move |light| {
+                (*entity, Lamp::of_model(light, &at.pose, world.get(*entity)), at)
+            }))
         });
         let mut has_light = false;
         for (entity, lamp, at) in own.chain(models.flatten()) {

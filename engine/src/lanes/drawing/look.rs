@@ -10,6 +10,7 @@ pub(super) const NO_BATCH: u32 = u32::MAX;
 const UNLIT: u32 = 1;
 /// The material's own alpha does not count, though the entity's opacity does.
 const IGNORES_ALPHA: u32 = 2;
+const FLAG_BITS: u32 = 2;
 
 /// It matches `Look` in `geometry.wgsl`.
 #[repr(C)]
@@ -27,6 +28,11 @@ pub(super) struct Look {
 impl Look {
     pub fn vacant() -> Self {
         Self { batch: NO_BATCH, ..Self::default() }
+    }
+
+    /// With this place among the bends.
+    pub fn bent_by(self, bend: u32) -> Self {
+        Self { flags: self.flags | bend << FLAG_BITS, ..self }
     }
 
     pub fn opacity(&self) -> f32 {

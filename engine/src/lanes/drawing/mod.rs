@@ -1,6 +1,7 @@
 //! What the render and shadow lanes both draw from: the world's instances and lights, kept on the
 //! GPU, and the culling and pipelines that turn them into draws.
 
+mod arena;
 mod atlas;
 mod batch;
 mod cells;
@@ -9,6 +10,7 @@ mod cull;
 mod depth;
 mod disturbance;
 mod draws;
+mod figures;
 mod instances;
 mod lights;
 mod look;
@@ -39,3 +41,5 @@ pub(crate) const DRAW_MS: f32 = 0.002;
 
 /// WGSL for passes that read materials.
 pub(crate) const MATERIAL_WGSL: &str = include_str!("material.wgsl");
+/// WGSL for passes that place vertices.
+pub(crate) const BEND_WGSL: &str = include_str!("bend.wgsl");

@@ -23,6 +23,8 @@ pub(super) struct Placed {
     pub entity: Entity,
     pub slot: u32,
     pub is_mirrored: bool,
+    /// A figure moves it.
+    pub is_posed: bool,
 }
 
 /// What was placed at the last refresh.
@@ -108,6 +110,7 @@ impl Motion {
                     let (slot, pose) = (it.slot as usize, *pose * part.transform);
                     is_same &= it.is_mirrored == is_mirrored(&pose);
                     match own.get_mut(slot.wrapping_sub(first)) {
+                        _ if it.is_posed => {}
                         Some(held) => self.place(slot, held, &pose, part.mesh.bounds),
                         None => self.strays.push((slot, pose, part.mesh.bounds)),
                     }

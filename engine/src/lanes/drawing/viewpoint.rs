@@ -10,11 +10,17 @@ use crate::view::{Frustum, RenderView};
 /// What spans less of the picture's height than this is no occluder.
 const LEAST_OCCLUDER: f32 = 0.03;
 
-/// WGSL that every pass over instances begins with, and its bindings.
+/// WGSL that every pass over instances begins with, and its bindings with those of `bend.wgsl`.
 pub(crate) const GEOMETRY_WGSL: &str = include_str!("geometry.wgsl");
 pub(crate) const GEOMETRY_LAYOUT: Layout = Layout {
     stages: wgpu::ShaderStages::VERTEX,
-    kinds: &[Kind::UniformAt(Viewpoint::SIZE), Kind::Storage, Kind::Storage],
+    kinds: &[
+        Kind::UniformAt(Viewpoint::SIZE),
+        Kind::Storage,
+        Kind::Storage,
+        Kind::Storage,
+        Kind::Storage,
+    ],
 };
 
 /// It matches `Viewpoint` in `geometry.wgsl`, where the fields are described. Its size is the

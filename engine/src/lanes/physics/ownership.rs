@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::components::{Children, Collider, ColliderShape, Geometry, RigidBody};
+use crate::components::{
+    Children, Collider, ColliderShape, Geometry, ModelPart, OpenModel, RigidBody,
+};
 use crate::data::{Entity, World};
 
 /// Unlike `World::subtree` it allocates nothing, and it may run in every frame.
@@ -17,9 +19,11 @@ pub(super) fn any_below(
     children.any(|child| holds(child) || any_below(world, child, holds))
 }
 
-/// Whether it draws nothing itself, and something below it does: a group or a prefab's instance.
+/// Whether it draws nothing itself, and something below it does: a group, a prefab's instance, or
+/// an open model.
 pub(super) fn is_group(world: &World, entity: Entity) -> bool {
-    !world.has::<Geometry>(entity) && any_below(world, entity, &mut |it| world.has::<Geometry>(it))
+    (!world.has::<Geometry>(entity) || world.has::<OpenModel>(entity))
+        && any_below(world, entity, &mut |it| world.has::<Geometry>(it))
 }
 
 /// Who takes the collider of an entity that has a `Collider` or a `RigidBody`.
@@ -27,6 +31,8 @@ pub(super) fn is_group(world: &World, entity: Entity) -> bool {
 enum Receiver {
     Itself,
     WhatIsDrawnBelow,
+    /// Of its model, and not what is hung on them.
+    ItsParts,
     /// It is a body whose parts have colliders of their own.
     Nobody,
 }
@@ -47,12 +53,21 @@ impl ColliderSources {
             .lineage(entity)
             .find(|it| world.has::<Collider>(*it) || world.has::<RigidBody>(*it))?;
         let receiver = match world.has::<Geometry>(source) {
+            true if OpenModel::is_solid_by_parts(world, source) => Receiver::ItsParts,
             true => Receiver::Itself,
             false => *self.0.entry(source).or_insert_with(|| receiver_of(world, source)),
         };
         let takes_it = match receiver {
             Receiver::Itself => source == entity,
-            Receiver::WhatIsDrawnBelow => world.has::<Geometry>(entity),
+            // An open model is drawn by its parts.
+            Receiver::WhatIsDrawnBelow => {
+                world.has::<Geometry>(entity) && !world.has::<OpenModel>(entity)
+            }
+            Receiver::ItsParts => {
+                world.has::<Geometry>(entity)
+                    && entity != source
+                    && ModelPart::owner_of(world, entity) == Some(source)
+            }
             Receiver::Nobody => false,
         };
         takes_it.then(|| world.get::<Collider>(source).unwrap_or(&USUAL))

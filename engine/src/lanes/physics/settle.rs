@@ -5,7 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::Physics;
 use crate::assets::Bounds;
-use crate::components::{Collider, Geometry, GlobalTransform, Propagation, RigidBody, Transform};
+use crate::components::{
+    Collider, Geometry, GlobalTransform, OpenModel, Propagation, RigidBody, Transform,
+};
 use crate::data::{Entity, World};
 
 const MOST_STEPS: usize = 8 * 60;
@@ -25,8 +27,9 @@ pub fn settle(world: &World, roots: &[Entity]) -> Vec<(Entity, Affine3A)> {
     };
     let bodies: FxHashMap<_, _> = roots.iter().map(|root| (*root, body(root))).collect();
     let around = Bounds::around(roots.iter().map(|root| pose_of(*root).translation.into()));
-    for (entity, geometry, at) in
-        world.query::<(Entity, &Geometry, &GlobalTransform)>().filter(|it| !it.2.hidden)
+    for (entity, geometry, at) in world
+        .query::<(Entity, &Geometry, &GlobalTransform)>()
+        .filter(|it| !it.2.hidden && !world.has::<OpenModel>(it.0))
     {
         let root = world.lineage(entity).find(|it| bodies.contains_key(it));
         let bounds =

@@ -8,7 +8,7 @@ use super::placement::{Placement, Stretch};
 use super::user_data::user_data_of;
 use super::{Physics, shape};
 use crate::assets::DataId;
-use crate::components::{Collider, ColliderShape, Geometry, Shape};
+use crate::components::{Collider, ColliderShape, Geometry, ModelPart, Shape};
 use crate::data::{Entity, World};
 
 /// How many fitted shapes are kept for others to share.
@@ -46,7 +46,10 @@ pub(super) type Shapes =
 impl Physics {
     pub(super) fn sync_solid(&mut self, world: &World, entity: Entity) {
         let geometry = world.get::<Geometry>(entity);
-        let model = geometry.map_or(Some(Shape::Cube.model()), Geometry::model);
+        let model = geometry.map_or(Some(Shape::Cube.model()), Geometry::whole);
+        // A part may hold only a light.
+        let model =
+            model.filter(|model| !(model.parts.is_empty() && world.has::<ModelPart>(entity)));
         let (Some(settings), Some(model), Some(Placement { mut pose, stretch })) =
             (self.collider_sources.collider_of(world, entity), model, Placement::of(world, entity))
         else {

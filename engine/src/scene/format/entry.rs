@@ -52,6 +52,8 @@ pub(in crate::scene) struct Entry {
     pub(in crate::scene) spelling: Box<str>,
     pub(in crate::scene) name: Option<Arc<str>>,
     pub(in crate::scene) parent: Option<EntityId>,
+    /// The parent's id, if it holds a `/` and so may name a part of a model.
+    pub(in crate::scene) slashed_parent: Option<Box<str>>,
     pub(in crate::scene) order: f32,
     /// The path in its `Prefab` component.
     pub(in crate::scene) prefab: Option<AssetPath>,
@@ -89,6 +91,7 @@ impl Entry {
             spelling,
             name: None,
             parent: None,
+            slashed_parent: None,
             order: 0.0,
             prefab: None,
             missing_comma: (!root.has_comma()).then_some(root.span().end as u32),
@@ -136,7 +139,10 @@ impl Entry {
                 _ if node.is_none() => {}
                 (NAME, Some(name)) => self.name = Some(name.into()),
                 (NAME, None) => found.wrong_shape(node, "`name`", "text in quotes"),
-                (PARENT, Some(parent)) => self.parent = Some(EntityId::new(&parent)),
+                (PARENT, Some(parent)) => {
+                    self.parent = Some(EntityId::new(&parent));
+                    self.slashed_parent = parent.contains('/').then(|| parent.into());
+                }
                 (PARENT, None) => found.wrong_shape(node, "`parent`", "an entity's id in quotes"),
                 (ORDER, _) => match real(node) {
                     Some(order) => self.order = order,

@@ -14,9 +14,19 @@ pub(in crate::scene) fn find<'a>(entity: Node<'a>, path: &[&str]) -> Option<Node
     path.iter().try_fold(entity.plain(), |group, key| group.member(key).map(Node::plain))
 }
 
+/// Reads an entry's text, or a whole file's.
+type Parse = fn(&str) -> Option<Tree<'_>>;
+
+const ENTRY: Parse = |text| Tree::entry(text).ok();
+const FILE: Parse = |text| Tree::file(text).ok();
+
 fn edit(text: &str, change: impl FnOnce(Node<'_>, &mut Splices)) -> String {
+    edit_as(ENTRY, text, change)
+}
+
+fn edit_as(parse: Parse, text: &str, change: impl FnOnce(Node<'_>, &mut Splices)) -> String {
     let mut splices = Splices::default();
-    if let Ok(tree) = Tree::entry(text) {
+    if let Some(tree) = parse(text) {
         change(tree.root(), &mut splices);
     }
     splices.apply(text)
@@ -88,7 +98,16 @@ fn add(
 
 /// Removes the member at `path`, if there is one.
 pub(in crate::scene) fn remove(text: &str, path: &[&str]) -> String {
-    edit(text, |entity, splices| {
+    remove_as(ENTRY, text, path)
+}
+
+/// Likewise for a field of a file that is one struct.
+pub(in crate::scene) fn remove_in_file(text: &str, field: &str) -> String {
+    remove_as(FILE, text, &[field])
+}
+
+fn remove_as(parse: Parse, text: &str, path: &[&str]) -> String {
+    edit_as(parse, text, |entity, splices| {
         let Some((key, outer)) = path.split_last() else { return };
         let Some(group) = find(entity, outer) else { return };
         if let Some(member) = group.member(key) {
@@ -106,11 +125,31 @@ pub(in crate::scene) fn assign(
     value: &Value,
     baseline: &Value,
 ) -> String {
+    assign_as((ENTRY, text), path, kind, value, baseline)
+}
+
+/// Likewise for a file that is one struct.
+pub(in crate::scene) fn assign_in_file(
+    text: &str,
+    kind: &FieldKind,
+    value: &Value,
+    baseline: &Value,
+) -> String {
+    assign_as((FILE, text), &[], kind, value, baseline)
+}
+
+fn assign_as(
+    (parse, text): (Parse, &str),
+    path: &[&str],
+    kind: &FieldKind,
+    value: &Value,
+    baseline: &Value,
+) -> String {
     // A group takes one new member a pass, since each one moves the place for the next.
     let mut text = text.to_owned();
     loop {
         let mut again = false;
-        text = edit(&text, |entity, splices| {
+        text = edit_as(parse, &text, |entity, splices| {
             if let Some(node) = find(entity, path) {
                 again = update(node, kind, value, baseline, splices);
             }

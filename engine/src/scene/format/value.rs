@@ -249,7 +249,7 @@ pub(in crate::scene) fn real(node: Node<'_>) -> Option<f32> {
     literal::real(node.text()).filter(|real| node.kind() == Kind::Number && real.is_finite())
 }
 
-pub(super) fn whole(node: Node<'_>) -> Option<i64> {
+pub(in crate::scene) fn whole(node: Node<'_>) -> Option<i64> {
     const EXACT: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
     match literal::number(node.text())? {
         Number::Whole(whole) => whole.try_into().ok(),

@@ -25,6 +25,14 @@ impl<'a> Tree<'a> {
         parser.finish()
     }
 
+    /// Reads all of a small file.
+    pub(in crate::scene) fn file(text: &'a str) -> Result<Self, Fault> {
+        let mut parser = Parser::new(text, usize::MAX, usize::MAX);
+        parser.extensions()?;
+        parser.value(0, 0..0)?;
+        parser.finish()
+    }
+
     /// Reads one `key: value` of a map, with the comma after it if there is one.
     pub(in crate::scene) fn entry(text: &'a str) -> Result<Self, Fault> {
         let mut parser = Parser::new(text, usize::MAX, usize::MAX);

@@ -10,7 +10,8 @@ use crate::infra::gpu::{
     TextureSpec, color_target, depth_target,
 };
 use crate::lanes::drawing::{
-    Alpha, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, Maps, OrderedDraws, Setting, depth_test,
+    Alpha, BEND_WGSL, Class, GEOMETRY_LAYOUT, GEOMETRY_WGSL, Maps, OrderedDraws, Setting,
+    depth_test,
 };
 use crate::lanes::render::effects::Effect;
 use crate::lanes::render::frame::FRAME_WGSL;
@@ -20,7 +21,7 @@ use crate::lanes::render::{ColorTarget, Pass, PassStage, Recording, RenderView};
 
 const SHADER: Shader = Shader {
     label: "heat",
-    sources: &[GEOMETRY_WGSL, FRAME_WGSL, include_str!("../shaders/heat.wgsl")],
+    sources: &[GEOMETRY_WGSL, BEND_WGSL, FRAME_WGSL, include_str!("../shaders/heat.wgsl")],
 };
 const LAYOUT: Layout = Layout {
     stages: wgpu::ShaderStages::FRAGMENT,
@@ -117,7 +118,8 @@ fn tallying(class: Class) -> PipelineSpec {
         groups: &[GEOMETRY_LAYOUT, crate::assets::gpu::MAPS_LAYOUT, LAYOUT],
         vertex: "place",
         fragment: Some("tally"),
-        buffers: Class::BUFFERS,
+        buffers: class.buffers(),
+        constants: [("BENDS", class.bends.into())][..].into(),
         target: Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() }),
         depth: Some(depth_test(false, wgpu::CompareFunction::GreaterEqual)),
         primitive: class.primitive(),

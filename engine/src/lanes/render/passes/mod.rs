@@ -1,11 +1,12 @@
-//! The built-in passes, one a file. `grid` is part of `lines`; `blending`, `resolve` and
-//! `surface_pipelines` are part of `surfaces`.
+//! The built-in passes, one a file. `grid` is part of `lines`; `blending`, `glass`,
+//! `resolve` and `surface_pipelines` are part of `surfaces`.
 
 mod blending;
 mod bloom;
 mod cull;
 mod depth;
 mod edges;
+mod glass;
 mod grid;
 mod heat;
 mod lamps;

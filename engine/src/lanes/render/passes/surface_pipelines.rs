@@ -2,10 +2,12 @@
 
 use wgpu::CompareFunction::GreaterEqual;
 
+use super::glass::BEHIND_LAYOUT;
 use crate::assets::gpu::MAPS_LAYOUT;
 use crate::infra::gpu::{Bound, Compiler, Kind, Layout, Likeness, PipelineSpec, Pipelines, Shader};
 use crate::lanes::drawing::{
-    Alpha, Class, Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps, Setting, depth_test,
+    Alpha, BEND_WGSL, Class, Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps, Setting,
+    depth_test,
 };
 use crate::lanes::render::frame::{FRAME_WGSL, Features};
 use crate::lanes::render::targets::LIGHT_FORMAT;
@@ -14,10 +16,12 @@ const SHADER: Shader = Shader {
     label: "surface",
     sources: &[
         GEOMETRY_WGSL,
+        BEND_WGSL,
         MATERIAL_WGSL,
         FRAME_WGSL,
         LIGHTING_WGSL,
         include_str!("../shaders/surface.wgsl"),
+        include_str!("../shaders/glass.wgsl"),
     ],
 };
 pub(super) const LIGHTING_WGSL: &str = include_str!("../shaders/lighting.wgsl");
@@ -60,16 +64,22 @@ impl SurfacePipelines {
     pub fn get(
         &mut self,
         (compiler, drawer): (&Compiler, Drawer<'_>),
-        (shading, lighting): (Shading, &[Bound]),
+        (shading, lighting, behind): (Shading, &[Bound], &[Bound]),
         setting: Setting,
     ) -> Option<wgpu::RenderPipeline> {
         let (class, maps) = (setting.class, drawer.likeness(setting));
         let own = self.surfaces.get(compiler, (shading, class, maps), || {
-            surface(shading, class, [drawer.assets.bound_in(setting.maps), lighting].concat())
+            surface(
+                shading,
+                class,
+                [drawer.assets.bound_in(setting.maps), lighting, behind].concat(),
+            )
         });
         let can_serve = |(how, it, its_maps): &(Shading, Class, Likeness)| {
             (how.samples, how.lighting, how.features.lamps, it.topology)
                 == (shading.samples, shading.lighting, shading.features.lamps, class.topology)
+                && it.bends == class.bends
+                && (it.maps < Maps::Layers || it.maps == class.maps)
                 && (it.maps == Maps::None || *its_maps == maps)
         };
         let merit = |(how, it, _): &(Shading, Class, Likeness)| {
@@ -123,24 +133,35 @@ fn surface(
         ("LAMPS", (features.lamps as u8).into()),
         ("MAPS", (class.maps as u8).into()),
         ("ALPHA", (class.alpha as u8).into()),
+        ("LAYERED", (class.maps >= Maps::Layers).into()),
+        ("WORLD_MAPPED", class.is_world_mapped.into()),
+        ("BENDS", class.bends.into()),
     ];
     let unmarks =
         wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..wgpu::BlendComponent::OVER };
-    let blend = (class.alpha == Alpha::Blend)
-        .then_some(wgpu::BlendState { alpha: unmarks, ..wgpu::BlendState::ALPHA_BLENDING });
+    let is_glass = class.maps == Maps::Glass;
+    let color = match is_glass {
+        true => wgpu::BlendComponent::OVER,
+        false => wgpu::BlendState::ALPHA_BLENDING.color,
+    };
+    let blend = (class.alpha == Alpha::Blend).then_some(wgpu::BlendState { color, alpha: unmarks });
     let mut primitive = class.primitive();
     if is_wireframe {
         (primitive.polygon_mode, primitive.cull_mode) = (wgpu::PolygonMode::Line, None);
     }
     PipelineSpec {
         shader: SHADER,
-        groups: &[GEOMETRY_LAYOUT, MAPS_LAYOUT, LIGHTING_LAYOUT],
+        groups: match is_glass {
+            true => &[GEOMETRY_LAYOUT, MAPS_LAYOUT, LIGHTING_LAYOUT, BEHIND_LAYOUT],
+            false => &[GEOMETRY_LAYOUT, MAPS_LAYOUT, LIGHTING_LAYOUT],
+        },
         vertex: "place",
-        fragment: Some("paint"),
-        buffers: Class::BUFFERS,
+        fragment: Some(if is_glass { "paint_glass" } else { "paint" }),
+        buffers: class.buffers(),
         constants: constants[..].into(),
         target: Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() }),
-        depth: Some(depth_test(blend.is_none(), GreaterEqual)),
+        // A map may make only some of a mesh glass, and the rest must hide its far side.
+        depth: Some(depth_test(blend.is_none() || is_glass, GreaterEqual)),
         primitive,
         multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
         bound,

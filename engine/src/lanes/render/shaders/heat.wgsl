@@ -14,8 +14,8 @@ struct Placed {
 }
 
 @vertex
-fn place(@location(0) own: vec3f, @location(5) slot: u32) -> Placed {
-    let position = vec4f(own, 1.0) * poses[slot];
+fn place(@location(0) own: vec3f, @location(5) slot: u32, @location(6) row: u32) -> Placed {
+    let position = in_world(shaped(slot, row, own, vec3f(0.0)));
     return Placed(viewpoint.view_projection * vec4f(position, 1.0), position, slot);
 }
 

@@ -17,6 +17,8 @@ override PANORAMA: bool = false;
 override LAMP_SHADOWS: bool = false;
 // None, a few that are each tried, or many that are found by cell.
 override LAMPS: u32 = 0u;
+// Whether a surface may have sheen, a clear coat and a specular of its own.
+override LAYERED: bool = false;
 
 struct Surface {
     position: vec3f,
@@ -29,6 +31,15 @@ struct Surface {
     // Restores the energy that one bounce off rough microfacets loses.
     boost: vec3f,
     roughness: f32,
+    // The rest is read only if it is layered. This is what it reflects at a glancing angle.
+    glancing: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    // The share that its coat reflects toward the eye.
+    coat: f32,
+    coat_roughness: f32,
+    // What the sheen and the coat leave of the rest.
+    uncovered: f32,
 }
 
 fn gradient(up: f32) -> vec3f {
@@ -87,19 +98,36 @@ fn reflectance(roughness: f32, facing: f32) -> vec2f {
     return vec2f(-1.04, 1.04) * grazing + r.zw;
 }
 
+fn glint(normal: vec3f, roughness: f32, to_light: vec3f, to_eye: vec3f) -> f32 {
+    let lit = saturate(dot(normal, to_light));
+    let seen = max(dot(normal, to_eye), 1e-3);
+    let aligned = saturate(dot(normal, normalize(to_light + to_eye)));
+    let alpha = roughness * roughness;
+    let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
+    let masking = mix(2.0 * lit * seen, lit + seen, alpha);
+    return 0.5 * alpha * alpha / (spread * spread * masking);
+}
+
+// Estevez and Kulla's fibres, which stand up from the surface and so shine at its rim.
+fn fuzz(surface: Surface, halfway: vec3f, lit: f32) -> f32 {
+    let seen = max(dot(surface.normal, surface.to_eye), 1e-3);
+    let aligned = dot(surface.normal, halfway);
+    let power = 1.0 / (surface.sheen_roughness * surface.sheen_roughness);
+    return (2.0 + power) * pow(max(1.0 - aligned * aligned, 1e-4), 0.5 * power) / (8.0 * (lit + seen - lit * seen));
+}
+
 fn shade(surface: Surface, to_light: vec3f) -> vec3f {
     let halfway = normalize(to_light + surface.to_eye);
     let lit = saturate(dot(surface.normal, to_light));
-    let seen = max(dot(surface.normal, surface.to_eye), 1e-3);
-    let aligned = saturate(dot(surface.normal, halfway));
-    let alpha = surface.roughness * surface.roughness;
-    let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
-    let masking = mix(2.0 * lit * seen, lit + seen, alpha);
-    let glint = 0.5 * alpha * alpha / (spread * spread * masking);
     let edge = 1.0 - saturate(dot(to_light, halfway));
     let squared = edge * edge;
-    let fresnel = mix(surface.specular, vec3f(1.0), squared * squared * edge);
-    return (surface.diffuse + fresnel * surface.boost * glint) * (lit / PI);
+    let fresnel = mix(surface.specular, vec3f(select(1.0, surface.glancing, LAYERED)), squared * squared * edge);
+    var light = surface.diffuse + fresnel * surface.boost * glint(surface.normal, surface.roughness, to_light, surface.to_eye);
+    if LAYERED {
+        light = light * surface.uncovered + surface.sheen * fuzz(surface, halfway, lit)
+            + surface.coat * glint(surface.face, surface.coat_roughness, to_light, surface.to_eye);
+    }
+    return light * (lit / PI);
 }
 
 // Where a surface lies in a tile of an `atlas`: 0 for the one in force, and 1 for the fading one.

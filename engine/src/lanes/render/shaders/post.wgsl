@@ -94,6 +94,11 @@ fn find_glare(in: Pixel) -> @location(0) vec4f {
 }
 
 @fragment
+fn copy_shaded(in: Pixel) -> @location(0) vec4f {
+    return sample(in.uv);
+}
+
+@fragment
 fn spread(in: Pixel) -> @location(0) vec4f {
     return blurred(in.uv, 1.0);
 }
