@@ -167,7 +167,7 @@ fn edit() -> Vec<Command> {
             .enabled_when(in_prefab),
         Command::new("prefab.apply", "Apply Overrides to Prefab", EditAction::ApplyOverrides)
             .icon(Icon::Upload)
-            .enabled_when(overridden),
+            .enabled_when(|session| overridden(session) && in_prefab(session)),
         Command::new("prefab.revert", "Revert Overrides", EditAction::RevertOverrides)
             .icon(Icon::RotateCcw)
             .enabled_when(overridden),

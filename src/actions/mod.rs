@@ -26,6 +26,8 @@ use crate::session::{Addition, EditAction, FileAction, SelectMode};
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
     Select(Vec<EntityId>, SelectMode),
+    /// Lists the parts of the entity's model.
+    OpenModel(EntityId),
     /// Adds something where the viewport is looking.
     Add(Addition),
     Edit(EditAction),

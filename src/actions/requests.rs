@@ -28,13 +28,25 @@ pub(crate) fn screenshot() -> FileRequest {
 pub(crate) fn add_file() -> FileRequest {
     FileRequest::open(
         "Add a File",
-        &endings(&[AssetKind::Model, AssetKind::Scene, AssetKind::Sound, AssetKind::Environment]),
+        &endings(&[
+            AssetKind::Model,
+            AssetKind::Scene,
+            AssetKind::Sound,
+            AssetKind::Environment,
+            AssetKind::Texture,
+        ]),
         |path| Addition::File(path).into(),
     )
 }
 
 pub(crate) fn make_prefab() -> FileRequest {
     FileRequest::save("Make Prefab", &["ron"], "prefab", |path| EditAction::MakePrefab(path).into())
+}
+
+pub(crate) fn make_material() -> FileRequest {
+    FileRequest::save("New Material", &["ron"], "new.material", |path| {
+        EditAction::MakeMaterial(path).into()
+    })
 }
 
 pub(crate) fn asset_folder() -> FileRequest {

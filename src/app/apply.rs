@@ -12,7 +12,7 @@ use super::dialogs::Dialog;
 use crate::actions::{Action, AppAction, PlayAction, Tab};
 use crate::control_room::MeasureAction;
 use crate::panels::hierarchy::Hierarchy;
-use crate::session::{Addition, EditAction, FileAction};
+use crate::session::{Addition, EditAction, FileAction, is_paint};
 use crate::theme::BUILTIN_THEMES;
 use crate::widgets::EditorContext;
 
@@ -21,6 +21,10 @@ impl App {
         let (session, viewport) = (&mut self.session, &mut self.dock.viewport);
         match action {
             Action::Select(ids, mode) => session.selection.select(&ids, mode),
+            Action::OpenModel(id) => session.open_model(id),
+            Action::Add(Addition::File(file)) if is_paint(&file) => {
+                session.apply_edit(EditAction::Paint(None, file))
+            }
             Action::Add(addition) => {
                 session.engine.sync();
                 let pose = match addition {

@@ -9,7 +9,7 @@ use super::{Outcome, open, print_diagnostics};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene (.ron) or model (.gltf, .glb)
+    /// A scene (.ron) or model (.gltf, .glb, .fbx, .obj)
     scene: PathBuf,
     /// Where to write it
     #[arg(short, long, value_name = "OUT.glb")]

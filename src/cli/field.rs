@@ -3,11 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use glam::UVec2;
+use khora_engine::components::Model;
 use khora_engine::core::{Diagnostic, likely_word};
 use khora_engine::infra::files::FileLock;
+use khora_engine::lanes::render::RenderView;
 use khora_engine::reflect::{AssetKind, ComponentSchema, FieldKind, FieldPath, Step, Value};
 use khora_engine::scene::{Document, EditError, EntityId, value_from_ron, value_to_ron};
-use khora_engine::sdk::EngineBuilder;
+use khora_engine::sdk::{Engine, EngineBuilder};
 
 use super::{Failure, Outcome};
 
@@ -50,8 +53,8 @@ impl Address {
         if AssetKind::of(&self.scene) == Some(AssetKind::Model) {
             return Err(self.refusal("this is a model; fields belong to scenes (.ron)"));
         }
-        let document = Document::open(&self.scene, &registry)?;
-        let id = entity(&document, &self.id).map_err(|cause| self.refusal(cause))?;
+        let mut document = Document::open(&self.scene, &registry)?;
+        let id = entity_or_part(&mut document, &self.id).map_err(|cause| self.refusal(cause))?;
         if self.field.eq_ignore_ascii_case("name") {
             return Ok((document, id, Target::Name));
         }
@@ -67,6 +70,14 @@ impl Address {
 }
 
 /// The entity with this id, or what would be right.
+/// As [`entity`], and it may be a part of a model that is not open yet.
+fn entity_or_part(document: &mut Document, typed: &str) -> Result<EntityId, String> {
+    for (at, _) in typed.match_indices('/') {
+        document.open_model(EntityId::new(&typed[..at]), None);
+    }
+    entity(document, typed)
+}
+
 pub(super) fn entity(document: &Document, typed: &str) -> Result<EntityId, String> {
     let id = EntityId::new(typed);
     if document.contains(id) {
@@ -88,6 +99,37 @@ pub(super) fn entity(document: &Document, typed: &str) -> Result<EntityId, Strin
         }
     };
     Err(format!("there is no entity with the id \"{typed}\"; {advice}"))
+}
+
+/// What the camera with this id sees. One in a model may go by its node's name alone.
+pub(super) fn camera_view(
+    engine: &mut Engine,
+    typed: &str,
+    size: UVec2,
+) -> Result<RenderView, String> {
+    let document = engine.document_mut();
+    let mut found = entity_or_part(document, typed);
+    if found.is_err() {
+        for id in document.ids() {
+            if let Some(spelling) =
+                document.spelling(id).filter(|_| document.read::<Model>(id).is_some())
+                && let Ok(part) = entity_or_part(document, &format!("{spelling}/{typed}"))
+            {
+                found = Ok(part);
+                break;
+            }
+        }
+    }
+    let id = found?;
+    engine.sync();
+    // Blender's older files hang the camera under the node that has its name.
+    let own =
+        engine.document().children(Some(id)).filter(|it| engine.document().model_of(*it).is_some());
+    let mut cameras =
+        std::iter::once(id).chain(own).filter_map(|it| engine.projection().entity(it));
+    cameras
+        .find_map(|camera| engine.view_through(camera, size))
+        .ok_or_else(|| format!("\"{typed}\" has no Camera"))
 }
 
 pub(super) fn get(address: &Address, engine: &EngineBuilder) -> Outcome {

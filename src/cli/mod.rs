@@ -35,7 +35,7 @@ type Outcome = Result<(), Failure>;
 #[derive(Parser)]
 #[command(name = "khora", version, args_conflicts_with_subcommands = true)]
 struct Cli {
-    /// The scene (.ron) or model (.gltf, .glb) to open in the editor
+    /// The scene (.ron) or model (.gltf, .glb, .fbx, .obj) to open in the editor
     file: Option<PathBuf>,
     /// Record every frame and negotiation round as JSON Lines
     #[arg(long, value_name = "OUT.jsonl")]

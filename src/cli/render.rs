@@ -10,7 +10,7 @@ use crate::survey::USUAL_FPS;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene (.ron) or model (.gltf, .glb)
+    /// A scene (.ron) or model (.gltf, .glb, .fbx, .obj)
     file: PathBuf,
     /// Where to write the picture
     #[arg(short, long, value_name = "OUT.png")]
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720")]
     size: Size,
-    /// The id of the camera to look through, in place of the first
+    /// The id of the camera to look through, in place of the first, or the name of one in a model
     #[arg(long, value_name = "ID")]
     camera: Option<String>,
     /// Use a strategy other than the best
@@ -33,13 +33,7 @@ pub(super) fn run(
     let mut engine = open::headless(engine, file, Pace::Stepped { fps: USUAL_FPS }, pins)?;
     let refusal = |cause: String| Diagnostic::error(cause).in_file(file);
     let view = match camera {
-        Some(typed) => {
-            let camera = engine
-                .projection()
-                .entity(field::entity(engine.document(), typed).map_err(refusal)?);
-            let view = camera.and_then(|camera| engine.view_through(camera, size.pixels()));
-            view.ok_or_else(|| refusal(format!("\"{typed}\" has no Camera")))?
-        }
+        Some(typed) => field::camera_view(&mut engine, typed, size.pixels()).map_err(refusal)?,
         None => engine.camera_view(size.pixels()),
     };
     engine.still_frame(&view);

@@ -25,7 +25,7 @@ const HEADLESS_FRAMES: u64 = 600;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene (.ron) or model (.gltf, .glb)
+    /// A scene (.ron) or model (.gltf, .glb, .fbx, .obj)
     scene: PathBuf,
     /// Open no window, and advance the clock by a fixed step
     #[arg(long)]

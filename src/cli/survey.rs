@@ -13,7 +13,7 @@ use crate::trace::figures::ms;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A scene (.ron) or model (.gltf, .glb)
+    /// A scene (.ron) or model (.gltf, .glb, .fbx, .obj)
     scene: PathBuf,
     /// Write a report, as one file
     #[arg(short, long, value_name = "REPORT.html")]

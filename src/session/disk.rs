@@ -13,7 +13,7 @@ use super::{Event, Session};
 pub(super) struct Disk {
     watcher: Watcher,
     wake: Arc<dyn Fn() + Send + Sync>,
-    /// The scene and its prefabs, and when that list was made.
+    /// The scene, its prefabs and its open models, and when that list was made.
     watched: BTreeSet<PathBuf>,
     listed: (Revision, Option<PathBuf>),
     /// What has changed and waits for the user to finish what they are doing.
@@ -49,8 +49,12 @@ impl Disk {
         // A change between reading the scene and watching it would go unseen.
         self.has_scene_changed |= self.listed.1.as_deref() != document.path();
         self.listed = (document.revision(), document.path().map(Path::to_owned));
-        let wanted: BTreeSet<_> =
-            document.prefab_files().chain(document.path()).map(Path::to_owned).collect();
+        let wanted: BTreeSet<_> = document
+            .prefab_files()
+            .chain(document.opened_files())
+            .chain(document.path())
+            .map(Path::to_owned)
+            .collect();
         for file in self.watched.difference(&wanted) {
             self.watcher.unwatch_file(file);
         }
@@ -65,6 +69,9 @@ impl Session {
     /// Takes in what has happened on disk. Changes wait while the user is in the middle of something.
     pub fn follow_disk(&mut self) {
         self.follow_journal();
+        self.follow_opening();
+        self.show_draft();
+        self.mention_odd_size();
         self.disk.watch(self.engine.document());
         for file in self.disk.watcher.changed() {
             if Some(&*file) == self.document().path() {

@@ -1,14 +1,15 @@
 //! All that the user can do to the scene.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
-use khora_engine::components::Visibility;
+use khora_engine::components::{GlobalTransform, Model, Visibility};
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::{AssetPath, FieldPath, Value};
 use khora_engine::scene::{Document, Edit, EditError, EntityId};
 
+use super::material::MaterialEdit;
 use super::{Addition, Event, Ids, SelectMode, Session};
 
 /// One part of one component, on several entities.
@@ -17,6 +18,14 @@ pub(crate) struct FieldAddress {
     pub ids: Ids,
     pub component: &'static str,
     pub path: FieldPath,
+    /// If it is a field of this material's file instead.
+    pub file: Option<Rc<Path>>,
+}
+
+impl FieldAddress {
+    pub fn new(ids: Ids, component: &'static str, path: FieldPath) -> Self {
+        Self { ids, component, path, file: None }
+    }
 }
 
 type Change = dyn Fn(&mut Edit<'_>) -> Result<(), EditError>;
@@ -96,6 +105,9 @@ pub(crate) enum EditAction {
     RemoveComponent(Ids, String),
     Relink(AssetPath, PathBuf),
     MakePrefab(PathBuf),
+    /// Puts an image or a material on one entity, or else on the selection.
+    Paint(Option<EntityId>, PathBuf),
+    MakeMaterial(PathBuf),
     ApplyOverride(FieldAddress),
     ApplyOverrides,
     RevertOverrides,
@@ -106,6 +118,15 @@ impl Session {
     pub fn apply_edit(&mut self, action: EditAction) {
         let outcome = match action {
             EditAction::SelectAll => Ok(Some(self.document().ids())),
+            EditAction::Set(FieldAddress { file: Some(file), path, .. }, value) => {
+                self.edit_material(&file, &path, MaterialEdit::Set(value)).map(|()| None)
+            }
+            EditAction::SetFile(FieldAddress { file: Some(file), path, .. }, image) => {
+                self.edit_material(&file, &path, MaterialEdit::SetFile(image)).map(|()| None)
+            }
+            EditAction::Reset(FieldAddress { file: Some(file), path, .. }) => {
+                self.edit_material(&file, &path, MaterialEdit::Reset).map(|()| None)
+            }
             EditAction::SetFile(address, file) => {
                 return self.apply_edit(EditAction::Set(
                     address,
@@ -134,8 +155,14 @@ impl Session {
     pub fn end_gesture(&mut self) {
         if let Some(placed) = self.placing.take().filter(|id| self.document().contains(*id)) {
             self.selection.select(&[placed], SelectMode::Replace);
+            self.note_addition(placed);
         }
         self.engine.document_mut().commit_gesture();
+        self.save_draft();
+    }
+
+    fn note_addition(&mut self, id: EntityId) {
+        self.just_added = self.document().read::<Model>(id).map(|_| id);
     }
 
     /// What a file that is being dragged is shown as. It is selected only once it is dropped.
@@ -151,7 +178,7 @@ impl Session {
     }
 
     /// Returns what to select.
-    fn change(&mut self, action: EditAction) -> Result<Option<Vec<EntityId>>, EditError> {
+    fn change(&mut self, mut action: EditAction) -> Result<Option<Vec<EntityId>>, EditError> {
         use EditAction::*;
         if !matches!(action, Set(..) | Pose(..) | Custom(_) | Preview(..) | AbortGesture) {
             self.end_gesture();
@@ -164,6 +191,29 @@ impl Session {
             [only] => self.document().label(*only).to_owned(),
             all => format!("{} entities", all.len()),
         };
+        let mut kept_poses = Vec::new();
+        match &mut action {
+            Pose(_, poses) => {
+                for (id, pose) in poses {
+                    *pose =
+                        self.pose_at_rest(*id, self.document().parent(*id), *pose).unwrap_or(*pose);
+                }
+            }
+            Reparent { ids, parent, .. } => {
+                for id in self
+                    .document()
+                    .topmost(ids)
+                    .into_iter()
+                    .filter(|id| self.document().parent(*id) != *parent)
+                {
+                    let shown = self.live::<GlobalTransform>(id).map(|at| at.pose);
+                    kept_poses.extend(
+                        shown.and_then(|pose| Some((id, self.pose_at_rest(id, *parent, pose)?))),
+                    );
+                }
+            }
+            _ => {}
+        }
         let document = self.engine.document_mut();
         match action {
             Undo => {
@@ -176,6 +226,7 @@ impl Session {
             AbortGesture => {
                 document.abort_gesture();
                 self.placing = None;
+                self.drop_draft();
             }
             Paste(text) => return document.edit("Paste", |edit| edit.paste(&text, None)).map(Some),
             Duplicate => {
@@ -202,9 +253,9 @@ impl Session {
             )?,
             Add(addition, pose) => {
                 let label = format!("Add {}", addition.name());
-                return document
-                    .edit(&label, |edit| addition.make(edit, pose))
-                    .map(|id| Some(vec![id]));
+                let id = document.edit(&label, |edit| addition.make(edit, pose))?;
+                self.note_addition(id);
+                return Ok(Some(vec![id]));
             }
             Preview(file, at) => {
                 let (addition, pose) = (Addition::File(file), Affine3A::from_translation(at));
@@ -217,10 +268,11 @@ impl Session {
             Rename(id, name) => {
                 document.edit(&format!("Rename to {name}"), |edit| edit.rename(id, &name))?
             }
-            Reparent { ids, parent, before } => {
-                document.edit("Move in the tree", |edit| edit.reparent(&ids, parent, before))?
-            }
-            Set(FieldAddress { ids, component, path }, value) => {
+            Reparent { ids, parent, before } => document.edit("Move in the tree", |edit| {
+                edit.reparent(&ids, parent, before)?;
+                kept_poses.iter().try_for_each(|(id, pose)| edit.set_world_pose(*id, *pose))
+            })?,
+            Set(FieldAddress { ids, component, path, .. }, value) => {
                 go_on(document, &format!("Set {component}.{path}"), |edit| {
                     ids.iter().try_for_each(|id| edit.set(*id, component, &path, value.clone()))
                 })?
@@ -229,7 +281,7 @@ impl Session {
                 poses.iter().try_for_each(|(id, pose)| edit.set_world_pose(*id, *pose))
             })?,
             Custom(custom) => custom.apply(document)?,
-            Reset(FieldAddress { ids, component, path }) => {
+            Reset(FieldAddress { ids, component, path, .. }) => {
                 document.edit(&format!("Reset {component} {path}"), |edit| {
                     ids.iter().try_for_each(|id| edit.reset(*id, component, &path))
                 })?;
@@ -248,7 +300,12 @@ impl Session {
             MakePrefab(file) => {
                 return document.make_prefab(&chosen, &file).map(|id| Some(vec![id]));
             }
-            ApplyOverride(FieldAddress { ids, component, path }) => {
+            Paint(one, file) => {
+                let ids = one.map_or(chosen, |id| [id].into());
+                return self.paint(&ids, &file).map(|()| Some(ids.to_vec()));
+            }
+            MakeMaterial(file) => self.make_material(&chosen, &file)?,
+            ApplyOverride(FieldAddress { ids, component, path, .. }) => {
                 ids.iter()
                     .try_for_each(|id| document.apply_overrides(*id, Some((component, &path))))?;
             }
@@ -274,7 +331,7 @@ impl Session {
     /// Changes the played world, until it stops.
     fn set_live(
         &mut self,
-        FieldAddress { ids, component, path }: &FieldAddress,
+        FieldAddress { ids, component, path, .. }: &FieldAddress,
         mut new: Value,
     ) -> Result<(), EditError> {
         new.visit_mut(&mut |leaf| {

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use khora_engine::assets::{Handle, LoadState, ModelData};
 use khora_engine::core::Diagnostic;
+use khora_engine::reflect::AssetKind;
+use khora_engine::scene::Revision;
 use khora_engine::scene::{Document, Journal, MergeError, Recovery, SaveError, Side};
 
 use super::question::Answer;
@@ -26,6 +29,8 @@ pub(crate) enum FileAction {
 
 #[derive(Default)]
 pub(super) struct Files {
+    /// A model that is to be opened, and the scene's revision when that was agreed to.
+    opening: Option<(PathBuf, Handle<ModelData>, Revision)>,
     question: Option<Question>,
     /// What follows a save that is waiting for a path or an answer.
     after_save: Option<FileAction>,
@@ -100,6 +105,10 @@ impl Session {
             FileAction::OpenSample(sample) => {
                 self.open(sample.title, Document::from_text(sample.text, &registry))
             }
+            FileAction::Open(path) if AssetKind::of(&path) == Some(AssetKind::Model) => {
+                let model = self.engine.assets_mut().load(&path);
+                self.files.opening = Some((path, model, self.document().revision()));
+            }
             FileAction::Open(path) => {
                 self.open(&file_name(&path), Document::open(&path, &registry))
             }
@@ -142,6 +151,20 @@ impl Session {
         }
     }
 
+    /// Opens a model once it has been read, which is done in the background.
+    pub(super) fn follow_opening(&mut self) {
+        if self.files.opening.is_some() {
+            self.engine.assets_mut().poll();
+        }
+        let read = self.files.opening.take_if(|(_, model, _)| model.state() != LoadState::Loading);
+        let Some((path, model, asked_at)) = read else { return };
+        if asked_at != self.document().revision() {
+            return self.apply_file(FileAction::Open(path));
+        }
+        let opened = model.get().map(|_| Document::holding(&path, self.engine.registry()));
+        self.open(&file_name(&path), opened.unwrap_or_else(|| Err(model.diagnostics())));
+    }
+
     fn open(&mut self, name: &str, opened: Result<Document, Vec<Diagnostic>>) {
         match opened {
             Ok(document) => self.adopt(document, name),
@@ -155,6 +178,7 @@ impl Session {
         if let Some(path) = document.path() {
             self.preferences.remember(path);
         }
+        self.files.opening = None;
         self.files.untitled = untitled.split('.').next().unwrap_or(untitled).to_owned();
         self.engine.set_document(document);
         self.selection.select(&[], SelectMode::Replace);

@@ -5,6 +5,8 @@ pub(crate) mod config;
 mod disk;
 mod edit;
 mod files;
+mod material;
+mod models;
 mod output;
 mod preferences;
 mod question;
@@ -18,6 +20,7 @@ use khora_engine::sdk::{Engine, PlayState};
 pub(crate) use addition::Addition;
 pub(crate) use edit::{CustomEdit, EditAction, FieldAddress};
 pub(crate) use files::FileAction;
+pub(crate) use material::is_paint;
 pub(crate) use output::{check_output_name, export_glb, save_picture, write_output};
 pub(crate) use preferences::{
     Folders, Preferences, SnapSteps, read_settings, read_state, write_creating_folder,
@@ -47,6 +50,9 @@ pub(crate) struct Session {
     events: Vec<Event>,
     /// The entity that a file being dragged over the viewport is previewed as.
     placing: Option<EntityId>,
+    /// A model that has been added, and whose size has not been looked at.
+    just_added: Option<EntityId>,
+    draft: Option<material::Draft>,
 }
 
 impl Session {
@@ -68,6 +74,8 @@ impl Session {
             disk: disk::Disk::new(wake),
             events: Vec::new(),
             placing: None,
+            just_added: None,
+            draft: None,
         };
         for problem in problems {
             session.report(problem);

@@ -108,8 +108,8 @@ impl Viewport {
             let own = (bounds.size() / 2.0 / direction.abs()).min_element().max(0.3);
             let mut hits = pick::hits(session, Ray { origin: center, direction }).into_iter();
             let wall =
-                hits.find(|(distance, it)| *distance > own && !self.selected.is_outlined(*it));
-            let room = wall.map_or(wanted, |(distance, _)| wanted.min(0.9 * distance));
+                hits.find(|hit| hit.distance > own && !self.selected.is_outlined(hit.entity));
+            let room = wall.map_or(wanted, |hit| wanted.min(0.9 * hit.distance));
             if room > best.0 {
                 best = (room, direction);
             }

@@ -1,25 +1,28 @@
 //! What a ray meets.
 
 use glam::Vec3;
-use khora_engine::components::{Geometry, GlobalTransform};
-use khora_engine::data::Entity;
+use khora_engine::components::{Drawn, Geometry, GlobalTransform};
+use khora_engine::data::{Entity, With};
 use khora_engine::lanes::render::Ray;
 
 use crate::session::Session;
 
+pub(super) struct Hit {
+    pub entity: Entity,
+    pub distance: f32,
+    /// Among its model's.
+    pub part: usize,
+}
+
 /// Every entity whose triangles the ray meets, the nearest first.
-pub(super) fn hits(session: &Session, ray: Ray) -> Vec<(f32, Entity)> {
-    let mut hits = Vec::new();
-    session.engine.world().query::<(Entity, &Geometry, &GlobalTransform)>().for_each(
-        |(entity, geometry, at)| {
-            let hit = geometry
-                .model()
-                .filter(|_| !at.hidden)
-                .and_then(|model| model.cast_ray(&at.pose, ray.origin, ray.direction));
-            hits.extend(hit.map(|hit| (hit.distance, entity)));
-        },
-    );
-    hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+pub(super) fn hits(session: &Session, ray: Ray) -> Vec<Hit> {
+    let (world, mut hits) = (session.engine.world(), Vec::new());
+    for (entity, (), at) in world.query::<(Entity, With<Geometry>, &GlobalTransform)>() {
+        let drawn = Drawn::of(world, entity).filter(|_| !at.hidden);
+        let hit = drawn.and_then(|drawn| drawn.cast_ray(ray.origin, ray.direction));
+        hits.extend(hit.map(|hit| Hit { entity, distance: hit.distance, part: hit.part }));
+    }
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
     hits
 }
 
@@ -30,6 +33,6 @@ pub(super) fn surface(
 ) -> Option<Vec3> {
     hits(session, ray)
         .into_iter()
-        .find(|(_, entity)| counts(*entity))
-        .map(|(distance, _)| ray.origin + ray.direction * distance)
+        .find(|hit| counts(hit.entity))
+        .map(|hit| ray.origin + ray.direction * hit.distance)
 }

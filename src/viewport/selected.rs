@@ -1,7 +1,7 @@
 //! The selection, as entities of the world.
 
 use khora_engine::assets::Bounds;
-use khora_engine::components::{Geometry, GlobalTransform, Parent, Visibility};
+use khora_engine::components::{Drawn, GlobalTransform, Parent, Visibility};
 use khora_engine::data::{Checkpoint, Entity, World};
 use khora_engine::scene::EntityId;
 
@@ -50,14 +50,8 @@ pub(super) fn bounds_of(world: &World, entities: &[Entity]) -> Bounds {
     let placed = || {
         entities.iter().filter_map(|entity| Some((*entity, world.get::<GlobalTransform>(*entity)?)))
     };
-    let drawn = placed().filter_map(|(entity, at)| {
-        let model = world.get::<Geometry>(entity)?.model()?;
-        Some(if entities.len() < 64 {
-            model.exact_bounds(&at.pose)
-        } else {
-            model.bounds.transformed(&at.pose)
-        })
-    });
+    let drawn = entities.iter().filter_map(|entity| Drawn::of(world, *entity));
+    let drawn = drawn.map(|it| if entities.len() < 64 { it.exact_bounds() } else { it.bounds() });
     drawn
         .reduce(Bounds::union)
         .unwrap_or_else(|| Bounds::around(placed().map(|(_, at)| at.position())))

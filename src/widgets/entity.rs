@@ -24,6 +24,15 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
     }
 }
 
+/// For one of a model's nodes.
+pub(crate) fn part_icon(world: &World, entity: Entity) -> Icon {
+    match () {
+        () if world.has::<Geometry>(entity) => Icon::Box,
+        () if world.has::<Camera>(entity) => Icon::Video,
+        () => Icon::Bone,
+    }
+}
+
 pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_item(ui, requests::add_file());
     for group in additions() {

@@ -87,7 +87,6 @@ pub(crate) struct Flex {
     pub rows: usize,
     influences: Rows<Influence>,
     pub shifts: Rows<Shift>,
-    pub targets: usize,
     /// How many joints its skin must have.
     pub joints: usize,
     /// The most influences that a row has.
@@ -100,7 +99,6 @@ impl Flex {
         Self {
             id: DataId::fresh(),
             rows,
-            targets: past(shifts.items.iter().map(|it| it.target as usize).max()),
             joints: past(influences.items.iter().map(|it| it.joint.into()).max()).max(1),
             widest: (0..rows).map(|row| influences.range(row).len()).fold(1, usize::max),
             influences,

@@ -137,6 +137,8 @@ fn lathe(bands: &[&[Ring]]) -> MeshData {
 mod tests {
     use std::f32::consts::PI;
 
+    use glam::Affine3A;
+
     use super::*;
 
     #[test]

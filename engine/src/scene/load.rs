@@ -38,7 +38,12 @@ impl Document {
             return Self::open_within(path, registry, &mut Prefabs::default());
         }
         let warnings = load_now::<ModelData>(path).map_err(|problem| vec![problem])?.warnings;
-        let mut scene = Self { warnings, ..Self::new(registry) };
+        Ok(Self { warnings, ..Self::holding(path, registry)? })
+    }
+
+    /// An untitled scene that holds a model, a prefab, a sound or a panorama. Only a prefab is read.
+    pub fn holding(path: &Path, registry: &Arc<ComponentRegistry>) -> Opened {
+        let mut scene = Self::new(registry);
         scene
             .edit("Open", |edit| edit.spawn_file(path, None))
             .map_err(|error| vec![error.into()])?;

@@ -1,11 +1,12 @@
 //! Which of Khora's files a file is, and checking those that are not scenes.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use khora_engine::assets::check_file;
 use khora_engine::core::{Diagnostic, Severity};
 use khora_engine::reflect::AssetKind;
-use khora_engine::scene::Recovery;
+use khora_engine::scene::{Document, Recovery};
 use khora_engine::sdk::Engine;
 use ron::Value;
 use serde::Deserialize;
@@ -26,6 +27,7 @@ pub(super) enum Kind {
     Trace,
     Sound,
     Panorama,
+    Material,
     PluginAsset,
 }
 
@@ -47,6 +49,10 @@ impl Kind {
         match AssetKind::of(file) {
             Some(AssetKind::Sound) => Some(Self::Sound),
             Some(AssetKind::Environment) => Some(Self::Panorama),
+            // A scene may have such a name too.
+            Some(AssetKind::Material) if Document::open(file, &Arc::default()).is_err() => {
+                Some(Self::Material)
+            }
             Some(AssetKind::Any) => Some(Self::PluginAsset),
             Some(AssetKind::Scene) if file.is_file() => Self::of_ron(&config::read(file).ok()?),
             None if trace::is_trace(file) => Some(Self::Trace),
@@ -82,6 +88,7 @@ impl Kind {
             Self::Trace => "a trace",
             Self::Sound => "a sound",
             Self::Panorama => "a panorama",
+            Self::Material => "a material",
             Self::PluginAsset => "a plugin's asset",
         }
     }
@@ -106,7 +113,7 @@ impl Kind {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());
             }
             Self::Trace => trace::read(file, drop).map(|read| read.warnings),
-            Self::Sound | Self::Panorama | Self::PluginAsset => check_file(file),
+            Self::Sound | Self::Panorama | Self::Material | Self::PluginAsset => check_file(file),
         };
         // The editor only warns of a file that it can do without.
         checked.map_err(|mut refusal| {

@@ -6,8 +6,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use khora_engine::assets::Bounds;
-use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::components::{Drawn, Geometry};
 use khora_engine::core::{Diagnostic, Severity};
+use khora_engine::data::Entity;
 use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder};
 use serde::Serialize;
@@ -19,7 +20,7 @@ use kind::Kind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Scenes, models, sounds, panoramas, traces, or the editor's own files
+    /// Scenes, models, materials, sounds, panoramas, traces, or the editor's own files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one line of JSON for each file
@@ -128,10 +129,12 @@ fn check_scene(
 
 fn measure(engine: &Engine) -> (u64, Option<[glam::Vec3; 2]>) {
     let (mut triangles, mut bounds) = (0, Bounds::EMPTY);
-    for (geometry, at) in engine.world().query::<(&Geometry, &GlobalTransform)>() {
+    for (entity, geometry) in engine.world().query::<(Entity, &Geometry)>() {
         if let Some(model) = geometry.model().filter(|_| !geometry.is_placeholder()) {
             triangles += model.triangle_count();
-            bounds = bounds.union(model.exact_bounds(&at.pose));
+            bounds = bounds.union(
+                Drawn::of(engine.world(), entity).map_or(Bounds::EMPTY, |it| it.exact_bounds()),
+            );
         }
     }
     (triangles, (!bounds.is_empty()).then_some([bounds.min, bounds.max]))

@@ -83,7 +83,14 @@ impl Library {
 fn is_placeable(path: &Path) -> bool {
     matches!(
         AssetKind::of(path),
-        Some(AssetKind::Model | AssetKind::Scene | AssetKind::Sound | AssetKind::Environment)
+        Some(
+            AssetKind::Model
+                | AssetKind::Scene
+                | AssetKind::Sound
+                | AssetKind::Environment
+                | AssetKind::Texture
+                | AssetKind::Material
+        )
     )
 }
 

@@ -9,7 +9,7 @@ use egui::{Align2, FontId, Popup, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo,
 use khora_engine::reflect::AssetKind;
 
 use crate::actions::{AppAction, requests};
-use crate::session::{Addition, FileAction};
+use crate::session::{Addition, FileAction, is_paint};
 use crate::widgets::{
     DraggedAsset, EditorContext, Icon, Panel, empty_note, icon_button, matches_search, search_field,
 };
@@ -121,6 +121,8 @@ fn tile(ui: &mut Ui, cx: &EditorContext<'_>, file: &Path, thumbnails: &mut thumb
     let (icon, has_picture) = match sort {
         Some(AssetKind::Model) => (Icon::Shapes, true),
         Some(AssetKind::Scene) => (Icon::Package, true),
+        Some(AssetKind::Texture) => (Icon::Image, true),
+        Some(AssetKind::Material) => (Icon::Palette, true),
         Some(AssetKind::Sound) => (Icon::Volume2, false),
         _ => (Icon::CloudSun, false),
     };
@@ -161,8 +163,9 @@ fn tile(ui: &mut Ui, cx: &EditorContext<'_>, file: &Path, thumbnails: &mut thumb
         cx.push(Addition::File(file.to_owned()));
     }
     response.context_menu(|ui| {
-        cx.menu_entry(ui, Some(Icon::Plus), "Add to Scene", Addition::File(file.to_owned()));
-        if has_picture {
+        let verb = if is_paint(file) { "Apply to Selection" } else { "Add to Scene" };
+        cx.menu_entry(ui, Some(Icon::Plus), verb, Addition::File(file.to_owned()));
+        if has_picture && !is_paint(file) {
             cx.menu_entry(ui, Some(Icon::FolderOpen), "Open", FileAction::Open(file.to_owned()));
         }
     });

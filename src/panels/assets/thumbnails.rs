@@ -8,7 +8,8 @@ use glam::UVec2;
 use khora_engine::core::{AgentId, StrategyId};
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::lanes::render::RenderView;
-use khora_engine::reflect::AssetKind;
+use khora_engine::reflect::{AssetKind, Value};
+use khora_engine::scene::value_to_ron;
 use khora_engine::sdk::{Engine, Pace};
 use rustc_hash::FxHashMap;
 
@@ -94,7 +95,27 @@ fn draw(engine: &mut Engine, file: &Path) -> Option<ColorImage> {
     {
         return None;
     }
-    engine.load(file).ok()?;
+    match AssetKind::of(file) {
+        Some(AssetKind::Texture) => {
+            let image = image::open(file).ok()?.resize_to_fill(
+                SIDE,
+                SIDE,
+                image::imageops::FilterType::Triangle,
+            );
+            return Some(ColorImage::from_rgba_unmultiplied(
+                [SIDE as usize; 2],
+                &image.into_rgba8(),
+            ));
+        }
+        Some(AssetKind::Material) => {
+            let path = value_to_ron(&Value::Text(file.to_string_lossy().into()));
+            let ball = format!(r#"{{"Mesh": (shape: Sphere), "MaterialFile": (path: {path})}}"#);
+            engine
+                .load_text(&format!(r#"Scene(entities: {{"ball": (components: {ball})}})"#))
+                .ok()?;
+        }
+        _ => engine.load(file).ok()?,
+    }
     engine.wait_for_assets();
     let bounds = Some(engine.bounds()).filter(|bounds| !bounds.is_empty())?;
     engine.still_frame(&RenderView::framing(bounds, UVec2::splat(SIDE)));

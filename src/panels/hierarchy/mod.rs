@@ -111,6 +111,15 @@ impl Hierarchy {
         }
     }
 
+    fn set_open(&mut self, cx: &EditorContext<'_>, id: EntityId, open: bool) {
+        if open && cx.session.can_open_model(id) {
+            self.rows.expect_parts(id);
+            cx.push(Action::OpenModel(id));
+        } else {
+            self.rows.set_open(cx.session.document(), id, open);
+        }
+    }
+
     fn scroll_while_dragging(&self, ui: &Ui) {
         let pointer = ui.pointer_latest_pos().filter(|at| ui.clip_rect().x_range().contains(at.x));
         if let Some(at) =
@@ -155,15 +164,18 @@ impl Hierarchy {
         let beside = |step| {
             self.rows.ids.get(row.map_or(Some(0), |row| row.checked_add_signed(step))?).copied()
         };
-        let branch = primary.filter(|id| document.children(Some(*id)).next().is_some());
-        let next = match (key, branch.map(|id| (id, self.rows.is_open(document, id)))) {
-            (Key::ArrowLeft, Some((id, true))) | (Key::ArrowRight, Some((id, false))) => {
-                return self.rows.set_open(document, id, key == Key::ArrowRight);
-            }
-            (Key::ArrowLeft, _) => primary.and_then(|id| document.parent(id)),
-            (Key::ArrowUp, _) => beside(-1),
-            _ => beside(1),
-        };
+        let has_children = |id| document.children(Some(id)).next().is_some();
+        let branch = primary.filter(|id| has_children(*id) || cx.session.can_open_model(*id));
+        let next =
+            match (key, branch.map(|id| (id, has_children(id) && self.rows.is_open(document, id))))
+            {
+                (Key::ArrowLeft, Some((id, true))) | (Key::ArrowRight, Some((id, false))) => {
+                    return self.set_open(cx, id, key == Key::ArrowRight);
+                }
+                (Key::ArrowLeft, _) => primary.and_then(|id| document.parent(id)),
+                (Key::ArrowUp, _) => beside(-1),
+                _ => beside(1),
+            };
         if let Some(id) = next {
             self.choose(cx, id, if extends { Modifiers::SHIFT } else { Modifiers::NONE });
         }

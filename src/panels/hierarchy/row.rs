@@ -9,7 +9,7 @@ use khora_engine::scene::EntityId;
 use super::{DraggedRows, Hierarchy, ROW_HEIGHT};
 use crate::actions::ViewAction;
 use crate::session::EditAction;
-use crate::widgets::{EditorContext, Icon, context_menu, entity_icon, select_all};
+use crate::widgets::{EditorContext, Icon, context_menu, entity_icon, part_icon, select_all};
 
 const INDENT: f32 = 13.0;
 const ICON: f32 = 18.0;
@@ -52,17 +52,18 @@ impl Hierarchy {
             button.on_hover_text(name).clicked()
         };
 
-        let is_open = self.rows.is_open(document, id);
-        let has_children =
-            document.children(Some(id)).next().is_some() && !self.rows.is_searching();
-        if has_children
+        let (has_children, has_parts) =
+            (document.children(Some(id)).next().is_some(), session.can_open_model(id));
+        let is_open = has_children && self.rows.is_open(document, id);
+        if (has_children || has_parts)
+            && !self.rows.is_searching()
             && switch(
                 left,
                 if is_open { Icon::ChevronDown } else { Icon::ChevronRight },
                 if is_open { "Collapse" } else { "Expand" },
             )
         {
-            self.rows.set_open(document, id, !is_open);
+            self.set_open(cx, id, !is_open);
         }
         let Visibility { hidden, locked } = session.live(id).copied().unwrap_or_default();
         if (hidden || is_hovered)
@@ -101,6 +102,9 @@ impl Hierarchy {
         match session.entity(id) {
             Some(_) if is_missing => {
                 glyph(cell(left + ICON - 2.0), Icon::TriangleAlert, theme.status.warning)
+            }
+            Some(entity) if document.model_of(id).is_some() => {
+                glyph(cell(left + ICON - 2.0), part_icon(session.engine.world(), entity), color)
             }
             entity => glyph(
                 cell(left + ICON - 2.0),

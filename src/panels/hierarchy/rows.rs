@@ -12,7 +12,7 @@ const MOST_PATCHES: usize = 32;
 pub(super) struct Rows {
     pub ids: Vec<EntityId>,
     pub depths: Vec<u16>,
-    /// Those that the user has opened or closed. Instances begin closed, and the rest open.
+    /// Those that the user has opened or closed. Instances and models begin closed, and the rest open.
     toggled: FxHashSet<EntityId>,
     seen: Revision,
     query: String,
@@ -20,10 +20,9 @@ pub(super) struct Rows {
 
 impl Rows {
     pub fn is_open(&self, document: &Document, id: EntityId) -> bool {
-        let is_instance = document
-            .children(Some(id))
-            .next()
-            .is_some_and(|first| document.instance_of(first) == Some(id));
+        let is_instance = document.children(Some(id)).next().is_some_and(|first| {
+            [document.instance_of(first), document.model_of(first)].contains(&Some(id))
+        });
         is_instance == self.toggled.contains(&id)
     }
 
@@ -47,6 +46,11 @@ impl Rows {
             }
             self.patch(document, &[id]);
         }
+    }
+
+    /// For a model that is about to get its parts.
+    pub fn expect_parts(&mut self, id: EntityId) {
+        self.toggled.insert(id);
     }
 
     pub fn follow(&mut self, document: &Document, query: &str) {

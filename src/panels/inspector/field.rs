@@ -83,7 +83,14 @@ impl<'a> Field<'a> {
 
     pub fn caption(&self, ui: &mut Ui, schema: &FieldSchema, label: &str) {
         let (cx, is_overridden) = (self.cx, self.is_overridden());
+        let primary = cx.session.selection.primary();
+        let has_prefab =
+            || primary.is_some_and(|id| cx.session.document().prefab_file(id).is_some());
         let (text, note) = match is_overridden {
+            true if !has_prefab() => (
+                RichText::new(label).color(cx.theme.status.info),
+                "\nThe scene overrides what the model has.",
+            ),
             true => (
                 RichText::new(label).color(cx.theme.status.info),
                 "\nThis instance overrides it. Right-click to apply it to the prefab.",
@@ -96,7 +103,9 @@ impl<'a> Field<'a> {
         if is_overridden {
             caption.context_menu(|ui| {
                 let apply = EditAction::ApplyOverride(self.address.clone());
-                cx.menu_entry(ui, Some(Icon::Upload), "Apply to Prefab", apply);
+                if has_prefab() {
+                    cx.menu_entry(ui, Some(Icon::Upload), "Apply to Prefab", apply);
+                }
                 let revert = EditAction::Reset(self.address.clone());
                 cx.menu_entry(ui, Some(Icon::RotateCcw), "Revert", revert);
             });
@@ -131,10 +140,9 @@ impl<'a> Field<'a> {
         if self.address.path.steps().len() != 1 || session.is_playing() {
             return;
         }
-        let is_member = session
-            .selection
-            .primary()
-            .is_some_and(|id| session.document().instance_of(id).is_some());
+        let is_member = session.selection.primary().is_some_and(|id| {
+            self.address.file.is_none() && session.document().instance_of(id).is_some()
+        });
         let (verb, can_reset) = match is_member {
             true => ("Revert", self.is_overridden()),
             false => ("Reset", self.common() != Some(&schema.default)),

@@ -1,9 +1,12 @@
-//! The selection's components. Widgets follow each field's kind, never a component's type.
+//! The selection's components. Widgets follow each field's kind, and a few components have rows
+//! under their fields.
 
-mod budget;
 mod editors;
 mod field;
 mod list;
+mod material;
+mod model;
+mod names;
 mod reference;
 
 use egui::{
@@ -32,6 +35,7 @@ pub(crate) struct Inspector {
     read_at: Option<(u64, Revision)>,
     components: Vec<Shared>,
     query: String,
+    material: material::MaterialRows,
 }
 
 fn components_of(session: &Session, id: EntityId) -> Vec<(&'static ComponentSchema, Value)> {
@@ -88,7 +92,15 @@ impl Panel for Inspector {
             ui.push_id(session.selection.revision(), |ui| {
                 header(ui, cx, primary);
                 for (schema, values) in &self.components {
-                    component(ui, cx, schema, values);
+                    if !component(ui, cx, schema, values) {
+                        continue;
+                    }
+                    match schema.name {
+                        "Model" => model::model_rows(ui, cx, primary),
+                        "Animator" => model::scrubber(ui, cx, primary),
+                        "MaterialFile" => self.material.ui(ui, cx, primary),
+                        _ => {}
+                    }
                 }
                 unknown_components(ui, cx, primary);
             });
@@ -192,6 +204,15 @@ fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     if session.is_playing() {
         ui.colored_label(cx.theme.status.forced, "Live values. Changes last until you stop.");
     }
+    if let Some(model) =
+        document.model_of(primary).filter(|_| document.prefab_file(primary).is_none())
+    {
+        ui.horizontal(|ui| {
+            cx.tool_button(ui, EditAction::RevertOverrides, false);
+            let text = RichText::new(format!("Part of {}", document.label(model)));
+            ui.add(egui::Label::new(text.color(cx.theme.status.info)).truncate());
+        });
+    }
     if let Some(file) = document.prefab_file(primary) {
         ui.horizontal(|ui| {
             cx.tool_button(ui, AppAction::OpenPrefab, false);
@@ -252,27 +273,27 @@ fn remove_button(ui: &mut Ui, cx: &EditorContext<'_>, name: &str) {
     }
 }
 
+/// Says whether its section is open.
 fn component(
     ui: &mut Ui,
     cx: &EditorContext<'_>,
     schema: &'static ComponentSchema,
     values: &[Value],
-) {
-    let address = FieldAddress {
-        ids: cx.session.selection.ids().clone(),
-        component: schema.name,
-        path: FieldPath::default(),
-    };
+) -> bool {
+    let address =
+        FieldAddress::new(cx.session.selection.ids().clone(), schema.name, FieldPath::default());
     let buttons = |ui: &mut Ui| {
         if schema.name != "Transform" {
             remove_button(ui, cx, schema.name);
         }
     };
-    if section(ui, cx, (schema.name, schema.doc), buttons) {
+    let is_open = section(ui, cx, (schema.name, schema.doc), buttons);
+    if is_open {
         ui.push_id(schema.name, |ui| {
             field::Field { cx, address, values: values.iter().collect() }.rows(ui, schema.fields)
         });
     }
+    is_open
 }
 
 fn unknown_components(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{Button, ComboBox, Key, RichText, ScrollArea, Ui};
 use khora_engine::assets::locate;
 use khora_engine::reflect::{AssetKind, AssetPath, EntityRef, Value};
-use khora_engine::scene::{EntityId, Revision};
+use khora_engine::scene::{EntityId, MaterialDocument, Revision};
 
 use super::field::Field;
 use crate::actions::FileRequest;
@@ -28,8 +28,10 @@ impl Field<'_> {
     pub(super) fn asset(&self, ui: &mut Ui, sort: AssetKind, width: f32) {
         let (cx, document) = (self.cx, self.cx.session.document());
         let stored = if let Some(Value::Asset(path)) = self.common() { Some(path) } else { None };
-        let missing =
-            stored.filter(|path| !path.is_empty() && locate(&document.resolve(path)).is_none());
+        let material = self.address.file.as_deref().map(MaterialDocument::new);
+        let resolve =
+            |path| material.as_ref().map_or_else(|| document.resolve(path), |it| it.resolve(path));
+        let missing = stored.filter(|path| !path.is_empty() && locate(&resolve(path)).is_none());
         let name = stored.map_or("mixed", |path| {
             path.as_str()
                 .rsplit(['/', '\\'])
@@ -50,13 +52,16 @@ impl Field<'_> {
         let button = button
             .accessible_name(if missing.is_some() { "Relink".to_owned() } else { self.name() })
             .on_hover_text(hint + "\nClick to choose a file, or drag one here from Assets.");
-        let (address, missing) = (self.address.clone(), missing.cloned());
+        let (address, missing) =
+            (self.address.clone(), missing.filter(|_| material.is_none()).cloned());
         let assign = move |file: PathBuf| match &missing {
             Some(from) => EditAction::Relink(from.clone(), file),
             None => EditAction::SetFile(address.clone(), file),
         };
-        let fits =
-            |it: &Arc<DraggedAsset>| sort == AssetKind::Any || AssetKind::of(&it.0) == Some(sort);
+        let fits = |it: &Arc<DraggedAsset>| match (sort, AssetKind::of(&it.0)) {
+            (AssetKind::Any, _) | (AssetKind::Environment, Some(AssetKind::Texture)) => true,
+            (_, own) => own == Some(sort),
+        };
         if let Some(dropped) = button.dnd_release_payload::<DraggedAsset>().filter(fits) {
             cx.push(assign(dropped.0.clone()));
         } else if button.clicked() {
@@ -64,9 +69,8 @@ impl Field<'_> {
                 FileRequest::open("Choose a File", &sort.known_extensions(), move |file| {
                     assign(file).into()
                 });
-            let current = stored
-                .and_then(|path| locate(&document.resolve(path)))
-                .filter(|file| file.is_file());
+            let current =
+                stored.and_then(|path| locate(&resolve(path))).filter(|file| file.is_file());
             request.start = current.and_then(|file| Some(file.parent()?.to_owned()));
             cx.push(request);
         }

@@ -1,8 +1,8 @@
 //! Selecting, by click or by box. It also gets every gesture that another tool passes on.
 
 use egui::{Pos2, Rect, StrokeKind};
-use khora_engine::components::{Geometry, GlobalTransform};
-use khora_engine::data::Entity;
+use khora_engine::components::{Drawn, Geometry, GlobalTransform};
+use khora_engine::data::{Entity, With};
 use khora_engine::scene::EntityId;
 use rustc_hash::FxHashSet;
 
@@ -31,8 +31,8 @@ impl SelectTool {
     pub fn aim_menu(on: &ToolContext<'_>) {
         let session = on.editor.session;
         let candidates = under(session, on.screen, on.pointer, on.markers);
-        if let Some(nearest) = candidates.first()
-            && !candidates.iter().any(|id| session.selection.contains(*id))
+        if let Some((nearest, _)) = candidates.first()
+            && !candidates.iter().any(|(id, _)| session.selection.contains(*id))
         {
             on.editor.push(Action::Select(vec![*nearest], mode(on)));
         }
@@ -45,8 +45,12 @@ impl SelectTool {
             && mode(on) == SelectMode::Replace;
         self.last_click = Some(on.pointer);
         let current =
-            candidates.iter().position(|id| is_repeat && session.selection.ids()[..] == [*id]);
-        candidates.get(current.map_or(0, |at| (at + 1) % candidates.len())).copied()
+            candidates.iter().position(|(id, _)| is_repeat && session.selection.ids()[..] == [*id]);
+        let (id, model) = *candidates.get(current.map_or(0, |at| (at + 1) % candidates.len()))?;
+        if let Some(model) = model {
+            on.editor.push(Action::OpenModel(model));
+        }
+        Some(id)
     }
 }
 
@@ -131,34 +135,49 @@ fn selectable(session: &Session, entity: Entity) -> Option<EntityId> {
     session.engine.world().get::<EntityId>(entity).copied().filter(|_| !session.is_locked(entity))
 }
 
-/// An instance comes before its members, so that a first click takes all of it.
-fn under(session: &Session, screen: &Screen, at: Pos2, markers: &[Marker]) -> Vec<EntityId> {
-    let marked = markers
-        .iter()
-        .filter(|marker| marker.at.distance(at) <= MARKER_RADIUS)
-        .map(|marker| marker.entity);
-    let entities =
-        marked.chain(hits(session, screen.ray(at)).into_iter().map(|(_, entity)| entity));
-    let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
-    for id in entities.filter_map(|entity| selectable(session, entity)) {
-        for id in session.document().instance_of(id).into_iter().chain([id]) {
-            if seen.insert(id) {
-                candidates.push(id);
+/// An instance comes before its members, and a model before its parts, so that a first click takes
+/// all of it. Each comes with the model that must be opened for it to exist, if one must.
+fn under(
+    session: &Session,
+    screen: &Screen,
+    at: Pos2,
+    markers: &[Marker],
+) -> Vec<(EntityId, Option<EntityId>)> {
+    let marked = markers.iter().filter(|marker| marker.at.distance(at) <= MARKER_RADIUS);
+    let hit = hits(session, screen.ray(at)).into_iter().map(|hit| (hit.entity, Some(hit.part)));
+    let (document, mut candidates, mut seen) =
+        (session.document(), Vec::new(), FxHashSet::default());
+    for (entity, part) in marked.map(|marker| (marker.entity, None)).chain(hit) {
+        let Some(id) = selectable(session, entity) else { continue };
+        let outer =
+            [document.instance_of(id), document.model_of(id), Some(id)].into_iter().flatten();
+        let unopened = part.and_then(|part| unopened_part(session, id, part));
+        for candidate in outer.map(|id| (id, None)).chain(unopened.map(|part| (part, Some(id)))) {
+            if seen.insert(candidate.0) {
+                candidates.push(candidate);
             }
         }
     }
     candidates
 }
 
+fn unopened_part(session: &Session, id: EntityId, part: usize) -> Option<EntityId> {
+    let can_open = session.can_open_model(id) && !session.is_playing();
+    let model = session.model_of(id).filter(|model| can_open && model.parts.len() > 1)?;
+    Some(EntityId::new(&format!(
+        "{}/{}",
+        session.document().spelling(id)?,
+        model.node_id_of(part)?
+    )))
+}
+
 /// The entities whose middles lie in `area`.
 fn inside(session: &Session, screen: &Screen, area: Rect, markers: &[Marker]) -> Vec<EntityId> {
-    let drawn = session
-        .engine
-        .world()
-        .query::<(Entity, &Geometry, &GlobalTransform)>()
-        .filter(|it| !it.2.hidden);
-    let middles = drawn.filter_map(|(entity, geometry, at)| {
-        Some((entity, screen.project(at.pose.transform_point3(geometry.model()?.bounds.center()))?))
+    let world = session.engine.world();
+    let drawn =
+        world.query::<(Entity, With<Geometry>, &GlobalTransform)>().filter(|it| !it.2.hidden);
+    let middles = drawn.filter_map(|(entity, ..)| {
+        Some((entity, screen.project(Drawn::of(world, entity)?.bounds().center())?))
     });
     let found = middles
         .chain(markers.iter().map(|marker| (marker.entity, marker.at)))
