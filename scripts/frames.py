@@ -1,4 +1,4 @@
-"""Whole frames in Khora and in Bevy: `render` draws cubes and lights, and `levels` draws levels."""
+"""Whole frames in Khora and in Bevy: `render` draws cubes and lights, `levels` levels, and `animation` crowds."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import crowds
 import levels
 from measure import ROOT
 
@@ -24,12 +25,13 @@ FULL_TURN = 720
 
 def read_options():
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("name", choices=["render", "levels"])
+    parser.add_argument("name", choices=["render", "levels", "animation"])
     parser.add_argument("--build", metavar="FOLDER", type=Path, help="only build the programs, into FOLDER")
     parser.add_argument("--prebuilt", metavar="FOLDER", type=Path, help="run those, with no compiler")
     parser.add_argument("--pictures", metavar="FOLDER", type=Path, help="keep each engine's last frame of each scene")
     parser.add_argument("--levels", metavar="FOLDER", type=Path, help="rooms and parts to use in place of those made here")
-    parser.add_argument("--alone", action="store_true", help="leave Bevy out of `levels`, as a software adapter does")
+    parser.add_argument("--model", metavar="GLB", type=Path, default=crowds.usual_model(), help="the character of `animation`")
+    parser.add_argument("--alone", action="store_true", help="leave Bevy out, as a software adapter does, but for `render`")
     parser.add_argument("--repeats", type=int, default=3)
     return parser.parse_args()
 
@@ -52,10 +54,10 @@ def output(*command):
     return result.stdout.splitlines()
 
 
-def compare(options, key, work, size, frames):
+def compare(options, key, work, size, frames, given=()):
     """Prints a row of sustained milliseconds a frame, and returns Khora's over Bevy's."""
     def run(engine, frames, *more):
-        return float(output(options.programs / engine, *work[engine], *size, frames, *more)[-1])
+        return float(output(options.programs / engine, *work[engine], *size, frames, *given, *more)[-1])
 
     with tempfile.NamedTemporaryFile(suffix=".png") as picture:
         trials = [(run("bevy", max(frames // 6, 1), *it, picture.name), os.path.getsize(picture.name), it) for it in BEVY_SETTINGS]
@@ -117,6 +119,32 @@ def all_levels(options, is_software, has_bevy):
     return figures
 
 
+def all_crowds(options, is_software, has_bevy):
+    size, frames, counts = ((640, 360), 24, (100, 1000)) if is_software else ((1920, 1080), 240, (1000, 10_000))
+    model = options.model.resolve()
+    given = (model, crowds.scale_of(model))
+    print(f"Of {model.name}, at {size[0]}x{size[1]}")
+    figures = {"lowest_over_top_cpu": {}, "over_bevy": {}, "kb_a_character": {}}
+    for count in counts:
+        means = json.loads(output(options.programs / "khora", "crowd", count, *size, frames, *given, "animation")[-1])
+        figures["lowest_over_top_cpu"][count] = crowds.print_strategies(f"crowd_{count}", means)
+    with tempfile.TemporaryDirectory() as folder:
+        means = json.loads(output(options.programs / "khora", "level", crowds.write_sample(Path(folder)), *size, frames, "animation")[-1])
+        crowds.print_strategies("Crowd sample", means)
+    if has_bevy:
+        print_heading()
+    for count in counts if has_bevy else []:
+        work = {engine: ("crowd", count) for engine in ("khora", "bevy")}
+        figures["over_bevy"][count] = compare(options, f"crowd_{count}", work, size, frames, given)
+    for engine in ["khora"] + ["bevy"] * has_bevy:
+        few, many = (crowds.peak_kb(options.programs / engine, "crowd", count, *size, 10, *given) for count in counts)
+        figures["kb_a_character"][engine] = round((many - few) / (counts[1] - counts[0]), 1)
+    print("Peak memory a character:", ", ".join(f"{kb} kB in {engine.capitalize()}" for engine, kb in figures["kb_a_character"].items()))
+    *table, imports = output(options.programs / "khora", "import")
+    print(*table, sep="\n")
+    return figures | json.loads(imports)
+
+
 def main():
     options = read_options()
     options.programs = (options.build or options.prebuilt or ROOT / "target/frame-bench").resolve()
@@ -132,7 +160,10 @@ def main():
     if options.pictures:
         options.pictures.mkdir(parents=True, exist_ok=True)
     print(f"On {adapter}")
-    figures = cubes(options, is_software) if options.name == "render" else all_levels(options, is_software, has_bevy)
+    if options.name == "render":
+        figures = cubes(options, is_software)
+    else:
+        figures = {"levels": all_levels, "animation": all_crowds}[options.name](options, is_software, has_bevy)
     print(json.dumps({"software": is_software} | figures, separators=(",", ":")))
 
 

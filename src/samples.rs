@@ -8,11 +8,12 @@ pub(crate) struct Sample {
 }
 
 /// The first is what the editor starts with.
-pub(crate) const SAMPLES: [Sample; 4] = [
+pub(crate) const SAMPLES: [Sample; 5] = [
     Sample { title: "Courtyard", text: include_str!("../scenes/courtyard.ron") },
     Sample { title: "Physics Playground", text: include_str!("../scenes/playground.ron") },
     Sample { title: "Stress Test", text: include_str!("../scenes/stress.ron") },
     Sample { title: "Slow Rooms", text: include_str!("../scenes/rooms.ron") },
+    Sample { title: "Crowd", text: include_str!("../scenes/crowd.ron") },
 ];
 
 /// What File > New starts from.
@@ -29,6 +30,7 @@ macro_rules! files {
 pub(crate) fn install() {
     khora_engine::assets::register_builtin(files![
         "models/arch.glb" "models/barrel.glb" "models/crate.glb" "models/fountain.glb" "models/lantern.glb"
-        "models/paving.glb" "models/tree.glb" "models/wall.glb" "sounds/chime.wav" "sounds/knock.wav" "sounds/water.wav"
+        "models/paving.glb" "models/tree.glb" "models/villager.glb" "models/wall.glb"
+        "sounds/chime.wav" "sounds/knock.wav" "sounds/water.wav"
     ]);
 }

@@ -1,11 +1,11 @@
 """The built-in kit, as glTF binaries. Each model stands on its origin."""
 
-import json
 import math
 import random
 import struct
 
 import textures
+from gltf import INDICES, VERTICES, Glb
 
 
 class Surface:
@@ -52,46 +52,33 @@ class Surface:
 
 
 def glb(name, *surfaces):
-    root, binary = {}, bytearray()
-
-    def push(array, item):
-        root.setdefault(array, []).append(item)
-        return len(root[array]) - 1
-
-    def view(data):
-        binary.extend(bytes(-len(binary) % 4))
-        binary.extend(data)
-        return {"buffer": 0, "byteOffset": len(binary) - len(data), "byteLength": len(data)}
+    file = Glb()
+    root, push = file.root, file.push
 
     def primitive(surface):
         color, texture, roughness, metallic, glow = surface.look
         pbr = {"baseColorFactor": [*color, 1], "roughnessFactor": roughness, "metallicFactor": metallic}
         material = {"pbrMetallicRoughness": pbr}
         if texture:
-            image = push("images", {"bufferView": push("bufferViews", view(texture)), "mimeType": "image/png"})
+            image = push("images", {"bufferView": file.view(texture), "mimeType": "image/png"})
             pbr["baseColorTexture"] = {"index": push("textures", {"source": image})}
         if glow:
             root["extensionsUsed"] = ["KHR_materials_emissive_strength"]
             material |= {"emissiveFactor": color, "extensions": {root["extensionsUsed"][0]: {"emissiveStrength": glow}}}
         data = b"".join(struct.pack("<8f", *vertex) for vertex in surface.vertices)
         columns = list(zip(*struct.iter_unpack("<8f", data)))[:3]
-        floats = {"bufferView": push("bufferViews", view(data) | {"byteStride": 32, "target": 34962}), "componentType": 5126, "count": len(surface.vertices)}
+        floats = {"bufferView": file.view(data, byteStride=32, target=VERTICES), "componentType": 5126, "count": len(surface.vertices)}
         attributes = {
             "POSITION": push("accessors", floats | {"type": "VEC3", "min": list(map(min, columns)), "max": list(map(max, columns))}),
             "NORMAL": push("accessors", floats | {"type": "VEC3", "byteOffset": 12}),
             "TEXCOORD_0": push("accessors", floats | {"type": "VEC2", "byteOffset": 24}),
         }
-        listed = push("bufferViews", view(struct.pack(f"<{len(surface.indices)}H", *surface.indices)) | {"target": 34963})
+        listed = file.view(struct.pack(f"<{len(surface.indices)}H", *surface.indices), target=INDICES)
         indices = push("accessors", {"bufferView": listed, "componentType": 5123, "count": len(surface.indices), "type": "SCALAR"})
         return {"attributes": attributes, "indices": indices, "material": push("materials", material)}
 
     mesh = push("meshes", {"primitives": [primitive(surface) for surface in surfaces]})
-    binary.extend(bytes(-len(binary) % 4))
-    root |= {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [push("nodes", {"name": name, "mesh": mesh})]}], "buffers": [{"byteLength": len(binary)}]}
-    text = json.dumps(root, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I", len(text)) + b"JSON" + text + struct.pack("<I", len(binary)) + b"BIN\0" + binary
-    return b"glTF" + struct.pack("<II", 2, 12 + len(chunks)) + chunks
+    return file.finish([push("nodes", {"name": name, "mesh": mesh})])
 
 
 def all_models():

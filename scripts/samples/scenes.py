@@ -1,6 +1,9 @@
 """The sample scenes, written as the editor writes them."""
 
 import math
+import random
+
+from villager import CLOTHES, STRIDE
 
 
 class Word(str):
@@ -176,5 +179,32 @@ def rooms():
     return scene
 
 
+def crowd():
+    scene = Scene("A fair of 400 villagers. Play it, force heat, and watch what the animation agent gives up.")
+    scene.add("Camera", at=(5, 4.2, 15.5), turn=(-17, 18, 0), Camera={})
+    scene.add("Sun", at=(0, 9, 0), turn=(-42, 55, 0), Light=SUN | {"color": (1, 0.92, 0.8), "intensity": 1.3})
+    scene.add("Sky", Environment={"sky": (0.36, 0.55, 0.85), "horizon": (0.92, 0.87, 0.8), "ground": (0.5, 0.48, 0.4)})
+    green, chance = scene.add("Green"), random.Random(7)
+    scene.shape("Lawn", "Cube", (0.42, 0.52, 0.27), green, {"roughness": 1.0}, at=(0, -0.5, 0), scale=(400, 1, 400), Collider={})
+    scene.model("fountain", green, (0, 0, 0), Collider={})
+    for n in range(14):
+        scene.model("tree", green, (34 * math.sin(1.6 + n * 0.27), 0, 34 * math.cos(1.6 + n * 0.27)), n * 70)
+
+    def villager(parent, radius, around, facing, clip):
+        playing = {"clip": clip, "time": chance.uniform(0, 0.75)} | ({} if clip == "Walk" else {"speed": chance.uniform(0.85, 1.15)})
+        at, turn = (radius * math.sin(around), 0, radius * math.cos(around)), (math.degrees(around) + facing + 180) % 360 - 180
+        return scene.model("villager", parent, at, turn, ModelImport={"variant": chance.choice(list(CLOTHES))}, Animator=playing)
+
+    for radius, count, way in ((4, 14, 1), (6, 20, -1), (8, 26, 1)):
+        ring = scene.add("Procession", Spinner={"speed": (0, way * math.degrees(STRIDE / radius), 0)})
+        for n in range(count):
+            villager(ring, radius, n * math.tau / count, 90 * way, "Walk")
+    onlookers = scene.add("Onlookers")
+    for n in range(340):
+        radius, around = math.sqrt(110 + 2.2 * n), 1.2 + (n * 0.618034 % 1) * 4.4
+        villager(onlookers, radius, around, 180 + chance.uniform(-25, 25), chance.choice(["Idle", "Wave", "Cheer"]))
+    return scene
+
+
 def all_scenes():
-    return {make.__name__: make().text() for make in (new, courtyard, playground, stress, rooms)}
+    return {make.__name__: make().text() for make in (new, courtyard, playground, stress, rooms, crowd)}

@@ -1,8 +1,14 @@
-//! Khora's side of `scripts/bench render` and `levels`. Bevy's is `scripts/peers/bevy-frame`.
+//! Khora's side of `scripts/bench render`, `levels` and `animation`. Bevy's is
+//! `scripts/peers/bevy-frame`.
 //!
 //! Its options: `NAME.png` keeps the last picture, `NAME.glb` only exports the level, and
-//! `strategies` times each of those, or with `matched` the settings that Bevy is given.
+//! `strategies` times each of those, or with `matched` the settings that Bevy is given. For a crowd,
+//! `NAME.glb` is the character. `animation` times that agent's strategies, and compares their pictures.
 
+mod animation;
+#[path = "../../tests/engine/assets/draco.rs"]
+mod draco;
+mod import;
 mod strategies;
 mod workload;
 
@@ -22,10 +28,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{gpu:?}{}", if gpu.is_software() { ", software" } else { "" });
         return Ok(());
     }
+    if std::env::args().any(|word| word == "import") {
+        return import::measure();
+    }
     let work = Workload::from_arguments();
     let kind = work.kind;
     let builder = Engine::builder().plugin(move |setup: &mut Setup| set_up(setup, kind));
-    if let Some(path) = work.file(".glb") {
+    if let Some(path) = work.file(".glb").filter(|_| kind == Kind::Level) {
         let engine = open(builder.build(), &work)?;
         let exported =
             khora_engine::export::glb(engine.document(), engine.world(), engine.projection())?;
@@ -33,22 +42,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     // A stepped engine waits for the GPU in each frame, and one in real time goes on.
-    let pace = if work.has("strategies") { Pace::Stepped { fps: 60.0 } } else { Pace::RealTime };
+    let is_stepped = work.has("strategies") || work.has("animation");
+    let pace = if is_stepped { Pace::Stepped { fps: 60.0 } } else { Pace::RealTime };
     let gpu = Gpu::headless()?;
     let mut engine = open(builder.gpu(gpu.clone()).pace(pace).build(), &work)?;
-    for (agent, strategy) in
-        [(AgentId::RENDER, "matched"), (AgentId::SHADOW, "matched"), (AgentId::ASSET, "eager")]
-    {
+    for (agent, strategy) in [
+        (AgentId::RENDER, "matched"),
+        (AgentId::SHADOW, "matched"),
+        (AgentId::ASSET, "eager"),
+        (AgentId::ANIMATION, "full"),
+    ] {
         engine.governor_mut().pin(agent, Some(StrategyId::new(strategy)))?;
     }
-    engine.play();
-    if kind != Kind::Level {
-        build(engine.played_world_mut().ok_or("it does not play")?, &work);
-    }
-    engine.sync();
-    engine.boot(Some(&engine.camera_view(work.size.into())));
+    start(&mut engine, &work)?;
     if work.has("strategies") {
         strategies::measure(&mut engine, &work)?;
+    } else if work.has("animation") {
+        animation::measure(&mut engine, &work, start)?;
     } else {
         let frame = |finished| {
             engine.frame(Some(&engine.camera_view(work.size.into())));
@@ -73,11 +83,28 @@ fn open(mut engine: Engine, work: &Workload) -> Result<Engine, Box<dyn Error>> {
     engine.wait_for_assets().into_iter().next().map_or(Ok(engine), |problem| Err(problem.into()))
 }
 
+/// Plays from the beginning.
+fn start(engine: &mut Engine, work: &Workload) -> Result<(), Box<dyn Error>> {
+    engine.stop();
+    engine.play();
+    let world = engine.played_world_mut().ok_or("it does not play")?;
+    if work.kind != Kind::Level {
+        build(world, work);
+    }
+    if work.kind == Kind::Crowd {
+        animation::gather(world, work)?;
+    }
+    engine.sync();
+    engine.wait_for_assets().into_iter().next().map_or(Ok(()), Err)?;
+    engine.boot(Some(&engine.camera_view(work.size.into())));
+    Ok(())
+}
+
 fn set_up(setup: &mut Setup, kind: Kind) {
     // As Bevy's camera is: four samples, neither bloom nor ambient occlusion, and one shadow tap.
     let (mut render, mut shadow) = (RenderSettings::ULTRA, ShadowSettings::LOW);
     (render.bloom, render.occlusion_samples) = (false, 0);
-    if kind == Kind::Level {
+    if matches!(kind, Kind::Level | Kind::Crowd) {
         (shadow.cascades, shadow.cascade_side) = (4, workload::CASCADE_SIDE);
         (shadow.lamp_tiles, shadow.lamp_side) = (6 * workload::SHADOWED_LAMPS, workload::LAMP_SIDE);
     }
@@ -89,6 +116,7 @@ fn set_up(setup: &mut Setup, kind: Kind) {
         Kind::Level => game
             .query_mut::<(&mut Transform, With<Spinner>)>()
             .for_each(|(it, ())| it.rotation.y += workload::SPIN_DEGREES),
+        Kind::Crowd => {}
         _ => game
             .query_mut::<(&mut Transform, With<Camera>)>()
             .for_each(|(it, ())| it.rotation.y += workload::TURN_DEGREES),
@@ -116,7 +144,7 @@ fn build(world: &mut World, work: &Workload) {
         let sun = Light {
             kind: LightKind::Directional,
             color: Color::WHITE,
-            shadows: false,
+            shadows: work.kind == Kind::Crowd,
             ..Light::default()
         };
         world.spawn((

@@ -18,6 +18,9 @@ pub const SHADOWED_LAMPS: u32 = 6;
 pub const LAMP_SIDE: u32 = 512;
 
 const SHELL_RADIUS: f64 = 500.0;
+/// The angle that a crowd fills, in radians, and the square metres that each character has.
+const WEDGE: f32 = 1.1;
+const ELBOW_ROOM: f32 = 2.5;
 const WARMING_FRAMES: usize = 40;
 /// As many as a window's swap chain allows.
 const FRAMES_IN_FLIGHT: usize = 3;
@@ -28,15 +31,25 @@ pub enum Kind {
     Moving,
     Lights,
     Level,
+    Crowd,
 }
 
 pub struct Workload {
     pub kind: Kind,
-    /// A level's file, or else how many cubes or lights there are.
+    /// A level's file, or else how many cubes, lights or characters there are.
     pub what: String,
     pub size: [u32; 2],
     pub frames: usize,
     options: Vec<String>,
+}
+
+pub struct Character {
+    pub at: [f32; 3],
+    pub turn_degrees: f32,
+    pub scale: f32,
+    /// Which of the model's clips it plays, and the share of it that has gone by.
+    pub clip: usize,
+    pub phase: f32,
 }
 
 /// Is to be called once the GPU has finished a frame.
@@ -51,6 +64,7 @@ impl Workload {
             ("moving", Kind::Moving),
             ("lights", Kind::Lights),
             ("level", Kind::Level),
+            ("crowd", Kind::Crowd),
         ];
         let read = || {
             let (_, kind) = kinds
@@ -66,7 +80,7 @@ impl Workload {
         };
         read().unwrap_or_else(|| {
             eprintln!(
-                "usage: static|moving|lights|level COUNT|FILE WIDTH HEIGHT FRAMES [OPTION...]"
+                "usage: static|moving|lights|level|crowd COUNT|FILE WIDTH HEIGHT FRAMES [OPTION...]"
             );
             std::process::exit(2)
         })
@@ -87,7 +101,8 @@ impl Workload {
 
     /// Each one's place and scale: spread evenly over a sphere round the camera, or one floor.
     pub fn cubes(&self) -> impl Iterator<Item = ([f32; 3], [f32; 3])> {
-        let (count, is_floor) = (self.count(), self.kind == Kind::Lights);
+        let (count, is_floor) = (self.count(), matches!(self.kind, Kind::Lights | Kind::Crowd));
+        let side = if self.kind == Kind::Crowd { 500.0 } else { 400.0 };
         (0..if is_floor { 1 } else { count }).map(move |index| {
             let (up, around) = (
                 1.0 - 2.0 * (index as f64 + 0.5) / count as f64,
@@ -96,7 +111,7 @@ impl Workload {
             let out = (1.0 - up * up).sqrt();
             let at = [out * around.cos(), up, out * around.sin()]
                 .map(|part| (part * SHELL_RADIUS) as f32);
-            if is_floor { ([0.0, -0.5, 0.0], [400.0, 1.0, 400.0]) } else { (at, [1.0; 3]) }
+            if is_floor { ([0.0, -0.5, 0.0], [side, 1.0, side]) } else { (at, [1.0; 3]) }
         })
     }
 
@@ -111,9 +126,30 @@ impl Workload {
         })
     }
 
+    /// All are in the camera's view, and out of step. The option that is a number scales them.
+    pub fn characters(&self, clips: usize) -> impl Iterator<Item = Character> {
+        let scale = self.options.iter().find_map(|it| it.parse().ok()).unwrap_or(1.0);
+        (0..self.count()).map(move |index| {
+            let spread = |step: f64| (index as f64 * step).fract() as f32;
+            let radius = (49.0 + 2.0 * ELBOW_ROOM * index as f32 / WEDGE).sqrt();
+            let around = WEDGE * (spread(0.618_033_988_75) - 0.5);
+            Character {
+                at: [radius * around.sin(), 0.0, -radius * around.cos()],
+                turn_degrees: 360.0 * spread(0.754_877_666),
+                scale,
+                clip: index % clips,
+                phase: spread(0.414_213_562),
+            }
+        })
+    }
+
     /// Its place, and its pitch in degrees.
     pub fn camera(&self) -> ([f32; 3], f32) {
-        if self.kind == Kind::Lights { ([0.0, 70.0, 0.0], -70.0) } else { ([0.0; 3], 0.0) }
+        match self.kind {
+            Kind::Lights => ([0.0, 70.0, 0.0], -70.0),
+            Kind::Crowd => ([0.0, 5.0, 0.0], -20.0),
+            _ => ([0.0; 3], 0.0),
+        }
     }
 
     /// Runs frames back to back, and prints the mean milliseconds from one to the next. `frame`

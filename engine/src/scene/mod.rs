@@ -31,6 +31,7 @@ mod remarks;
 mod restructure;
 mod save;
 mod simulated;
+mod template;
 mod text;
 mod written;
 

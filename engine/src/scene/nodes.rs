@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits;
-use super::prefab::{PartOrigin, Template};
+use super::template::{PartOrigin, Template};
 use crate::assets::ModelNode;
 use crate::assets::importers::read_nodes;
 use crate::assets::node::LensSpan;

@@ -7,32 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nodes::NodeCache;
 use super::outline::{Rank, TreePlace};
+use super::template::{PartOrigin, Template};
 use super::{Document, EntityId, limits};
 use crate::assets::source::{is_on_disk, locate};
 use crate::components::{Material, PrefabDepth};
 use crate::core::{Diagnostic, Severity};
 use crate::infra::files::real_path;
 use crate::reflect::{AssetPath, ComponentType, EntityRef, Value};
-
-/// One entity of a prefab, with whole paths, or one node of a model.
-pub(super) struct Template {
-    pub spelling: Box<str>,
-    pub name: Option<Arc<str>>,
-    /// The name and text of each component that this program does not know.
-    pub unknown: Vec<(String, String)>,
-    pub parent: Option<Box<str>>,
-    /// How many instances it will lie within, the one that places it included.
-    pub depth: PrefabDepth,
-    pub components: Vec<(ComponentType, Value)>,
-    pub part: Option<PartOrigin>,
-}
-
-/// The node of a model that a template comes from.
-pub(super) struct PartOrigin {
-    pub node: Arc<str>,
-    /// Whether a prefab that holds the model sets anything on it.
-    pub is_changed: bool,
-}
 
 /// A prefab's entities in the order of its tree. A warning leaves its instances empty, and an
 /// error refuses the scene.

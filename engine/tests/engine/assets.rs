@@ -83,8 +83,8 @@ fn sparse_data_escaped_uris_and_missing_normals_and_tangents_all_load() {
 fn bad_models_are_refused_with_their_cause() {
     type Damage = fn(&mut Value);
     let cases: [(&str, Damage); 7] = [
-        ("it requires the extension KHR_draco_mesh_compression", |file| {
-            file["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])
+        ("it requires the extension ACME_mesh_packing", |file| {
+            file["extensionsRequired"] = json!(["ACME_mesh_packing"])
         }),
         ("primitives[0]: index 9 is out of range for 3 vertices", |file| {
             file["meshes"][0]["primitives"][0]["indices"] = 2.into()

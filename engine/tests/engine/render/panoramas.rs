@@ -61,7 +61,7 @@ fn a_bad_panorama_is_refused_with_its_cause_and_the_colours_stand_in() {
     let header = |size: &str| format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n");
     let file = folder.path().join("sky.hdr");
     for (bytes, cause) in [
-        ("GIF89a".to_owned(), "this is not a Radiance .hdr image"),
+        ("GIF89a".to_owned(), "this is no PNG, JPEG"),
         (header("-Y 4 +X 16385"), "the limit of 16384 pixels a side"),
         (header("-Y 16384 +X 16384"), "the limit of 2 GiB once decoded"),
         (header("-Y 4 +X 8"), "the image is damaged"),

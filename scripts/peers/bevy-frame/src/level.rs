@@ -41,6 +41,12 @@ pub fn load(app: &mut App, file: &str) -> Entity {
             world.entity_mut(entity).insert(Spinner);
         }
     }
+    compress_all(world);
+    light(world);
+    root
+}
+
+pub fn compress_all(world: &mut World) {
     let materials = world.resource::<Assets<StandardMaterial>>().iter();
     let textures: Vec<_> = materials.filter_map(|(_, material)| material.base_color_texture.clone()).collect();
     for texture in textures {
@@ -49,8 +55,6 @@ pub fn load(app: &mut App, file: &str) -> Entity {
     }
     // Marking them changed rebinds their textures.
     world.resource_mut::<Assets<StandardMaterial>>().iter_mut().for_each(drop);
-    light(world);
-    root
 }
 
 /// Bevy makes no mip levels of a PNG. This gives it those, in BC1, which is half the size of Khora's BC7.
@@ -74,7 +78,7 @@ fn compress(image: &mut Image) {
     image.sampler = ImageSampler::Descriptor(sampler);
 }
 
-fn light(world: &mut World) {
+pub fn light(world: &mut World) {
     world.insert_resource(DirectionalLightShadowMap { size: workload::CASCADE_SIDE as usize });
     world.insert_resource(PointLightShadowMap { size: workload::LAMP_SIDE as usize });
     world.insert_resource(GlobalAmbientLight { brightness: 0.4 * WHITE, ..default() });

@@ -1,8 +1,9 @@
-//! Bevy's side of `scripts/bench render` and `levels`. Khora's is `engine/benches/frame`.
+//! Bevy's side of `scripts/bench render`, `levels` and `animation`. Khora's is `engine/benches/frame`.
 //!
 //! Its options: `NAME.png` keeps the last picture, and `gpu-culling` and `occlusion` turn on what
 //! is quicker for some scenes and slower for others.
 
+mod crowd;
 mod level;
 #[path = "../../../../engine/benches/frame/workload.rs"]
 mod workload;
@@ -12,6 +13,7 @@ use bevy::camera::RenderTarget;
 use bevy::camera::visibility::NoCpuCulling;
 use bevy::core_pipeline::prepass::DepthPrepass;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::gltf::{GltfPlugin, GltfSkinnedMeshBoundsPolicy};
 use bevy::light::{NotShadowCaster, ShadowFilteringMethod};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -40,7 +42,9 @@ fn main() {
     let render_creation = WgpuSettings { instance_flags: InstanceFlags::empty(), ..default() }.into();
     let render = RenderPlugin { render_creation, synchronous_pipeline_compilation: true, ..default() };
     let assets = AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() };
-    app.add_plugins(DefaultPlugins.set(window).set(render).set(assets));
+    // It is quicker than the bounds that follow a pose, which Khora keeps.
+    let gltf = GltfPlugin { skinned_mesh_bounds_policy: GltfSkinnedMeshBoundsPolicy::BindPose, ..default() };
+    app.add_plugins(DefaultPlugins.set(window).set(render).set(assets).set(gltf));
     add_motion(&mut app, work.kind);
     app.finish();
     app.cleanup();
@@ -50,6 +54,9 @@ fn main() {
     }
     let target = choose_settings(app.world_mut(), &work);
     (0..3).for_each(|_| app.update());
+    if work.kind == Kind::Crowd {
+        crowd::gather(&mut app, &work);
+    }
     if let Some(root) = level {
         app.world_mut().entity_mut(root).insert(Visibility::Visible);
     }
@@ -75,6 +82,10 @@ fn add_motion(app: &mut App, kind: Kind) {
     let is_playing = resource_exists::<Playing>;
     if kind == Kind::Level {
         app.add_systems(Update, level::spin.run_if(is_playing));
+        return;
+    }
+    if kind == Kind::Crowd {
+        app.insert_resource(StaticTransformOptimizations::Disabled);
         return;
     }
     let turn = |mut camera: Single<&mut Transform, With<Camera>>| camera.rotate_y(workload::TURN_DEGREES.to_radians());
