@@ -1,5 +1,6 @@
 //! glTF in and out, and following files on disk.
 
+pub mod draco;
 mod export;
 mod meshes;
 pub mod shapes;

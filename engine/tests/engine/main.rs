@@ -13,6 +13,7 @@ mod game;
 mod governor;
 mod importers;
 mod lifetimes;
+mod models;
 mod ownership;
 mod physics;
 mod prefabs;

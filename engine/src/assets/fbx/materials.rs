@@ -79,7 +79,10 @@ impl<'a> Materials<'a> {
             name: material.element.name.to_string(),
             base_color: base_color.extend(opacity).saturate(),
             metallic: number(&pbr.metalness, &metal, 0.0).clamp(0.0, 1.0),
-            roughness: number(&pbr.roughness, &rough, 0.5).clamp(0.0, 1.0),
+            roughness: of_exponent(material)
+                .filter(|_| rough.is_none())
+                .unwrap_or_else(|| number(&pbr.roughness, &rough, 0.5))
+                .clamp(0.0, 1.0),
             emissive: (glow * number(&pbr.emission_factor, &None, 1.0))
                 .clamp(Vec3::ZERO, Vec3::splat(6e4)),
             alpha,
@@ -181,4 +184,12 @@ fn alpha_mode_for(color: &TextureSlot) -> AlphaMode {
 fn is_normal_map(slot: &TextureSlot) -> bool {
     let mean = slot.texture.mean();
     mean.z > mean.x + 0.1
+}
+
+/// The roughness of an OBJ's material that states none. Its exponent runs to 1000, and FBX's to 100.
+fn of_exponent(material: &ufbx::Material) -> Option<f32> {
+    let is_plain_mtl = material.shader_type == ufbx::ShaderType::WavefrontMtl
+        && material.element.props.find_prop("Pr").is_none();
+    let exponent = value(&material.fbx.specular_exponent).filter(|_| is_plain_mtl)?.x;
+    Some(1.0 - (exponent.max(0.0) / 1000.0).sqrt())
 }
