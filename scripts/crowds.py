@@ -34,13 +34,14 @@ def write_sample(folder):
     return scene
 
 
-def print_strategies(title, means):
-    """Returns the lowest one's CPU time over the top one's."""
-    print(f"{title:<18}{'agent ms':>10}{'frame CPU':>11}{'GPU ms':>9}{'error':>8}")
+def print_strategies(title, output, command):
+    """Returns the lowest one's CPU time over the top one's. That is taken on one thread, where all of it shows."""
+    means, alone = (json.loads(output(*before, *command)[-1]) for before in ([], ["env", "RAYON_NUM_THREADS=1"]))
+    print(f"{title:<18}{'CPU ms':>8}{'on all cores':>14}{'whole frame':>13}{'GPU ms':>9}{'error':>8}")
     for name in STRATEGIES:
         own = means[name]
-        print(f"  {name:<16}{own['agent_ms']:10.3f}{own['cpu_ms']:11.2f}{own['gpu_ms']:9.2f}{own['error']:8.2f}", flush=True)
-    return round(means["minimal"]["agent_ms"] / means["full"]["agent_ms"], 3)
+        print(f"  {name:<16}{alone[name]['agent_ms']:8.2f}{own['agent_ms']:14.2f}{own['cpu_ms']:13.2f}{own['gpu_ms']:9.2f}{own['error']:8.2f}", flush=True)
+    return round(alone["minimal"]["agent_ms"] / alone["full"]["agent_ms"], 3)
 
 
 def peak_kb(*command):

@@ -126,11 +126,11 @@ def all_crowds(options, is_software, has_bevy):
     print(f"Of {model.name}, at {size[0]}x{size[1]}")
     figures = {"lowest_over_top_cpu": {}, "over_bevy": {}, "kb_a_character": {}}
     for count in counts:
-        means = json.loads(output(options.programs / "khora", "crowd", count, *size, frames, *given, "animation")[-1])
-        figures["lowest_over_top_cpu"][count] = crowds.print_strategies(f"crowd_{count}", means)
+        command = (options.programs / "khora", "crowd", count, *size, frames // 2, *given, "animation")
+        figures["lowest_over_top_cpu"][count] = crowds.print_strategies(f"crowd_{count}", output, command)
     with tempfile.TemporaryDirectory() as folder:
-        means = json.loads(output(options.programs / "khora", "level", crowds.write_sample(Path(folder)), *size, frames, "animation")[-1])
-        crowds.print_strategies("Crowd sample", means)
+        command = (options.programs / "khora", "level", crowds.write_sample(Path(folder)), *size, frames // 2, "animation")
+        crowds.print_strategies("Crowd sample", output, command)
     if has_bevy:
         print_heading()
     for count in counts if has_bevy else []:

@@ -13,6 +13,7 @@ pub(super) fn plugin(setup: &mut Setup) {
         name,
         pacing: Pacing { smooth_size, longest_period, least_motion },
         utility,
+        keys_made: 0,
     };
     let lanes = [
         lane("minimal", 1.0, 12, 0.01, 0.0),

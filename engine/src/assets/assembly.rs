@@ -43,6 +43,7 @@ pub(super) struct Assembly<'a> {
     vertices: usize,
     rig: Rig,
     rest_meshes: FxHashMap<RestKey, Arc<MeshData>>,
+    facets: FxHashMap<DataId, Option<Arc<MeshData>>>,
     pub lights: Vec<ModelLight>,
     pub clips: Vec<Clip>,
     pub variants: Vec<String>,
@@ -63,6 +64,7 @@ impl<'a> Assembly<'a> {
             parts: Vec::new(),
             vertices: 0,
             rig: Rig::default(),
+            facets: FxHashMap::default(),
             rest_meshes: FxHashMap::default(),
             lights: Vec::new(),
             clips: Vec::new(),
@@ -121,7 +123,9 @@ impl<'a> Assembly<'a> {
                 None => self.add_skin(vec![Joint::new(node, inner)])?,
             };
             let (mesh, is_skinned) = (Arc::clone(&piece.mesh), skin.is_some());
-            let deform = Deform { mesh, joints, weights, is_skinned, rig_radius: 0.0 };
+            let weld = || mesh.welded_facets().map(Arc::new);
+            let facets = self.facets.entry(mesh.id).or_insert_with(weld).clone();
+            let deform = Deform { mesh, facets, joints, weights, is_skinned, rig_radius: 0.0 };
             part.mesh = self.at_rest(&deform)?;
             if is_skinned {
                 (part.transform, part.node) = (Affine3A::IDENTITY, None);

@@ -8,6 +8,7 @@ mod baking;
 mod bounds;
 mod cache;
 pub(crate) mod clip;
+mod facets;
 mod fbx;
 pub(crate) mod flex;
 mod gltf;

@@ -35,6 +35,8 @@ impl Joint {
 pub(crate) struct Deform {
     /// As it was bound. The part's own mesh is this one in the rest pose.
     pub mesh: Arc<MeshData>,
+    /// The same with fewer vertices and no normals, if it is shaded flat.
+    pub facets: Option<Arc<MeshData>>,
     /// Among the rig's. A mesh that only morphs has one, which is its node.
     pub joints: Range<usize>,
     pub weights: Range<usize>,

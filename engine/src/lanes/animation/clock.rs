@@ -1,6 +1,5 @@
 //! What no strategy may change: clips' time, their ends, and where they carry their entities.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use glam::Vec3;
@@ -8,31 +7,34 @@ use glam::Vec3;
 use super::mix::Stride;
 use super::playback::Playback;
 use crate::components::{Animator, ClipEnded, Pose, Transform};
-use crate::data::{Entity, World};
+use crate::data::{Checkpoint, Entity, World};
 
-/// It is a scene's resource, and holds the strides that did more than pass time.
+/// It is a scene's resource.
 #[derive(Default)]
-pub(crate) struct Clocks(Vec<(Entity, Stride)>);
+pub(crate) struct Clocks {
+    /// After its own writes, so that it knows when nobody else has touched an `Animator`.
+    seen: Checkpoint,
+    /// The strides that did more than pass time.
+    news: Vec<(Entity, Stride)>,
+}
 
 impl Clocks {
     /// Moves every `Animator` on by `delta`, and calls `tell` of each clip that ends.
     pub fn advance(&mut self, world: &mut World, delta: Duration, mut tell: impl FnMut(ClipEnded)) {
-        let Self(news) = self;
-        let found = Mutex::new(&mut *news);
-        let animated = world.query_mut::<(Entity, &mut Animator, &mut Playback, &Pose)>();
-        animated.par_for_each(|(entity, animator, playback, pose)| {
-            if !playback.knows(Some(animator)) {
+        let (is_touched, seconds) = (world.has_changed::<Animator>(self.seen), delta.as_secs_f64());
+        for (entity, animator, playback, pose) in
+            world.query_mut::<(Entity, &mut Animator, &mut Playback, &Pose)>()
+        {
+            if is_touched && !playback.knows(Some(animator)) {
                 playback.follow(Some(animator), &pose.model, true);
             }
-            let stride = playback.advance(animator, delta.as_secs_f64());
+            let stride = playback.advance(animator, seconds);
             if stride.has_ended || stride.travel != Vec3::ZERO {
-                let mut found = found.lock().unwrap_or_else(PoisonError::into_inner);
-                found.push((entity, stride));
+                self.news.push((entity, stride));
             }
-        });
-        // Events come in the same order on any number of threads.
-        news.sort_unstable_by_key(|(entity, ..)| *entity);
-        for (entity, Stride { has_ended, travel }) in news.drain(..) {
+        }
+        self.seen = world.checkpoint();
+        for (entity, Stride { has_ended, travel }) in self.news.drain(..) {
             if travel != Vec3::ZERO
                 && let Some(local) = world.get_mut::<Transform>(entity)
             {

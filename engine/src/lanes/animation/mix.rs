@@ -125,6 +125,7 @@ impl Mix {
         self.rate() != 0.0 && (self.is_looping || self.seconds_left() > 0.0)
     }
 
+    #[inline]
     pub fn advance(&mut self, seconds: f64) -> Stride {
         let (from, to) = (self.time, self.time + self.rate() * seconds);
         if from == to {

@@ -20,19 +20,25 @@ use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer
 use crate::data::World;
 use crate::view::Significance;
 use playback::Playback;
+use schedule::Tick;
 
 /// Posing one node once, and looking at one character in one frame.
 const NODE_MS: f32 = 0.000_03;
 const CHARACTER_MS: f32 = 0.000_04;
 /// So many characters stand for all in an estimate.
 const SAMPLED: usize = 64;
-/// With fewer than this, waking a thread costs more than it saves.
+/// With fewer keys than this to make, waking other threads costs more than it saves.
+const LEAST_KEYS_TO_SHARE: usize = 256;
 const CHARACTERS_A_TASK: usize = 128;
+
+type Task<'a> = ((&'a mut [Pose], &'a mut [Playback]), &'a [GlobalTransform]);
 
 pub(crate) struct AnimationLane {
     pub name: &'static str,
     pub pacing: Pacing,
     pub utility: f32,
+    /// In its last frame.
+    pub keys_made: usize,
 }
 
 impl Lane for AnimationLane {
@@ -70,32 +76,28 @@ impl Lane for AnimationLane {
     fn run(&mut self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let (mut world, time) = (ctx.get_mut::<World>()?, *ctx.get::<FrameTime>()?);
         let significance = &*ctx.get::<Significance>()?;
-        let mut runs = SmallVec::<[_; 32]>::new();
+        let mut tasks = SmallVec::<[Task<'_>; 32]>::new();
         let characters = world.query_mut::<(&mut Pose, &mut Playback, &GlobalTransform)>();
-        characters.for_each_slice(|run| runs.push(run));
-        let count: usize = runs.iter().map(|run| run.0.len()).sum();
-        let step = |poses: &mut [Pose], playbacks: &mut [Playback], places: &[GlobalTransform]| {
-            for ((pose, playback), at) in poses.iter_mut().zip(playbacks).zip(places) {
-                if !playback.is_settled {
-                    let size = schedule::size_seen(significance, pose, playback, at);
-                    self.pacing.step(pose, playback, size, time);
-                }
+        characters.for_each_slice(|(poses, playbacks, places)| {
+            let both =
+                poses.chunks_mut(CHARACTERS_A_TASK).zip(playbacks.chunks_mut(CHARACTERS_A_TASK));
+            tasks.extend(both.zip(places.chunks(CHARACTERS_A_TASK)));
+        });
+        let tick = Tick { frame: time.frame as u32, delta: time.delta.as_secs_f32() };
+        let step = |((poses, playbacks), places): &mut Task<'_>| {
+            let mut keys = 0;
+            for ((pose, playback), at) in poses.iter_mut().zip(&mut **playbacks).zip(*places) {
+                keys += usize::from(self.pacing.step((pose, playback, at), significance, tick));
             }
+            keys
         };
-        if count < 2 * CHARACTERS_A_TASK {
-            for (poses, playbacks, places) in &mut runs {
-                step(poses, playbacks, places);
-            }
-        } else {
-            runs.par_iter_mut().for_each(|(poses, playbacks, places)| {
-                let poses = poses.par_chunks_mut(CHARACTERS_A_TASK);
-                let both = poses.zip(playbacks.par_chunks_mut(CHARACTERS_A_TASK));
-                let all = both.zip(places.par_chunks(CHARACTERS_A_TASK));
-                all.for_each(|((poses, playbacks), places)| step(poses, playbacks, places));
-            });
-        }
-        drop(runs);
+        self.keys_made = match self.keys_made < LEAST_KEYS_TO_SHARE {
+            true => tasks.iter_mut().map(step).sum(),
+            false => tasks.par_iter_mut().map(step).sum(),
+        };
+        let progress = if tasks.is_empty() { Progress::Idle } else { Progress::Done };
+        drop(tasks);
         ctx.get_mut::<Rigging>()?.parts.drive(&mut world);
-        Ok(if count > 0 { Progress::Done } else { Progress::Idle })
+        Ok(progress)
     }
 }

@@ -3,7 +3,6 @@
 use super::playback::Playback;
 use super::sampler::{Request, write_key};
 use crate::components::{GlobalTransform, Pose};
-use crate::core::FrameTime;
 use crate::view::{Presence, Significance};
 
 /// Frames between the poses of what nobody sees. A clip may yet carry it into view.
@@ -20,6 +19,13 @@ pub(crate) struct Pacing {
     pub longest_period: u32,
     /// Bones and morphs that move less than this stay at rest.
     pub least_motion: f32,
+}
+
+/// A frame's number, and its seconds.
+#[derive(Clone, Copy)]
+pub(super) struct Tick {
+    pub frame: u32,
+    pub delta: f32,
 }
 
 /// None if it is hidden, or well out of every view.
@@ -44,37 +50,46 @@ impl Pacing {
         })
     }
 
-    /// Brings a pose up to this frame. Since clips are known ahead, the newer key lies in the
-    /// future, and what is shown between the two is on time.
+    /// Brings a pose up to this frame, and says whether that took a new key. Since clips are known
+    /// ahead, the newer key lies in the future, and what is shown between the two is on time.
     #[inline]
     pub(super) fn step(
         &self,
+        (pose, playback, at): (&mut Pose, &mut Playback, &GlobalTransform),
+        significance: &Significance,
+        tick: Tick,
+    ) -> bool {
+        if playback.is_settled {
+            return false;
+        }
+        playback.since += tick.delta;
+        let is_early = playback.since - playback.span <= 0.01 * tick.delta;
+        if is_early && !playback.has_jumped && playback.is_moving() {
+            pose.show((playback.since / playback.span).min(1.0));
+            return false;
+        }
+        // Characters take turns, so that every frame has about as much to do.
+        let turn = tick.frame.wrapping_add(pose.owner.index() as u32);
+        match size_seen(significance, pose, playback, at) {
+            None if !turn.is_multiple_of(UNSEEN_PERIOD) => return false,
+            Some(size) if playback.is_moving() => {
+                self.look_ahead(pose, playback, size, turn, tick.delta)
+            }
+            _ => pose_now(pose, playback),
+        }
+        true
+    }
+
+    fn look_ahead(
+        &self,
         pose: &mut Pose,
         playback: &mut Playback,
-        size: Option<f32>,
-        time: FrameTime,
+        size: f32,
+        turn: u32,
+        delta: f32,
     ) {
-        let delta = time.delta.as_secs_f32();
-        playback.since += delta;
-        // Characters take turns, so that every frame has about as much to do.
-        let turn = (time.frame as u32).wrapping_add(pose.owner.index() as u32);
-        let Some(size) = size else {
-            if turn.is_multiple_of(UNSEEN_PERIOD) {
-                pose_now(pose, playback);
-            }
-            return;
-        };
         let period = self.period(Some(size)).min((LONGEST_SPAN / delta + 0.5) as u32).max(1);
-        let (late, slack) = (playback.since - playback.span, 0.01 * delta);
-        let is_moving = playback.is_moving();
-        // One that has come much closer does not wait for a key that is far off.
-        if is_moving && !playback.has_jumped && late <= slack && -late < 2.0 * period as f32 * delta
-        {
-            return pose.show((playback.since / playback.span).min(1.0));
-        }
-        if !is_moving {
-            return pose_now(pose, playback);
-        }
+        let late = playback.since - playback.span;
         let leads_on = !playback.has_jumped && late > 0.0 && late < 2.0 * delta;
         let mut ahead = if leads_on { (period - 1 - turn % period) as f32 * delta } else { 0.0 };
         if let Some(mix) =

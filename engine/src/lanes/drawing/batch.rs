@@ -110,7 +110,8 @@ impl Batches {
 
     pub(super) fn join(&mut self, part: &Part, class: Class) -> u32 {
         let material = (class.maps != Maps::None).then_some(part.material.id);
-        let (mesh, bounds) = match part.deform.as_deref().filter(|_| class.bends) {
+        let mesh = class.bending.mesh(part);
+        let bounds = match part.deform.as_deref().filter(|_| class.bends()) {
             // At about the rig's own size, a pose's scale suits the levels of detail.
             Some(deform) => {
                 let half = Vec3::splat(if deform.rig_radius.is_normal() {
@@ -118,9 +119,9 @@ impl Batches {
                 } else {
                     1.0
                 });
-                (&deform.mesh, Bounds { min: -half, max: half })
+                Bounds { min: -half, max: half }
             }
-            None => (&part.mesh, part.mesh.bounds),
+            None => part.mesh.bounds,
         };
         let index = *self
             .by_key

@@ -1,7 +1,10 @@
 //! The kinds of surface that need pipelines of their own.
 
+use std::sync::Arc;
+
 use crate::assets::gpu::{BENT_VERTEX_LAYOUT, VERTEX_LAYOUT};
-use crate::assets::{AlphaMode, Part, Topology};
+use crate::assets::rig::Deform;
+use crate::assets::{AlphaMode, MeshData, Part, Topology};
 use crate::components::Material;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,27 +26,62 @@ pub(crate) enum Maps {
     Glass,
 }
 
+/// What bends is drawn first, since characters mostly stand in front of the scenery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Bending {
+    /// It has no normals, and is shaded flat.
+    Faceted,
+    Smooth,
+    Rigid,
+}
+
+impl Bending {
+    /// The mesh that is drawn for `part`.
+    pub fn mesh(self, part: &Part) -> &Arc<MeshData> {
+        match (self, part.deform.as_deref()) {
+            (Self::Faceted, Some(Deform { facets: Some(mesh), .. }))
+            | (Self::Smooth, Some(Deform { mesh, .. })) => mesh,
+            _ => &part.mesh,
+        }
+    }
+}
+
 /// All about a batch that needs a pipeline of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Class {
     pub alpha: Alpha,
+    pub bending: Bending,
     pub maps: Maps,
     pub topology: Topology,
     pub is_double_sided: bool,
     pub is_mirrored: bool,
     pub is_world_mapped: bool,
-    /// Whether it is skinned or morphed.
-    pub bends: bool,
 }
 
 impl Class {
+    /// Whether it is skinned or morphed.
+    pub fn bends(self) -> bool {
+        self.bending != Bending::Rigid
+    }
+
+    /// The same for a `part` that a pose moves.
+    pub fn posed(self, part: &Part) -> Self {
+        let bending = match part.deform.as_deref() {
+            None => Bending::Rigid,
+            // The world's mapping needs normals in the passes of depth too.
+            Some(Deform { facets: Some(_), .. }) if !self.is_world_mapped => Bending::Faceted,
+            Some(_) => Bending::Smooth,
+        };
+        Self { bending, ..self }
+    }
+
     pub fn buffers(self) -> &'static [Option<wgpu::VertexBufferLayout<'static>>] {
         const SLOTS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
             array_stride: size_of::<u32>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![5 => Uint32],
         };
-        match self.bends {
+        match self.bends() {
             true => &[Some(BENT_VERTEX_LAYOUT), Some(SLOTS)],
             false => &[Some(VERTEX_LAYOUT), Some(SLOTS)],
         }
@@ -67,7 +105,15 @@ impl Class {
         };
         let is_double_sided = part.material.double_sided || own.is_some_and(|own| own.double_sided);
         let (topology, is_world_mapped) = (part.mesh.topology, part.material.is_world_mapped);
-        Self { alpha, maps, topology, is_double_sided, is_mirrored, is_world_mapped, bends: false }
+        Self {
+            alpha,
+            maps,
+            topology,
+            is_double_sided,
+            is_mirrored,
+            is_world_mapped,
+            bending: Bending::Rigid,
+        }
     }
 
     pub fn primitive(self) -> wgpu::PrimitiveState {

@@ -83,8 +83,10 @@ fn spec(class: Class, purpose: DepthUse) -> PipelineSpec {
         groups: &[GEOMETRY_LAYOUT],
         vertex: "place",
         buffers: class.buffers(),
-        constants: [("BENDS", class.bends.into()), ("WORLD_MAPPED", class.is_world_mapped.into())]
-            [..]
+        constants: [
+            ("BENDS", class.bends().into()),
+            ("WORLD_MAPPED", class.is_world_mapped.into()),
+        ][..]
             .into(),
         primitive: class.primitive(),
         ..Default::default()

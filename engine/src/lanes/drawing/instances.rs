@@ -239,11 +239,11 @@ impl Instances {
                 let is_mirrored = motion::is_mirrored(&pose);
                 let posing =
                     posing.filter(|it| it.moves(part) && self.figures.make_room(gpu, it, part));
-                let bent = part.deform.as_ref().filter(|_| posing.is_some());
-                if let Some(deform) = bent {
-                    assets.request_mesh(&deform.mesh);
+                let at_rest = Class::of(part, own, is_mirrored);
+                let class = if posing.is_some() { at_rest.posed(part) } else { at_rest };
+                if class.bends() {
+                    assets.request_mesh(class.bending.mesh(part));
                 }
-                let class = Class { bends: bent.is_some(), ..Class::of(part, own, is_mirrored) };
                 let (batch, material) =
                     (self.batches.join(part, class), assets.material_row(part.material.id));
                 let slot = self.vacant.pop().unwrap_or(self.slots());

@@ -25,7 +25,7 @@ mod viewpoint;
 pub(crate) use atlas::{MOST_CASCADES, MOST_TILES, ShadowAtlas, ShadowMaps, Tile, fade_step};
 pub(crate) use batch::Setting;
 pub(crate) use cells::Cells;
-pub(crate) use class::{Alpha, Class, Maps};
+pub(crate) use class::{Alpha, Bending, Class, Maps};
 pub(crate) use cull::{Culler, Search};
 pub(crate) use depth::{DEPTH_FORMAT, DepthPipelines, DepthUse, MASK_FORMAT, depth_test};
 pub(crate) use draws::{Drawer, OrderedDraws};

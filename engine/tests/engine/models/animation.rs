@@ -33,7 +33,7 @@ fn run(engine: &mut Engine, frames: usize) {
 }
 
 fn camera(z: f32) -> String {
-    format!(r#""Transform": (translation: (0, 1, {z})), "Camera": ()"#)
+    format!(r#""Transform": (translation: (0, 1, {z})), "Camera": (far: 5000)"#)
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn lower_strategies_stray_further_from_a_curve_and_drop_what_is_too_small_to_see
         own.iter().zip(best).map(|(a, b)| a.distance(b)).sum::<f32>()
     });
     assert!(errors.is_sorted_by(|a, b| a > b), "{errors:?}");
-    let heights = ["minimal", "full"].map(|it| poses(it, r#"clip: "Grow""#, 900.0)[44].y);
+    let heights = ["minimal", "full"].map(|it| poses(it, r#"clip: "Grow""#, 4000.0)[44].y);
     assert!(heights[0] == 2.0 && heights[1] > 4.0, "{heights:?}");
 }
 

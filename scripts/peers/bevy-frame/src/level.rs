@@ -89,7 +89,7 @@ pub fn light(world: &mut World) {
     let mut meshes = world.query::<(&Mesh3d, &GlobalTransform)>();
     let farthest = |(mesh, at): (&Mesh3d, &GlobalTransform)| {
         let bounds = world.resource::<Assets<Mesh>>().get(mesh).and_then(Mesh::compute_aabb).expect("a level's meshes have loaded");
-        at.transform_point(bounds.center.into()).length() + bounds.half_extents.length()
+        at.transform_point(bounds.center.into()).length() + (at.scale() * Vec3::from(bounds.half_extents)).length()
     };
     let maximum_distance = meshes.iter(world).map(farthest).fold(0.0, f32::max).min(SUN_REACH);
     let num_cascades = if maximum_distance < 15.0 { 2 } else { 4 };

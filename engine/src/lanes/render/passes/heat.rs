@@ -119,7 +119,7 @@ fn tallying(class: Class) -> PipelineSpec {
         vertex: "place",
         fragment: Some("tally"),
         buffers: class.buffers(),
-        constants: [("BENDS", class.bends.into())][..].into(),
+        constants: [("BENDS", class.bends().into())][..].into(),
         target: Some(wgpu::ColorTargetState { blend, ..LIGHT_FORMAT.into() }),
         depth: Some(depth_test(false, wgpu::CompareFunction::GreaterEqual)),
         primitive: class.primitive(),

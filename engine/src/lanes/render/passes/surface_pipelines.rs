@@ -6,8 +6,8 @@ use super::glass::BEHIND_LAYOUT;
 use crate::assets::gpu::MAPS_LAYOUT;
 use crate::infra::gpu::{Bound, Compiler, Kind, Layout, Likeness, PipelineSpec, Pipelines, Shader};
 use crate::lanes::drawing::{
-    Alpha, BEND_WGSL, Class, Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps, Setting,
-    depth_test,
+    Alpha, BEND_WGSL, Bending, Class, Drawer, GEOMETRY_LAYOUT, GEOMETRY_WGSL, MATERIAL_WGSL, Maps,
+    Setting, depth_test,
 };
 use crate::lanes::render::frame::{FRAME_WGSL, Features};
 use crate::lanes::render::targets::LIGHT_FORMAT;
@@ -78,7 +78,7 @@ impl SurfacePipelines {
         let can_serve = |(how, it, its_maps): &(Shading, Class, Likeness)| {
             (how.samples, how.lighting, how.features.lamps, it.topology)
                 == (shading.samples, shading.lighting, shading.features.lamps, class.topology)
-                && it.bends == class.bends
+                && it.bending == class.bending
                 && (it.maps < Maps::Layers || it.maps == class.maps)
                 && (it.maps == Maps::None || *its_maps == maps)
         };
@@ -135,7 +135,8 @@ fn surface(
         ("ALPHA", (class.alpha as u8).into()),
         ("LAYERED", (class.maps >= Maps::Layers).into()),
         ("WORLD_MAPPED", class.is_world_mapped.into()),
-        ("BENDS", class.bends.into()),
+        ("BENDS", class.bends().into()),
+        ("FACETED", (class.bending == Bending::Faceted).into()),
     ];
     let unmarks =
         wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..wgpu::BlendComponent::OVER };

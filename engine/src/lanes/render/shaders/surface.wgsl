@@ -16,6 +16,8 @@
 override MAPS: u32 = 0u;
 // Opaque, mask or blend.
 override ALPHA: u32 = 0u;
+// The mesh has no normals. In their place comes the way from the eye, which keeps its precision far from the origin.
+override FACETED: bool = false;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -58,7 +60,10 @@ fn place(in: Vertex) -> Fragment {
     var out: Fragment;
     out.clip = viewpoint.view_projection * vec4f(position, 1.0);
     out.position = position;
-    out.normal = normal_in_world(it);
+    out.normal = position - viewpoint.eye;
+    if !FACETED {
+        out.normal = normal_in_world(it);
+    }
     out.color = look.color * vec4f(in.color.rgb, max(in.color.a, flags.y));
     out.emissive = look.emissive;
     out.finish = vec4f(look.roughness, look.metallic, flags);
@@ -123,6 +128,12 @@ fn paint(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) ve
 
 fn painted(given: Fragment, is_front: bool) -> Painted {
     var in = given;
+    if FACETED {
+        let across = cross(normalize(dpdy(in.normal)), normalize(dpdx(in.normal)));
+        let sight = select(frame.forward, in.normal, frame.is_perspective > 0.0);
+        let outward = across * select(1.0, -1.0, (dot(across, sight) > 0.0) == is_front);
+        in.normal = select(-sight, outward, dot(across, across) > 0.0);
+    }
     if WORLD_MAPPED {
         in.color_uvs = uv_in_world(in.numbers.y, in.position, in.normal).xyxy;
         in.first_uvs = in.color_uvs;
