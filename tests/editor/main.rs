@@ -12,6 +12,7 @@ mod files;
 mod hands;
 mod inspector;
 mod measuring;
+mod models;
 mod monkey;
 mod outputs;
 mod playing;

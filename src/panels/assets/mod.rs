@@ -81,7 +81,7 @@ impl Panel for Assets {
                 ui,
                 Icon::FolderSearch,
                 "No assets",
-                "Models, prefabs and sounds in the scene's folder, and in folders that you add, appear here.",
+                "Models, prefabs, images, materials and sounds in the scene's folder, and in folders that you add, appear here.",
             );
         }
         let columns = (((ui.available_width() - 10.0) / TILE.x) as usize).max(1);

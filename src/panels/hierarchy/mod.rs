@@ -14,6 +14,10 @@ use crate::widgets::{
 };
 use rows::Rows;
 
+const INDENT: f32 = 13.0;
+/// A deep tree, such as a skeleton, takes smaller steps to stay within this share of the width.
+const INDENTED_SHARE: f32 = 0.25;
+const LEAST_INDENT: f32 = 4.0;
 const ROW_HEIGHT: f32 = 22.0;
 
 /// The payload of rows that are being dragged.
@@ -92,8 +96,10 @@ impl Panel for Hierarchy {
         let shown = area.show_rows(ui, ROW_HEIGHT, self.rows.ids.len(), |ui, rows| {
             let listed: Vec<_> =
                 rows.clone().map(|row| (self.rows.ids[row], self.rows.depths[row])).collect();
+            let room = ui.available_width() * INDENTED_SHARE;
+            let step = (room / f32::from(self.rows.deepest.max(1))).clamp(LEAST_INDENT, INDENT);
             for (id, depth) in listed {
-                self.row(ui, cx, id, depth);
+                self.row(ui, cx, id, (f32::from(depth) * step).min(1.5 * room));
             }
             self.scroll_while_dragging(ui);
             rows

@@ -11,11 +11,10 @@ use crate::actions::ViewAction;
 use crate::session::EditAction;
 use crate::widgets::{EditorContext, Icon, context_menu, entity_icon, part_icon, select_all};
 
-const INDENT: f32 = 13.0;
 const ICON: f32 = 18.0;
 
 impl Hierarchy {
-    pub(super) fn row(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, id: EntityId, depth: u16) {
+    pub(super) fn row(&mut self, ui: &mut Ui, cx: &EditorContext<'_>, id: EntityId, indent: f32) {
         let (session, theme, document) = (cx.session, cx.theme, cx.session.document());
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
         let (label, is_selected) = (document.label(id), session.selection.contains(id));
@@ -29,7 +28,7 @@ impl Hierarchy {
                 if is_selected { theme.selection } else { theme.surface.raised },
             );
         }
-        let left = rect.left() + (f32::from(depth) * INDENT).min(rect.width() / 2.0);
+        let left = rect.left() + indent;
         let cell = |x: f32| Rect::from_min_size(egui::pos2(x, rect.top()), vec2(ICON, ROW_HEIGHT));
         let glyph = |area: Rect, icon: Icon, color| {
             ui.painter().text(

@@ -12,6 +12,7 @@ const MOST_PATCHES: usize = 32;
 pub(super) struct Rows {
     pub ids: Vec<EntityId>,
     pub depths: Vec<u16>,
+    pub deepest: u16,
     /// Those that the user has opened or closed. Instances and models begin closed, and the rest open.
     toggled: FxHashSet<EntityId>,
     seen: Revision,
@@ -89,6 +90,7 @@ impl Rows {
                     false => self
                         .list(document, document.children(None).rev().map(|id| (id, 0)).collect()),
                 };
+                self.find_deepest();
             }
         }
     }
@@ -142,6 +144,11 @@ impl Rows {
                 self.depths.splice(row..row, depths);
             }
         }
+        self.find_deepest();
+    }
+
+    fn find_deepest(&mut self) {
+        self.deepest = self.depths.iter().copied().fold(0, u16::max);
     }
 }
 

@@ -97,7 +97,6 @@ impl Panel for Inspector {
                     }
                     match schema.name {
                         "Model" => model::model_rows(ui, cx, primary),
-                        "Animator" => model::scrubber(ui, cx, primary),
                         "MaterialFile" => self.material.ui(ui, cx, primary),
                         _ => {}
                     }
@@ -289,8 +288,14 @@ fn component(
     };
     let is_open = section(ui, cx, (schema.name, schema.doc), buttons);
     if is_open {
+        let field = field::Field { cx, address, values: values.iter().collect() };
         ui.push_id(schema.name, |ui| {
-            field::Field { cx, address, values: values.iter().collect() }.rows(ui, schema.fields)
+            for own in schema.fields {
+                field.rows(ui, std::slice::from_ref(own));
+                if (schema.name, own.name) == ("Animator", "clip") {
+                    model::scrubber(ui, cx);
+                }
+            }
         });
     }
     is_open

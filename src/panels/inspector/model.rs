@@ -36,8 +36,9 @@ pub(super) fn model_rows(ui: &mut Ui, cx: &EditorContext<'_>, id: EntityId) {
     }
 }
 
-pub(super) fn scrubber(ui: &mut Ui, cx: &EditorContext<'_>, id: EntityId) {
+pub(super) fn scrubber(ui: &mut Ui, cx: &EditorContext<'_>) {
     let session = cx.session;
+    let Some(id) = session.selection.primary() else { return };
     let Some((animator, model)) = session.live::<Animator>(id).zip(session.model_of(id)) else {
         return;
     };
