@@ -3,10 +3,21 @@
 use egui::Ui;
 use khora_engine::components::*;
 use khora_engine::data::{Entity, World};
+use khora_engine::scene::EntityId;
 
 use super::{EditorContext, Icon};
 use crate::actions::{AppAction, ViewAction, additions, requests};
-use crate::session::EditAction;
+use crate::session::{EditAction, Session};
+
+pub(crate) fn listed_icon(session: &Session, id: EntityId) -> Icon {
+    match session.entity(id) {
+        None => Icon::CircleDashed,
+        Some(part) if session.document().model_of(id).is_some() => {
+            part_icon(session.engine.world(), part)
+        }
+        Some(entity) => entity_icon(session.engine.world(), entity),
+    }
+}
 
 pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
     match world.get::<Light>(entity).map(|light| light.kind) {
@@ -25,7 +36,7 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
 }
 
 /// For one of a model's nodes.
-pub(crate) fn part_icon(world: &World, entity: Entity) -> Icon {
+fn part_icon(world: &World, entity: Entity) -> Icon {
     match () {
         () if world.has::<Geometry>(entity) => Icon::Box,
         () if world.has::<Camera>(entity) => Icon::Video,

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 pub(crate) use buttons::{icon_button, icon_toggle, pointer_button, primary_button};
 pub use context::EditorContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
-pub(crate) use entity::{add_menu, context_menu, entity_icon, part_icon, selection_menu};
+pub(crate) use entity::{add_menu, context_menu, entity_icon, listed_icon, selection_menu};
 pub(crate) use figures::{
     agent_label, device_chooser, figure, headings, meter, moment_banner, pin_chooser,
     target_chooser,

@@ -9,7 +9,7 @@ use khora_engine::scene::EntityId;
 use super::{DraggedRows, Hierarchy, ROW_HEIGHT};
 use crate::actions::ViewAction;
 use crate::session::EditAction;
-use crate::widgets::{EditorContext, Icon, context_menu, entity_icon, part_icon, select_all};
+use crate::widgets::{EditorContext, Icon, context_menu, listed_icon, select_all};
 
 const ICON: f32 = 18.0;
 
@@ -98,18 +98,9 @@ impl Hierarchy {
         let is_missing = session
             .live::<khora_engine::components::Geometry>(id)
             .is_some_and(|it| it.is_placeholder());
-        match session.entity(id) {
-            Some(_) if is_missing => {
-                glyph(cell(left + ICON - 2.0), Icon::TriangleAlert, theme.status.warning)
-            }
-            Some(entity) if document.model_of(id).is_some() => {
-                glyph(cell(left + ICON - 2.0), part_icon(session.engine.world(), entity), color)
-            }
-            entity => glyph(
-                cell(left + ICON - 2.0),
-                entity.map_or(Icon::CircleDashed, |it| entity_icon(session.engine.world(), it)),
-                color,
-            ),
+        match is_missing {
+            true => glyph(cell(left + ICON - 2.0), Icon::TriangleAlert, theme.status.warning),
+            false => glyph(cell(left + ICON - 2.0), listed_icon(session, id), color),
         }
         let text = rect.with_min_x(left + 2.0 * ICON + 1.0).with_max_x(
             rect.right() - if is_hovered || hidden || locked { 2.0 * ICON + 6.0 } else { 0.0 },

@@ -18,7 +18,7 @@ use khora_engine::scene::{EntityId, Revision};
 use crate::actions::AppAction;
 use crate::session::{EditAction, FieldAddress, Session};
 use crate::widgets::{
-    EditorContext, Icon, Panel, Place, empty_note, entity_icon, icon_button, icon_text,
+    EditorContext, Icon, Panel, Place, empty_note, icon_button, icon_text, listed_icon,
     matches_search, search_field, text_field,
 };
 
@@ -173,7 +173,7 @@ fn header(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
     ui.horizontal(|ui| match session.selection.ids().len() {
         1 => {
             let (engine, entity) = (&session.engine, session.entity(primary));
-            let icon = entity.map_or(Icon::CircleDashed, |it| entity_icon(engine.world(), it));
+            let icon = listed_icon(session, primary);
             ui.label(RichText::new(icon.unicode()).size(15.0)).on_hover_ui(|ui| {
                 ui.label(format!(
                     "Its id is \"{}\"",
