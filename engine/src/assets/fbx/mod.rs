@@ -84,9 +84,9 @@ fn open(import: &Import) -> std::result::Result<ufbx::SceneRoot, Diagnostic> {
     Ok(scene)
 }
 
-/// Without any byte-order mark, which would hide the first line.
+/// ufbx knows no byte-order mark, and ends a line only at a line feed.
 fn as_utf8(text: &[u8]) -> Vec<u8> {
-    encoding_rs::UTF_8.decode(text).0.into_owned().into_bytes()
+    encoding_rs::UTF_8.decode(text).0.replace("\r\n", "\n").replace('\r', "\n").into_bytes()
 }
 
 fn limited(bytes: usize) -> ufbx::AllocatorOpts {

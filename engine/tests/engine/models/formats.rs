@@ -128,7 +128,7 @@ fn an_obj_has_its_polygons_and_its_material_and_opens_without_that() {
     written(
         folder.path(),
         "square.mtl",
-        "newmtl paint\nNs 250\nd 0.5\nmap_Kd C:\\art\\the paint.bmp\n",
+        "newmtl paint\rNs 250\r\nd 0.5\nmap_Kd C:\\art\\the paint.bmp\n",
     );
     image::RgbImage::new(2, 2).save(folder.path().join("the paint.bmp")).unwrap();
     let loaded = load_now::<ModelData>(&file).unwrap();
