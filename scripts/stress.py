@@ -85,7 +85,8 @@ def misses(frames, fps):
 
 
 def utility(frame):
-    return sum(agent["utility"] for agent in frame["agents"].values())
+    """Nothing in these levels has a clip, so `animation` earns nothing."""
+    return sum(agent["utility"] for name, agent in frame["agents"].items() if name != "animation")
 
 
 def prediction_error(frame):

@@ -17,8 +17,8 @@ pub(super) fn plugin(setup: &mut Setup) {
     };
     let lanes = [
         lane("minimal", 1.0, 12, 0.01, 0.0),
-        lane("low", 0.4, 6, 0.004, 7.0),
-        lane("medium", 0.15, 3, 0.001, 9.0),
+        lane("low", 0.4, 6, 0.004, 8.6),
+        lane("medium", 0.15, 3, 0.001, 9.9),
         lane("full", 0.0, 1, 0.0, 10.0),
     ];
     setup
