@@ -7,6 +7,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use super::{Result, quat, vec3};
 use crate::assets::node::{Lens, LensSpan, settle_ids};
 use crate::assets::{ModelLight, ModelLightKind, ModelNode};
+use crate::core::within;
 
 /// The lux that stand for a strength of 1, as in Blender's glTF files.
 const LUX_A_WATT: f32 = 683.0;
@@ -64,14 +65,14 @@ fn lens_of(camera: &ufbx::Camera) -> Option<Lens> {
 pub(super) fn light_of(node: &ufbx::Node, at: usize, placed: Affine3A) -> Option<ModelLight> {
     let light = node.light.as_deref().filter(|light| light.cast_light)?;
     let half = |degrees: f64| (degrees as f32).to_radians() / 2.0;
-    let outer = half(light.outer_angle).max(1e-3).min(FRAC_PI_2);
+    let outer = within(half(light.outer_angle), 1e-3, FRAC_PI_2);
     let inner = half(light.inner_angle).max(0.0).min(outer * 0.999);
     let (kind, spread) = match light.type_ {
         ufbx::LightType::Directional => (ModelLightKind::Directional, 1.0),
         ufbx::LightType::Spot => (ModelLightKind::Spot { inner, outer }, 4.0 * PI),
         _ => (ModelLightKind::Point, 4.0 * PI),
     };
-    let intensity = (light.intensity as f32 * LUX_A_WATT / spread).max(0.0).min(f32::MAX);
+    let intensity = within(light.intensity as f32 * LUX_A_WATT / spread, 0.0, f32::MAX);
     let color = vec3(light.color).max(Vec3::ZERO).min(Vec3::ONE);
     Some(ModelLight { transform: placed, kind, color, intensity, range: None, node: at })
 }
