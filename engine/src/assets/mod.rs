@@ -51,6 +51,7 @@ pub use importers::{check_file, load_now};
 pub(crate) use material::Role;
 pub use material::{AlphaMode, Filter, MaterialData, Sampler, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Lod, MeshData, Topology};
+pub(crate) use model::LUX_A_WATT;
 pub use model::{ModelData, ModelLight, ModelLightKind, Part};
 pub use node::ModelNode;
 pub(crate) use paths::SearchFolder;

@@ -48,6 +48,9 @@ impl Part {
     }
 }
 
+/// The lux that Blender writes for a light of strength 1.
+pub(crate) const LUX_A_WATT: f32 = 683.0;
+
 /// The shape of a model's light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

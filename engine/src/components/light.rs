@@ -64,7 +64,7 @@ impl Light {
     pub const MAX_SUNS: usize = 4;
 
     /// The lux under which a white, matt surface shows as white. Blender's glTF files agree.
-    pub const DAYLIGHT_LUX: f32 = 683.0 * std::f32::consts::PI;
+    pub const DAYLIGHT_LUX: f32 = crate::assets::LUX_A_WATT * std::f32::consts::PI;
 
     /// The intensity in glTF's units: lux for a directional light, otherwise candela.
     pub fn photometric(&self) -> f32 {

@@ -6,11 +6,8 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{Result, quat, vec3};
 use crate::assets::node::{Lens, LensSpan, settle_ids};
-use crate::assets::{ModelLight, ModelLightKind, ModelNode};
+use crate::assets::{LUX_A_WATT, ModelLight, ModelLightKind, ModelNode};
 use crate::core::within;
-
-/// The lux that stand for a strength of 1, as in Blender's glTF files.
-const LUX_A_WATT: f32 = 683.0;
 
 /// All nodes but the root, parents first.
 pub(super) struct Tree<'a> {
@@ -66,7 +63,7 @@ pub(super) fn light_of(node: &ufbx::Node, at: usize, placed: Affine3A) -> Option
     let light = node.light.as_deref().filter(|light| light.cast_light)?;
     let half = |degrees: f64| (degrees as f32).to_radians() / 2.0;
     let outer = within(half(light.outer_angle), 1e-3, FRAC_PI_2);
-    let inner = half(light.inner_angle).max(0.0).min(outer * 0.999);
+    let inner = within(half(light.inner_angle), 0.0, outer * 0.999);
     let (kind, spread) = match light.type_ {
         ufbx::LightType::Directional => (ModelLightKind::Directional, 1.0),
         ufbx::LightType::Spot => (ModelLightKind::Spot { inner, outer }, 4.0 * PI),

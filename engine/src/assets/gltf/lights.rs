@@ -9,10 +9,8 @@ use gltf::json::extensions::scene::khr_lights_punctual::{Light, Type};
 
 use super::nodes::Tree;
 use super::{Result, follow, known};
-use crate::assets::{ModelLight, ModelLightKind};
+use crate::assets::{LUX_A_WATT, ModelLight, ModelLightKind};
 
-/// The lux that Blender writes for a sun of strength 1.
-const LUX_A_WATT: f32 = 683.0;
 /// The suns that are taken at their word. A fainter one is in watts, as older exporters wrote it. A
 /// brighter one is real sunlight, made for a camera that would be exposed to suit it.
 const USUAL_LUX: RangeInclusive<f32> = 20.0..=20.0 * LUX_A_WATT;
