@@ -39,7 +39,7 @@ fn no_cut_turn_or_step_drops_a_pixel_under_any_kind_of_strategy() {
     for (settings, origin) in
         strategies.into_iter().zip([Vec3::ZERO, Vec3::splat(3000.0), Vec3::ZERO])
     {
-        let scene = numbered(&maze(&mut random, origin));
+        let scene = maze(&mut random, origin);
         let mut engines = [true, false].map(|culling| {
             let mut settings = settings;
             settings.culling = culling;
@@ -48,7 +48,8 @@ fn no_cut_turn_or_step_drops_a_pixel_under_any_kind_of_strategy() {
             });
             pin(&mut engine, AgentId::RENDER, "tried");
             pin(&mut engine, AgentId::SHADOW, "low");
-            engine.load_text(&scene).unwrap();
+            // A budgeted frame uploads by the clock, so the two could get their meshes frames apart.
+            loaded(&mut engine, &scene);
             engine
         });
         let mut view = RenderView::new(UVec2::new(203, 130));

@@ -52,6 +52,8 @@ fn a_second_view_is_bid_for_measured_and_freed() {
     let mut engine = engine();
     engine.load_text(&scene_of(&ROOM)).unwrap();
     let view = from(Vec3::splat(5.0), [64, 48]);
+    // It uploads every mesh, however busy the machine is.
+    engine.still_frame(&view);
     let measure = |engine: &mut Engine| {
         let mut last = None;
         for _ in 0..3 {
