@@ -88,6 +88,7 @@ impl Agent for RenderAgent {
         let (world, mut instances, mut resident) =
             (ctx.get::<World>()?, ctx.get_mut::<Instances>()?, ctx.get_mut::<GpuAssets>()?);
         instances.refresh(&gpu, &world, &mut resident);
+        resident.upload_generated(&gpu);
         if *ctx.get::<FrameKind>()? != FrameKind::Budgeted {
             resident.memory_limit = None;
             // What finds no room is left out of the picture, and the store has said so.

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::assets::Assets;
-use crate::components::{Geometry, GeometryResolver, Propagation, Tinting};
+use crate::components::{
+    BlockoutResolver, Geometry, GeometryResolver, Propagation, TerrainResolver, Tinting,
+};
 use crate::core::{
     Agent, AgentId, Diagnostic, Dispatcher, FrameTime, LaneContext, LaneError, Lifetime, Progress,
     Stage,
@@ -19,6 +21,7 @@ pub(super) fn plugin(setup: &mut Setup) {
         SceneLane { name: "prompt", slice_ms: 4.0, utility: 2.0 },
     ];
     setup.resource_for(Lifetime::Scene, Derivation::default).importer(MaterialFiles);
+    setup.resource_for(Lifetime::Scene, BlockoutResolver::default);
     let lanes = Dispatcher::new(AgentId::SCENE, lanes.into_iter().collect());
     setup.agent(SceneAgent { lanes });
 }
@@ -49,6 +52,8 @@ impl Agent for SceneAgent {
         let models: FxHashSet<_> =
             world.query::<&Geometry>().filter_map(Geometry::handle).collect();
         let others = world.query::<&Geometry>().flat_map(Geometry::other_problems);
+        let derivation = ctx.get::<Derivation>()?;
+        let others = others.chain(derivation.terrains.problems());
         Ok(models.into_iter().flat_map(|model| model.diagnostics()).chain(others).collect())
     }
 
@@ -78,13 +83,17 @@ impl Agent for SceneAgent {
 #[derive(Default)]
 struct Derivation {
     geometry: GeometryResolver,
+    terrains: TerrainResolver,
     tinting: Tinting,
     propagation: Propagation,
 }
 
 fn resolve(ctx: &LaneContext<'_>) -> Result<(), LaneError> {
     let (mut world, mut assets) = (ctx.get_mut::<World>()?, ctx.get_mut::<Assets>()?);
-    ctx.get_mut::<Derivation>()?.geometry.run(&mut world, &mut assets);
+    let (mut derivation, document) = (ctx.get_mut::<Derivation>()?, ctx.get::<Document>()?);
+    ctx.get_mut::<BlockoutResolver>()?.run(&mut world);
+    derivation.terrains.run(&mut world, &mut assets, &|file| document.edited_terrain(file));
+    derivation.geometry.run(&mut world, &mut assets);
     Ok(())
 }
 

@@ -82,6 +82,7 @@ impl ModelData {
             variants: self.variants.clone(),
             rig: Arc::clone(&self.rig),
             pieces: OnceLock::new(),
+            ground: None,
             ..*self
         }
     }

@@ -10,7 +10,7 @@ use super::{ColorSpace, TextureData, TextureSlot};
 
 impl TextureData {
     /// In linear terms.
-    pub(super) fn mean(&self) -> Vec4 {
+    pub(crate) fn mean(&self) -> Vec4 {
         self.mips.last().map_or(Vec4::ONE, |mip| self.linear(mip.texel(0, 0)))
     }
 

@@ -85,7 +85,7 @@ fn too_wide() -> String {
     format!("the image is larger than the limit of {MAX_SIDE} pixels a side")
 }
 
-fn decode(name: &str, bytes: &[u8]) -> Result<DynamicImage, String> {
+pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<DynamicImage, String> {
     if bytes.starts_with(KTX2_MARK) {
         return transcode(bytes).map(DynamicImage::from);
     }

@@ -2,11 +2,11 @@
 //! so that scenes, thumbnails and the command line all know a plugin's formats.
 
 use std::any::{Any, TypeId, type_name};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use super::import::{Asset, Import, Importer, Loaded};
-use super::{ModelData, ModelNode, audio, fbx, gltf, images};
+use super::{ModelData, ModelNode, audio, fbx, gltf, images, terrain};
 use crate::core::Diagnostic;
 use crate::reflect::AssetKind;
 
@@ -19,6 +19,7 @@ static IMPORTERS: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
         Registered::new(images::Panoramas),
         Registered::new(audio::WholeSounds),
         Registered::new(audio::StreamedSounds),
+        Registered::new(terrain::TerrainFiles),
     ])
 });
 
@@ -103,6 +104,14 @@ pub(crate) fn read_nodes(path: &Path) -> Result<Vec<ModelNode>, Diagnostic> {
         _ => import::<ModelData>(file).map(|model| model.nodes),
     };
     Import::run(path, read).0.map(|loaded| Arc::unwrap_or_clone(loaded.data))
+}
+
+/// A model's own file, and each that it refers to.
+pub(crate) fn files_read_for(model: &Path) -> Vec<PathBuf> {
+    let mut files = Import::run(model, import::<ModelData>).1.files;
+    files.sort();
+    files.dedup();
+    files
 }
 
 /// Reads a file with the importer for its ending, or else as a model, and keeps only its warnings.

@@ -178,6 +178,9 @@ pub struct MaterialData {
     pub(crate) layers: Option<Box<Layers>>,
     /// Whether its coordinates are metres of the world, along the two axes that a face spans most.
     pub(crate) is_world_mapped: bool,
+    /// For a terrain, the colour and roughness of four materials. Its first four slots are their
+    /// colour maps, laid on from above, and a mesh's colours are their shares.
+    pub(crate) splat: Option<Box<[Vec4; 4]>>,
 }
 
 impl MaterialData {
@@ -245,6 +248,7 @@ impl Default for MaterialData {
             emissive_texture: None,
             layers: None,
             is_world_mapped: false,
+            splat: None,
         }
     }
 }

@@ -56,6 +56,8 @@ pub struct MeshData {
     /// If it is skinned or morphs, with each vertex's row there.
     pub(crate) flex: Option<Arc<Flex>>,
     pub(crate) flex_rows: Vec<u32>,
+    /// The engine has made it in place of another, so it must not wait its turn to be uploaded.
+    pub(crate) is_generated: bool,
 }
 
 impl MeshData {
@@ -75,6 +77,7 @@ impl MeshData {
             lods: Vec::new(),
             flex: None,
             flex_rows: Vec::new(),
+            is_generated: false,
         }
     }
 

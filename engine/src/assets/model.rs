@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::pieces::Pieces;
 use super::rig::{Deform, Rig};
+use super::terrain::Ground;
 use super::{Asset, Bounds, Clip, DataId, MaterialData, MeshData, ModelNode, TextureData};
 use crate::reflect::AssetKind;
 
@@ -108,6 +109,8 @@ pub struct ModelData {
     /// What the translations in its clips are multiplied by.
     pub(crate) clip_scale: f32,
     pub(super) pieces: OnceLock<Pieces>,
+    /// If it is a terrain, whose parts are the squares of this.
+    pub(crate) ground: Option<Ground>,
 }
 
 impl ModelData {
@@ -130,6 +133,7 @@ impl ModelData {
             rig: Arc::default(),
             clip_scale: 1.0,
             pieces: OnceLock::new(),
+            ground: None,
         };
         Self { bounds: model.exact_bounds(&Affine3A::IDENTITY), ..model }
     }

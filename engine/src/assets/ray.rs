@@ -26,6 +26,9 @@ impl ModelData {
         direction: Vec3,
     ) -> Option<ModelHit> {
         self.bounds.transformed(transform).ray_entry(origin, direction)?;
+        if let Some(ground) = &self.ground {
+            return ground.cast_ray((self.bounds, transform), origin, direction);
+        }
         let mut nearest: Option<ModelHit> = None;
         for (part, Part { mesh, transform: inner, .. }) in self.parts.iter().enumerate() {
             let placed = *transform * *inner;
@@ -47,7 +50,7 @@ impl ModelData {
 }
 
 /// The distance and normal at which a ray from the origin meets a triangle.
-fn meet(a: Vec3, b: Vec3, c: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
+pub(super) fn meet(a: Vec3, b: Vec3, c: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
     // Neighbours compute the same volume for their shared edge, so no ray slips between them.
     let side = |from: Vec3, to: Vec3| direction.dot((from + to).cross(to - from));
     let sides = Vec3::new(side(a, b), side(b, c), side(c, a));

@@ -7,7 +7,7 @@ use crate::assets::{Handle, LoadState, MaterialData, ModelData, primitives};
 use crate::core::Diagnostic;
 use crate::data::{Component, Entity, World};
 
-/// The triangles of an entity's `Mesh` or `Model`, or of a model's part. The engine keeps it.
+/// The triangles of an entity's `Mesh`, `Model`, `Blockout` or `Terrain`, or of a model's part. The engine keeps it.
 #[derive(Clone, Debug, Component)]
 #[component(domain = Render, runtime)]
 pub struct Geometry(Source);
@@ -17,10 +17,11 @@ enum Source {
     Shape(Shape),
     /// With the data that it had when last resolved, or none while it loads.
     File(Handle<ModelData>, Option<Arc<ModelData>>),
+    Generated(Arc<ModelData>),
     Adapted(Box<Adapted>),
 }
 
-/// Either of the others, as other components have changed it.
+/// Any of the others, as other components have changed it.
 #[derive(Clone, Debug)]
 struct Adapted {
     shape: Option<Shape>,
@@ -41,6 +42,10 @@ pub(super) struct Extras {
 impl Geometry {
     pub(super) fn of_shape(shape: Shape) -> Self {
         Self(Source::Shape(shape))
+    }
+
+    pub(super) fn generated(model: Arc<ModelData>) -> Self {
+        Self(Source::Generated(model))
     }
 
     pub(super) fn of_file(handle: Handle<ModelData>) -> Self {
@@ -82,6 +87,7 @@ impl Geometry {
         match &self.0 {
             Source::Shape(shape) => Some(shape.model()),
             Source::File(_, data) => data.as_ref(),
+            Source::Generated(model) => Some(model),
             Source::Adapted(adapted) => adapted.model.as_ref(),
         }
     }
@@ -102,7 +108,7 @@ impl Geometry {
     pub fn shape(&self) -> Option<Shape> {
         match &self.0 {
             Source::Shape(shape) => Some(*shape),
-            Source::File(..) => None,
+            Source::File(..) | Source::Generated(_) => None,
             Source::Adapted(adapted) => adapted.shape,
         }
     }
@@ -110,7 +116,7 @@ impl Geometry {
     /// The file's handle, if it comes from one.
     pub fn handle(&self) -> Option<&Handle<ModelData>> {
         match &self.0 {
-            Source::Shape(_) => None,
+            Source::Shape(_) | Source::Generated(_) => None,
             Source::File(handle, _) => Some(handle),
             Source::Adapted(adapted) => adapted.handle.as_ref(),
         }

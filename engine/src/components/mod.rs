@@ -2,11 +2,14 @@
 
 mod animator;
 mod audio;
+mod blockout;
 mod budget;
 mod camera;
 mod collider;
 mod drawn;
+mod drawn_index;
 mod environment;
+mod generated;
 mod geometry;
 mod hierarchy;
 mod importance;
@@ -22,16 +25,20 @@ mod prefab;
 mod propagate;
 mod resolve;
 mod rigid_body;
+mod terrain;
 mod tint;
 mod transform;
 mod visibility;
 
 pub use animator::{Animator, ClipEnded};
 pub use audio::{AudioListener, AudioSource, SoundTrigger};
+pub use blockout::{Blockout, BlockoutOperation, BlockoutShape};
+pub(crate) use blockout::{BlockoutResolver, Precedence};
 pub use budget::{Budget, BudgetRule};
 pub use camera::{Camera, CameraProjection};
 pub use collider::{Collider, ColliderShape};
 pub use drawn::Drawn;
+pub use drawn_index::DrawnIndex;
 pub use environment::Environment;
 pub use geometry::Geometry;
 pub use hierarchy::{Children, Parent};
@@ -48,9 +55,11 @@ pub use prefab::Prefab;
 pub(crate) use propagate::Propagation;
 pub(crate) use resolve::GeometryResolver;
 pub use rigid_body::{BodyKind, RigidBody};
+pub(crate) use terrain::TerrainResolver;
+pub use terrain::{Terrain, TerrainLayer};
 pub(crate) use tint::{PrefabDepth, Tint, Tinting};
 pub use transform::{GlobalTransform, Transform};
-pub use visibility::Visibility;
+pub use visibility::{Concealed, Visibility};
 
 use crate::reflect::ComponentRegistry;
 
@@ -60,6 +69,7 @@ pub fn builtin_registry() -> ComponentRegistry {
     registry.register::<Animator>();
     registry.register::<AudioListener>();
     registry.register::<AudioSource>();
+    registry.register::<Blockout>();
     registry.register::<Budget>();
     registry.register::<Camera>();
     registry.register::<Collider>();
@@ -73,6 +83,7 @@ pub fn builtin_registry() -> ComponentRegistry {
     registry.register::<ModelImport>();
     registry.register::<Prefab>();
     registry.register::<RigidBody>();
+    registry.register::<Terrain>();
     registry.register::<Transform>();
     registry.register::<Visibility>();
     registry

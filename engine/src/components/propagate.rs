@@ -3,7 +3,7 @@
 use glam::Affine3A;
 use rayon::prelude::*;
 
-use super::{Children, Driven, GlobalTransform, Parent, Transform, Visibility};
+use super::{Children, Concealed, Driven, GlobalTransform, Parent, Transform, Visibility};
 use crate::data::{Block, Checkpoint, Entity, With, Without, World};
 
 /// With fewer entities than this, waking a thread costs more than it saves.
@@ -34,6 +34,7 @@ impl Propagation {
 
         self.blocks.extend(world.changed_blocks::<Parent>(since));
         self.blocks.extend(world.changed_blocks::<Visibility>(since));
+        self.blocks.extend(world.changed_blocks::<Concealed>(since));
         self.blocks.extend(world.changed_blocks::<Driven>(since));
         self.blocks.sort_unstable();
         self.blocks.dedup();
@@ -113,17 +114,20 @@ impl Propagation {
 fn place(world: &World, entity: Entity) -> GlobalTransform {
     let local = world.get(entity).map_or(Affine3A::IDENTITY, Transform::to_affine);
     let hidden = world.get::<Visibility>(entity).is_some_and(|visibility| visibility.hidden);
-    match world.parent(entity).and_then(|parent| world.get::<GlobalTransform>(parent)) {
-        Some(above) => {
-            let driven = world.get::<Driven>(entity).and_then(|driven| {
-                Some(world.get::<GlobalTransform>(driven.owner)?.pose * driven.in_model)
-            });
-            GlobalTransform {
-                pose: driven.unwrap_or(above.pose * local),
-                hidden: hidden || above.hidden,
+    let (pose, hides_children) =
+        match world.parent(entity).and_then(|parent| world.get::<GlobalTransform>(parent)) {
+            Some(above) => {
+                let driven = world.get::<Driven>(entity).and_then(|driven| {
+                    Some(world.get::<GlobalTransform>(driven.owner)?.pose * driven.in_model)
+                });
+                (driven.unwrap_or(above.pose * local), hidden || above.hides_children)
             }
-        }
-        None => GlobalTransform { pose: local, hidden },
+            None => (local, hidden),
+        };
+    GlobalTransform {
+        pose,
+        hidden: hides_children || world.has::<Concealed>(entity),
+        hides_children,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::generated::Generated;
 use super::geometry::Extras;
 use super::{
     Driven, Geometry, MaterialFile, Mesh, Model, ModelImport, ModelPart, OpenModel, Parent, Piece,
@@ -27,6 +28,7 @@ impl GeometryResolver {
     pub fn run(&mut self, world: &mut World, assets: &mut Assets) {
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         self.pending.extend(world.maybe_changed::<Mesh>(since));
+        self.pending.extend(world.maybe_changed::<Generated>(since));
         self.pending.extend(world.maybe_changed::<ModelImport>(since));
         for block in world.changed_blocks::<ModelPart>(since) {
             self.pending.extend(world.entities_in(block));
@@ -112,7 +114,12 @@ impl GeometryResolver {
                 let known = held.filter(|it| it.path() == Some(path));
                 Geometry::of_file(known.cloned().unwrap_or_else(|| assets.load(path)))
             }
-            None => Geometry::of_shape(world.get::<Mesh>(entity)?.shape),
+            None => match world.get::<Generated>(entity).map(|it| it.0.clone()) {
+                // A terrain has its own materials.
+                Some(model) if model.ground.is_some() => return Some(Geometry::generated(model)),
+                Some(model) => Geometry::generated(model),
+                None => Geometry::of_shape(world.get::<Mesh>(entity)?.shape),
+            },
         };
         let import = world.get::<ModelImport>(entity).filter(|_| file.is_some());
         Some(self.adapted(plain, import, material_of(world, assets, entity), assets))

@@ -113,8 +113,10 @@ fn settle(new: Vec3, old: Vec3, noise: f32) -> Vec3 {
 pub struct GlobalTransform {
     /// From the entity to the world.
     pub pose: Affine3A,
-    /// Whether it or one of its ancestors is hidden.
+    /// Whether it or one of its ancestors is hidden, or it is concealed.
     pub hidden: bool,
+    /// The same, leaving concealment aside.
+    pub(super) hides_children: bool,
 }
 
 impl GlobalTransform {

@@ -11,3 +11,8 @@ pub struct Visibility {
     /// The editor's viewport neither picks nor moves it.
     pub locked: bool,
 }
+
+/// Hides the entity in one world, and not what lies below it. No scene holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Component)]
+#[component(domain = Render, runtime)]
+pub struct Concealed;

@@ -1,12 +1,12 @@
 //! Parts as meshes, each written once for each material that it has.
 
-use glam::Affine3A;
+use glam::{Affine3A, Mat4, Vec4};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::File;
 use super::material::Materials;
-use crate::assets::{DataId, ModelData, Part};
+use crate::assets::{DataId, MaterialData, MeshData, ModelData, Part};
 use crate::components::Material;
 
 /// A mesh, the bits of the transform that is applied to it if one is, and whether it is textured.
@@ -41,6 +41,9 @@ impl Meshes {
         dress: Dress<'_>,
         baked: Option<&Affine3A>,
     ) -> usize {
+        if let Some(colored) = with_splat_as_colors(part) {
+            return self.add(file, &colored, dress, baked);
+        }
         let own = part.deform.as_ref().map_or(&part.mesh, |deform| &deform.mesh);
         let material = self.materials.add(file, &part.material, dress.look, own);
         let has_textures = part.material.all_slots().next().is_some();
@@ -64,4 +67,18 @@ impl Meshes {
             file.push("meshes", json!({ "primitives": [primitive] }))
         })
     }
+}
+
+/// glTF cannot blend four materials, so each vertex of a terrain gets their mean colour there.
+fn with_splat_as_colors(part: &Part) -> Option<Part> {
+    let (tints, slots) = (part.material.splat.as_ref()?, part.material.slots());
+    let [a, b, c, d] =
+        [0, 1, 2, 3].map(|at| tints[at] * slots[at].map_or(Vec4::ONE, |it| it.texture.mean()));
+    let mut mesh = MeshData { id: DataId::fresh(), ..part.mesh.copy() };
+    for shares in &mut mesh.colors {
+        *shares = (Mat4::from_cols(a, b, c, d) * *shares).with_w(1.0).saturate();
+    }
+    let material =
+        MaterialData { name: part.material.name.clone(), roughness: 1.0, ..Default::default() };
+    Some(Part { mesh: mesh.into(), material: material.into(), ..part.clone() })
 }

@@ -21,6 +21,8 @@ pub enum AssetKind {
     Any,
     /// A material that many entities share.
     Material,
+    /// A terrain's heights and paint.
+    Terrain,
 }
 
 impl AssetKind {
@@ -31,6 +33,7 @@ impl AssetKind {
             Self::Texture => &["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp"],
             Self::Environment => &["hdr", "exr", "png", "jpg", "jpeg"],
             Self::Material => &["material.ron"],
+            Self::Terrain => &["terrain"],
             Self::Sound => &["wav", "ogg", "flac", "mp3"],
             Self::Scene => &["ron"],
             Self::Any => &[],

@@ -31,6 +31,7 @@ impl Document {
     /// An untitled scene that holds the entities, with `origin` as its own.
     pub(super) fn extract(&self, ids: &[EntityId], origin: glam::Vec3) -> Result<Self, EditError> {
         let (copied, mut scene) = (self.cut(ids)?, Self::new(&self.registry));
+        scene.terrains = self.terrains.clone();
         scene.edit("Copy", |edit| {
             let copies = edit.insert_copied(&copied, |_| None)?;
             copied.roots.iter().zip(copies).try_for_each(|(original, copy)| {

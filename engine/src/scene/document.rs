@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Affine3A;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,9 +12,11 @@ use super::folder::Folder;
 use super::format::{COMPONENTS, Entry, Sheet, type_of};
 use super::history::History;
 use super::index::ChangeLog;
+use super::names::Names;
 use super::outline::Outline;
 use super::parts::OpenModels;
 use super::prefab::Prefabs;
+use super::terrain::{HeldTerrain, Terrains};
 use super::text::Node;
 use super::{EntityId, limits};
 use crate::components::Transform;
@@ -42,6 +44,8 @@ pub struct Document {
     pub(super) outline: Outline,
     pub(super) prefabs: Prefabs,
     pub(super) models: OpenModels,
+    pub(super) terrains: Terrains,
+    pub(super) names: OnceLock<Names>,
     /// The entries whose ids hold a `/`, and so may override part of an instance.
     pub(super) slashed: BTreeMap<Box<str>, EntityId>,
     /// Those shown as roots because their parents would close a cycle through a prefab.
@@ -93,7 +97,9 @@ impl Document {
 
     /// Whether it differs from what was last read or saved, or its file has been found missing.
     pub fn is_dirty(&self) -> bool {
-        !self.unsaved.is_empty() || self.is_file_missing
+        !self.unsaved.is_empty()
+            || self.is_file_missing
+            || self.terrains.values().any(HeldTerrain::is_dirty)
     }
 
     /// The text that a save would write.

@@ -8,6 +8,7 @@ use glam::Affine3A;
 use super::exchange::Exchange;
 use super::format::patch::{self, Link};
 use super::format::{COMPONENTS, Entry, NAME, Place};
+use super::terrain::TerrainExchange;
 use super::text::Fault;
 use super::text::literal::quote;
 use super::written::WrittenFile;
@@ -22,6 +23,7 @@ pub(super) type Done = Result<(), EditError>;
 pub struct Edit<'a> {
     pub(super) document: &'a mut Document,
     pub(super) before: Exchange,
+    pub(super) terrains_before: TerrainExchange,
     pub(super) files: Vec<Arc<WrittenFile>>,
 }
 

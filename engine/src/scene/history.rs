@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::exchange::{Direction, Exchange};
 use super::format::Entry;
+use super::terrain::TerrainExchange;
 use super::written::WrittenFile;
 use super::{Document, Edit, EditError};
 
@@ -15,6 +16,7 @@ const MOST_STEPS: usize = 20_000;
 struct Step {
     label: String,
     exchange: Exchange,
+    terrains: TerrainExchange,
     files: Vec<Arc<WrittenFile>>,
 }
 
@@ -31,6 +33,10 @@ impl History {
     pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Arc<Entry>> {
         self.steps.iter_mut().flat_map(|step| step.exchange.values_mut().flatten())
     }
+
+    pub fn terrains_mut(&mut self) -> impl Iterator<Item = &mut TerrainExchange> {
+        self.steps.iter_mut().map(|step| &mut step.terrains)
+    }
 }
 
 impl Document {
@@ -42,14 +48,19 @@ impl Document {
         change: impl FnOnce(&mut Edit<'_>) -> Result<T, EditError>,
     ) -> Result<T, EditError> {
         let began = self.revision();
-        let mut edit = Edit { document: self, before: Exchange::default(), files: Vec::new() };
+        let (before, terrains_before, files) = Default::default();
+        let mut edit = Edit { document: self, before, terrains_before, files };
         let outcome = change(&mut edit).and_then(|made| edit.check_since(began).map(|()| made));
-        let mut step = Step { label: label.to_owned(), exchange: edit.before, files: edit.files };
+        let Edit { before: exchange, terrains_before: terrains, files, .. } = edit;
+        let mut step = Step { label: label.to_owned(), exchange, terrains, files };
         match (&outcome, &mut self.history.gesture) {
             (Err(_), _) => self.exchange(&mut step, Direction::Undo),
             (Ok(_), Some(gesture)) => {
                 for (id, before) in step.exchange {
                     gesture.exchange.entry(id).or_insert(before);
+                }
+                for (file, before) in step.terrains {
+                    gesture.terrains.entry(file).or_insert(before);
                 }
                 gesture.files.extend(step.files);
             }
@@ -124,7 +135,10 @@ impl Document {
 
     fn record(&mut self, mut step: Step) {
         step.exchange.retain(|id, before| !Entry::same(before.as_ref(), self.sheet.get(*id)));
-        if step.exchange.is_empty() && step.files.is_empty() {
+        step.terrains.retain(|file, (_, before)| {
+            self.edited_terrain(file).is_some_and(|now| !now.is_same(before))
+        });
+        if step.exchange.is_empty() && step.terrains.is_empty() && step.files.is_empty() {
             return;
         }
         let History { steps, done, .. } = &mut self.history;
@@ -146,6 +160,7 @@ impl Document {
         for (id, entry) in &mut step.exchange {
             *entry = self.put(*id, entry.take());
         }
+        self.exchange_terrains(&mut step.terrains);
         self.restore_files(&step.files, &step.exchange, direction);
     }
 }

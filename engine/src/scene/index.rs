@@ -60,9 +60,17 @@ impl Document {
         self.log.changes.get(since.changes.checked_sub(first.changes)?..)
     }
 
+    /// For a change to something that the entity names.
+    pub(super) fn note_change(&mut self, id: EntityId) {
+        self.log.push(Change { id, is_structural: false });
+    }
+
     /// Adds, replaces or removes one entry, and returns the one that was there.
     pub(super) fn put(&mut self, id: EntityId, new: Option<Arc<Entry>>) -> Option<Arc<Entry>> {
         let old = self.sheet.put(id, new.clone());
+        if let Some(names) = self.names.get_mut() {
+            names.replace(old.as_deref(), new.as_deref());
+        }
         let saved = self.unsaved.entry(id).or_insert_with(|| old.clone());
         if Entry::same(saved.as_ref(), new.as_ref()) {
             self.unsaved.remove(&id);

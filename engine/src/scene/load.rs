@@ -55,7 +55,9 @@ impl Document {
     /// The scene as it is now, with its file's name and no history. Its prefabs are read anew.
     pub fn duplicate(&self) -> Opened {
         let (bytes, path) = (self.text().into_bytes(), self.path.as_deref());
-        Self::from_bytes(bytes, path, &self.registry, &mut Prefabs::default())
+        let mut copy = Self::from_bytes(bytes, path, &self.registry, &mut Prefabs::default())?;
+        copy.adopt_terrains(self.terrains.clone());
+        Ok(copy)
     }
 
     /// `prefabs` goes into the document, and is left behind if that is refused.
@@ -103,6 +105,8 @@ impl Document {
             outline: Default::default(),
             prefabs: Default::default(),
             models: Default::default(),
+            terrains: Default::default(),
+            names: Default::default(),
             slashed: Default::default(),
             adrift: Default::default(),
             log: ChangeLog::new(),

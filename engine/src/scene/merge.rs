@@ -39,7 +39,7 @@ impl Document {
     pub fn merge_from_disk(&mut self, prefer: Option<Side>) -> Result<(), MergeError> {
         let Some(path) = self.path() else { return Ok(()) };
         let mut merged = Self::open(path, &self.registry).map_err(MergeError::Unreadable)?;
-        let mut clashes = Vec::new();
+        let (mut clashes, mut unreadable) = (Vec::new(), None);
         let outcome = merged.edit("Unsaved edits", |edit| {
             // From the file's end backwards, so that a moved entry finds the one that follows it.
             let mut changed: Vec<_> = self.unsaved.iter().collect();
@@ -48,8 +48,12 @@ impl Document {
             for (id, base) in changed {
                 edit.lay_over(self, *id, base.as_ref(), prefer, &mut clashes)?;
             }
+            unreadable = edit.lay_terrains_over(self, prefer, &mut clashes).err();
             Ok(())
         });
+        if let Some(problem) = unreadable {
+            return Err(MergeError::Unreadable(vec![problem]));
+        }
         if prefer.is_none() && !clashes.is_empty() {
             return Err(MergeError::Clashes(clashes));
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::EntityId;
 use super::format::Place;
+use crate::components::Precedence;
 
 /// Siblings sort by `order`, then by their place in the file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +20,10 @@ impl Rank {
         let bits = (order + 0.0).to_bits() as i32;
         let order = if bits < 0 { bits ^ i32::MAX } else { bits };
         Self { order, place: [(place >> 64) as u64, place as u64] }
+    }
+
+    pub fn precedence(self) -> Precedence {
+        Precedence(self.order, self.place)
     }
 }
 

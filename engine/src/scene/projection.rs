@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Document, EntityId, Revision};
-use crate::components::{ModelPart, Name, Transform};
+use crate::components::{Blockout, ModelPart, Name, Transform};
 use crate::data::{Entity, World};
 use crate::reflect::{ComponentType, Reflected, Value};
 
@@ -111,6 +111,7 @@ impl Projection {
                     insert(&kind, &value, entity, world);
                 }
                 follow_membership(id, entity, document, world);
+                follow_precedence(id, entity, document, world);
                 self.entities.insert(id, entity);
                 self.attach(id, document, world);
             }
@@ -156,6 +157,11 @@ fn follow_membership(id: EntityId, entity: Entity, document: &Document, world: &
     world.set(entity, document.node_of(id).cloned().map(ModelPart));
 }
 
+fn follow_precedence(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
+    let rank = world.get::<Blockout>(entity).and_then(|_| document.outline.rank(id));
+    world.set(entity, rank.map(|it| it.precedence()));
+}
+
 fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World) {
     follow_membership(id, entity, document, world);
     match document.name(id).map(|name| Name(name.clone())) {
@@ -187,4 +193,5 @@ fn refresh(id: EntityId, entity: Entity, document: &Document, world: &mut World)
             }
         }
     }
+    follow_precedence(id, entity, document, world);
 }

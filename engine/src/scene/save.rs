@@ -2,13 +2,12 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use super::file::{Fingerprint, read_scene_file};
 use super::folder::Folder;
-use super::format::patch::{self, Link};
-use super::format::{Entry, Sheet};
+use super::format::{Entry, Respell, Sheet};
 use super::index::ChangeLog;
 use super::load::Parsed;
 use super::{Document, SaveError, limits};
@@ -27,16 +26,18 @@ pub(super) fn take_turn(path: &Path) -> Result<FileLock, SaveError> {
 }
 
 impl Document {
-    /// Whether the file holds something other than what was last read or saved.
+    /// Whether the file, or an edited terrain's, holds something other than what was last read or saved.
     pub fn has_changed_outside(&self) -> bool {
         let Some(path) = self.path().filter(|path| path.is_file()) else { return false };
         read_scene_file(path).ok().map(|bytes| Fingerprint::of(&bytes)) != self.on_disk
+            || self.has_terrain_changed_outside()
     }
 
     /// Looks whether the scene's file has been deleted or moved. While it is missing, this is the
     /// only copy, so the scene counts as unsaved.
     pub fn look_for_file(&mut self) {
         self.is_file_missing = self.path().is_some_and(|path| !path.exists());
+        self.look_for_terrain_files();
     }
 
     /// Whether [`Document::look_for_file`] last found no file, and no save has put it back.
@@ -55,20 +56,28 @@ impl Document {
     }
 
     /// Writes the scene to `path`, whatever is there, and makes that its file. Its paths are
-    /// respelt for the new folder, in the history too.
+    /// respelt for the new folder, in the history too. Under a new name it gets copies of its terrains.
     pub fn save_as(&mut self, path: &Path) -> Result<(), SaveError> {
         self.commit_gesture();
-        let folder = Folder::of(path);
-        let moved = (folder != self.folder).then(|| self.sheet_for(&folder));
-        self.on_disk = Some(self.write(moved.as_ref().unwrap_or(&self.sheet), path)?);
-        if let Some(moved) = moved {
-            let mut history = std::mem::take(&mut self.history);
-            for entry in history.entries_mut() {
-                *entry = self.respell(entry, &folder);
+        let (terrains, old, folder) =
+            (self.write_terrains(path)?, self.folder.clone(), Folder::of(path));
+        let respell = |stored: &str| match terrains.in_place_of(&old.resolve(stored)) {
+            Some(file) => Some(folder.reference(file).to_string()),
+            None => old.respell(stored, &folder),
+        };
+        let moved = (folder != old || !terrains.is_empty())
+            .then(|| self.sheet.with_paths(&self.registry, &respell));
+        match self.write(moved.as_ref().unwrap_or(&self.sheet), path) {
+            Ok(written) => self.on_disk = Some(written),
+            Err(error) => {
+                terrains.remove();
+                return Err(error);
             }
-            (self.history, self.sheet, self.folder) = (history, moved, folder);
-            self.log = ChangeLog::new();
         }
+        if let Some(moved) = moved {
+            self.take_paths(moved, folder.clone(), &respell);
+        }
+        self.take_terrain_files(path, terrains);
         if self.prefabs.including == [real_path(path)] {
             self.restore_put_off_files();
         }
@@ -83,7 +92,9 @@ impl Document {
 
     /// Writes the scene to `path`, and goes on as before.
     pub fn save_copy(&self, path: &Path) -> Result<(), SaveError> {
-        self.write(&self.sheet_for(&Folder::of(path)), path).map(drop)
+        let folder = Folder::of(path);
+        let respell = |stored: &str| self.folder.respell(stored, &folder);
+        self.write(&self.sheet.with_paths(&self.registry, &respell), path).map(drop)
     }
 
     fn write(&self, sheet: &Sheet, path: &Path) -> Result<Fingerprint, SaveError> {
@@ -134,20 +145,11 @@ impl Document {
         self.prefab_files().any(is_meant) && self.sheet.iter().any(|it| it.prefab.is_some())
     }
 
-    fn sheet_for(&self, folder: &Folder) -> Sheet {
-        let mut sheet = self.sheet.clone();
-        for entry in self.sheet.iter() {
-            sheet.put(entry.id, Some(self.respell(entry, folder)));
+    /// Takes a sheet whose paths have been respelt, and respells the history and the saved entries alike.
+    pub(super) fn take_paths(&mut self, sheet: Sheet, folder: Folder, respell: Respell<'_>) {
+        for entry in self.history.entries_mut().chain(self.unsaved.values_mut().flatten()) {
+            *entry = Entry::with_paths(entry, &self.registry, respell);
         }
-        sheet
-    }
-
-    fn respell(&self, entry: &Arc<Entry>, folder: &Folder) -> Arc<Entry> {
-        let relink =
-            |link, path: &str| self.folder.respell(path, folder).filter(|_| link == Link::Asset);
-        let text = Some(patch::relink(&entry.text, &self.registry, &relink))
-            .filter(|it| *it != *entry.text);
-        let respelt = text.and_then(|text| Entry::new(entry.place, text, &self.registry).ok());
-        respelt.unwrap_or_else(|| Arc::clone(entry))
+        (self.sheet, self.folder, self.log) = (sheet, folder, ChangeLog::new());
     }
 }

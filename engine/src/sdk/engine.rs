@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::clock::Clock;
 use super::play::{Play, Projected};
 use super::views::AddedViews;
 use super::{EngineBuilder, Governor, Input, Significance};
 use crate::assets::Assets;
+use crate::components::BlockoutResolver;
 use crate::core::{FrameTime, Resources};
-use crate::data::World;
+use crate::data::{Entity, World};
 use crate::infra::audio::StereoFrame;
 use crate::infra::gpu::Gpu;
 use crate::lanes::audio::Sounds;
+use crate::lanes::physics::{Physics, RayHit};
 use crate::reflect::ComponentRegistry;
 use crate::scene::{Document, Projection};
 
@@ -77,6 +81,28 @@ impl Engine {
     /// The world being played, for changing until it stops.
     pub fn played_world_mut(&mut self) -> Option<&mut World> {
         self.play.as_mut().map(|play| &mut play.projected.world)
+    }
+
+    /// The scene's own world, for what an editor shows and the scene does not hold. It may be made
+    /// anew from the scene at any time.
+    pub fn edited_world_mut(&mut self) -> &mut World {
+        &mut self.edited.world
+    }
+
+    /// Why a blockout of [`Engine::world`] is not drawn as its scene asks, if it is not.
+    pub fn blockout_problem(&self, entity: Entity) -> Option<String> {
+        self.resources.get::<BlockoutResolver>()?.problems.get(&entity).cloned()
+    }
+
+    /// The nearest collider that a ray meets, other than `ignored` and its body's. There are none
+    /// until the played scene has had a frame.
+    pub fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        ignored: Option<Entity>,
+    ) -> Option<RayHit> {
+        self.resources.get::<Physics>()?.cast_ray(origin, direction, f32::MAX, ignored)
     }
 
     /// Which of that world's entities stands for each of the scene's.

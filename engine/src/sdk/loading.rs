@@ -8,9 +8,15 @@ use crate::scene::Document;
 impl Engine {
     /// Stops playing, and takes another scene.
     pub fn set_document(&mut self, document: Document) {
+        self.swap_document(document);
+    }
+
+    /// As [`Engine::set_document`], and hands back the scene that it had.
+    pub fn swap_document(&mut self, document: Document) -> Document {
         self.stop();
-        self.document = document;
+        let old = std::mem::replace(&mut self.document, document);
         self.sync();
+        old
     }
 
     /// Opens a scene's file. The error is its first problem; [`Document::open`] gives all.

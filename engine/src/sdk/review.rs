@@ -3,8 +3,8 @@
 use super::Engine;
 use crate::assets::ModelLightKind;
 use crate::components::{
-    Animator, Budget, BudgetRule, Environment, Geometry, GlobalTransform, Light, LightKind,
-    ModelImport,
+    Animator, Blockout, BlockoutResolver, Budget, BudgetRule, Environment, Geometry,
+    GlobalTransform, Light, LightKind, ModelImport,
 };
 use crate::core::{Diagnostic, likely_word};
 use crate::data::World;
@@ -15,8 +15,8 @@ const NAMES_LISTED: usize = 8;
 
 impl Engine {
     /// Warns of what reads well and yet will not happen: a name in a `Budget` that no agent or
-    /// strategy has, a second `Budget` or `Environment`, lights past their limits, and a clip or a
-    /// variant that a model lacks. Models count once they have loaded.
+    /// strategy has, a second `Budget` or `Environment`, lights past their limits, a blockout that
+    /// is no solid, and a clip or a variant that a model lacks. Models count once they have loaded.
     pub fn review(&mut self) -> Vec<Diagnostic> {
         self.sync();
         let (world, mut remarks) = (&self.edited.world, Vec::new());
@@ -33,6 +33,14 @@ impl Engine {
             }
         }
         remarks.extend(names_not_in_models(world));
+        if let Some(blockouts) =
+            self.resources.get::<BlockoutResolver>().filter(|_| self.play.is_none())
+        {
+            remarks.extend(blockouts.problems.iter().filter_map(|(entity, cause)| {
+                let (component, path) = (Blockout::schema().name, FieldPath::default());
+                Some(Remark { entity: *world.get(*entity)?, component, path, cause: cause.clone() })
+            }));
+        }
         let skies = world.query::<(&EntityId, &Environment, &GlobalTransform)>();
         let skies: Vec<_> = skies.filter(|(.., at)| !at.hidden).map(|(id, ..)| *id).collect();
         remarks.extend(one_too_many::<Budget>(&Vec::from_iter(budgets().map(|(id, _)| *id))));

@@ -40,7 +40,7 @@ impl ViewMode {
     }
 }
 
-/// A grid through the origin. Its spacing follows the view in powers of ten.
+/// A grid through the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Grid {
@@ -48,12 +48,15 @@ pub struct Grid {
     pub normal: Vec3,
     /// The sRGB colours of the X, Y and Z axes.
     pub axis_colors: [[u8; 4]; 3],
+    /// The metres between its lines, or from far away ten or a hundred times that. With none, the
+    /// spacing follows the view in powers of ten.
+    pub step: Option<f32>,
 }
 
 impl Default for Grid {
     fn default() -> Self {
         let axis_colors = [[225, 70, 80, 255], [120, 195, 70, 255], [65, 130, 235, 255]];
-        Self { normal: Vec3::Y, axis_colors }
+        Self { normal: Vec3::Y, axis_colors, step: None }
     }
 }
 

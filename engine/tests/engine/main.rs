@@ -12,6 +12,7 @@ mod files;
 mod game;
 mod governor;
 mod importers;
+mod level;
 mod lifetimes;
 mod models;
 mod ownership;

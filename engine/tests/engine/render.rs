@@ -15,6 +15,7 @@ mod shadows;
 mod significance;
 mod streaming;
 mod surfaces;
+mod terrain;
 mod tints;
 mod views;
 

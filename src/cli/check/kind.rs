@@ -28,6 +28,7 @@ pub(super) enum Kind {
     Sound,
     Panorama,
     Material,
+    Terrain,
     PluginAsset,
 }
 
@@ -53,6 +54,7 @@ impl Kind {
             Some(AssetKind::Material) if Document::open(file, &Arc::default()).is_err() => {
                 Some(Self::Material)
             }
+            Some(AssetKind::Terrain) => Some(Self::Terrain),
             Some(AssetKind::Any) => Some(Self::PluginAsset),
             Some(AssetKind::Scene) if file.is_file() => Self::of_ron(&config::read(file).ok()?),
             None if trace::is_trace(file) => Some(Self::Trace),
@@ -89,6 +91,7 @@ impl Kind {
             Self::Sound => "a sound",
             Self::Panorama => "a panorama",
             Self::Material => "a material",
+            Self::Terrain => "a terrain",
             Self::PluginAsset => "a plugin's asset",
         }
     }
@@ -113,7 +116,9 @@ impl Kind {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());
             }
             Self::Trace => trace::read(file, drop).map(|read| read.warnings),
-            Self::Sound | Self::Panorama | Self::Material | Self::PluginAsset => check_file(file),
+            Self::Sound | Self::Panorama | Self::Material | Self::Terrain | Self::PluginAsset => {
+                check_file(file)
+            }
         };
         // The editor only warns of a file that it can do without.
         checked.map_err(|mut refusal| {

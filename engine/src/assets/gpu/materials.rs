@@ -60,7 +60,7 @@ struct MaterialRow {
     layers: LayersRow,
 }
 
-/// It matches `Layers` in `material.wgsl`.
+/// It matches `Layers` in `material.wgsl`. A terrain has its four colours here instead.
 #[repr(C)]
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 struct LayersRow {
@@ -117,11 +117,11 @@ impl MaterialRow {
             occlusion_strength: material.occlusion_strength,
             alpha_cutoff,
             padding: 0.0,
-            layers: material
-                .layers
-                .as_ref()
-                .map(|it| LayersRow::of(&it.shaded))
-                .unwrap_or_default(),
+            layers: match (&material.splat, &material.layers) {
+                (Some(splat), _) => bytemuck::cast(**splat),
+                (_, Some(layers)) => LayersRow::of(&layers.shaded),
+                _ => LayersRow::default(),
+            },
         }
     }
 }

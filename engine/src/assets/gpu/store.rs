@@ -17,6 +17,8 @@ use crate::infra::gpu::{Bound, Gpu, GpuError};
 pub struct GpuAssets {
     wanted_meshes: FxHashMap<DataId, Weak<MeshData>>,
     queued_meshes: VecDeque<Weak<MeshData>>,
+    /// Those that the engine has made since the last frame.
+    generated_meshes: Vec<Weak<MeshData>>,
     /// Those that found no room, and are tried again when some may have been made.
     refused_meshes: Vec<Weak<MeshData>>,
     meshes: MeshPool,
@@ -55,8 +57,25 @@ impl GpuAssets {
 
     pub(crate) fn request_mesh(&mut self, mesh: &Arc<MeshData>) {
         if self.wanted_meshes.insert(mesh.id, Arc::downgrade(mesh)).is_none() {
-            self.queued_meshes.push_back(Arc::downgrade(mesh));
+            match mesh.is_generated {
+                true => self.generated_meshes.push(Arc::downgrade(mesh)),
+                false => self.queued_meshes.push_back(Arc::downgrade(mesh)),
+            }
             self.totals.clear();
+        }
+    }
+
+    /// Uploads the meshes that the engine has just made, or what is being sculpted or pushed would
+    /// flicker. Those that find no room join the queue.
+    pub(crate) fn upload_generated(&mut self, gpu: &Gpu) {
+        while let Some(wanted) = self.generated_meshes.pop() {
+            let (Some(mesh), room) = (wanted.upgrade(), self.room()) else { continue };
+            let rest = self.generated_meshes.iter().filter_map(Weak::upgrade);
+            let to_follow = || rest.map(|it| it.packed_bytes()).sum();
+            if room == 0 || self.meshes.add(gpu, &mesh, to_follow, room).is_err() {
+                self.queued_meshes.push_back(wanted);
+            }
+            self.generation += 1;
         }
     }
 

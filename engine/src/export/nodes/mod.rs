@@ -21,8 +21,9 @@ use crate::data::{Entity, World};
 use crate::scene::{Document, Projection};
 use geometry::least_bytes;
 
-const CARRIED: [&str; 11] = [
+const CARRIED: [&str; 13] = [
     "Animator",
+    "Blockout",
     "Camera",
     "Light",
     "Material",
@@ -31,6 +32,7 @@ const CARRIED: [&str; 11] = [
     "Model",
     "ModelImport",
     "Prefab",
+    "Terrain",
     "Transform",
     "Visibility",
 ];
@@ -120,6 +122,9 @@ impl Nodes {
             .map(|it| (it.model().zip(it.whole()), it.is_placeholder()))
         {
             Some((Some(models), false)) => {
+                if models.0.ground.is_some() {
+                    self.remarks.insert("a terrain's materials become the colours of its vertices");
+                }
                 self.add_geometry(world, entity, models, (&mut node, &mut children))
             }
             Some(_) => {

@@ -56,6 +56,8 @@ pub(crate) struct Class {
     pub is_double_sided: bool,
     pub is_mirrored: bool,
     pub is_world_mapped: bool,
+    /// It blends a terrain's four materials.
+    pub is_splat: bool,
 }
 
 impl Class {
@@ -112,6 +114,7 @@ impl Class {
             is_double_sided,
             is_mirrored,
             is_world_mapped,
+            is_splat: part.material.splat.is_some(),
             bending: Bending::Rigid,
         }
     }

@@ -52,7 +52,7 @@ impl DepthPipelines {
         mut class: Class,
         purpose: DepthUse,
     ) -> Option<wgpu::RenderPipeline> {
-        class.maps = Maps::None;
+        (class.maps, class.is_splat) = (Maps::None, false);
         if matches!(purpose, DepthUse::Shadow | DepthUse::Mask) {
             // A wall that has one face only must still stop light from behind.
             (class.is_double_sided, class.is_mirrored) = (true, false);

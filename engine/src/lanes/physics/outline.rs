@@ -23,6 +23,7 @@ pub struct ColliderOutlines {
 impl ColliderOutlines {
     /// Calls `visit` with the two ends of each edge, in the world.
     pub fn each_edge(&mut self, world: &World, mut visit: impl FnMut([Vec3; 2])) {
+        self.physics.is_only_outlined = true;
         self.physics.sync(world);
         self.physics.departed.clear();
         self.physics.crowd.forget();

@@ -12,6 +12,8 @@ use crate::components::{ColliderShape, Shape};
 const LEAST_HALF: f32 = 0.000_25;
 /// How far a plane that does not fall is solid beneath its face, so that nothing is pressed through.
 const PLANE_DEPTH: f32 = 0.01;
+/// How far a terrain's collider may stray from its points, which spares most of the triangles.
+const GROUND_ERROR: f32 = 0.01;
 
 /// The shape, and its middle in the entity's unscaled space.
 pub(super) fn fit(
@@ -101,9 +103,10 @@ fn triangles(model: &ModelData, stretch: Stretch) -> (Vec<Vec3>, Vec<[u32; 3]>) 
         points.extend(
             part.mesh.positions.iter().map(|at| stretch.0 * part.transform.transform_point3(*at)),
         );
-        triangles.extend(
-            part.mesh.triangle_indices().iter().map(|corners| corners.map(|it| first + it)),
-        );
+        let near_enough =
+            part.mesh.lods.iter().rfind(|lod| model.ground.is_some() && lod.error <= GROUND_ERROR);
+        let own = near_enough.map_or(part.mesh.triangle_indices(), |lod| lod.indices.as_chunks().0);
+        triangles.extend(own.iter().map(|corners| corners.map(|it| first + it)));
     }
     (points, triangles)
 }

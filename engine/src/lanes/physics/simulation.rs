@@ -50,6 +50,8 @@ pub(crate) struct Physics {
     /// Those of the latest frame.
     pub collisions: Vec<Collision>,
     has_begun: bool,
+    /// It never steps. A terrain is then its box, which need not be made anew at each stroke.
+    pub(super) is_only_outlined: bool,
     pub(super) awake: usize,
     pub(super) usual_delta: f32,
 }

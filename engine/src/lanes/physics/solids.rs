@@ -8,7 +8,7 @@ use super::placement::{Placement, Stretch};
 use super::user_data::user_data_of;
 use super::{Physics, shape};
 use crate::assets::DataId;
-use crate::components::{Collider, ColliderShape, Geometry, ModelPart, Shape};
+use crate::components::{Blockout, Collider, ColliderShape, Geometry, ModelPart, Shape};
 use crate::data::{Entity, World};
 
 /// How many fitted shapes are kept for others to share.
@@ -47,9 +47,9 @@ impl Physics {
     pub(super) fn sync_solid(&mut self, world: &World, entity: Entity) {
         let geometry = world.get::<Geometry>(entity);
         let model = geometry.map_or(Some(Shape::Cube.model()), Geometry::whole);
-        // A part may hold only a light.
-        let model =
-            model.filter(|model| !(model.parts.is_empty() && world.has::<ModelPart>(entity)));
+        // A part may hold only a light, and a blockout may be a hole.
+        let may_be_nothing = || world.has::<ModelPart>(entity) || world.has::<Blockout>(entity);
+        let model = model.filter(|model| !(model.parts.is_empty() && may_be_nothing()));
         let (Some(settings), Some(model), Some(Placement { mut pose, stretch })) =
             (self.collider_sources.collider_of(world, entity), model, Placement::of(world, entity))
         else {
@@ -74,10 +74,11 @@ impl Physics {
             if self.shapes.len() >= MOST_SHAPES {
                 self.shapes.clear();
             }
-            let key = (model.id, settings.shape, form.stretch.rounded(), form.is_dynamic);
+            let is_too_fine = self.is_only_outlined && model.ground.is_some();
+            let wanted = if is_too_fine { ColliderShape::Box } else { settings.shape };
+            let key = (model.id, wanted, form.stretch.rounded(), form.is_dynamic);
             let primitive = geometry.map_or(Some(Shape::Cube), Geometry::shape);
-            let new =
-                || shape::fit(model, primitive, settings.shape, form.stretch, form.is_dynamic);
+            let new = || shape::fit(model, primitive, wanted, form.stretch, form.is_dynamic);
             self.shapes.entry(key).or_insert_with(new).clone()
         };
 

@@ -44,7 +44,9 @@ impl Body {
 impl Physics {
     pub(super) fn sync(&mut self, world: &World) {
         if !world.remembers(self.seen) {
+            let is_only_outlined = self.is_only_outlined;
             *self = Self::default();
+            self.is_only_outlined = is_only_outlined;
         }
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         let mut pending = std::mem::take(&mut self.pending);

@@ -3,6 +3,7 @@
 mod entry;
 mod findings;
 pub(super) mod patch;
+mod respell;
 mod sheet;
 mod split;
 mod style;
@@ -12,6 +13,7 @@ pub(super) mod write;
 
 pub(super) use entry::{Entry, Place, Snippet, type_of};
 pub(super) use findings::Findings;
+pub(super) use respell::Respell;
 pub(super) use sheet::Sheet;
 
 /// The newest version of the format, and the one that new scenes have.

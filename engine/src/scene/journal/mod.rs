@@ -15,21 +15,33 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::file::Fingerprint;
+use super::terrain::Terrains;
 use super::{Document, Revision};
+use crate::assets::terrain::TileHash;
 use crate::core::Diagnostic;
 pub use recovery::Recovery;
 use writer::{Order, Shared, keep_writing, lock};
 
 const LOCK: &str = "lock";
-/// One line of JSON, then the scene as it was saved, then the scene as edited.
+/// One line of JSON, each unsaved terrain, the scene as it was saved, and then the scene as edited.
 const EDITS: &str = "edits";
-const VERSION: u32 = 1;
+/// Version 1 is the same with no terrains.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
     version: u32,
     path: Option<PathBuf>,
     saved_bytes: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    terrains: Vec<TerrainHeader>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TerrainHeader {
+    path: PathBuf,
+    saved: Option<Arc<[TileHash]>>,
+    bytes: usize,
 }
 
 /// Writes a document's unsaved edits on a thread of its own. It is a resource of the `scene` agent.
@@ -37,7 +49,7 @@ struct Header {
 /// Dropping it leaves the edits to be recovered; [`Journal::close`] discards them.
 pub struct Journal {
     shared: Arc<Shared>,
-    orders: Option<Sender<Order>>,
+    orders: Option<Sender<(Order, Terrains)>>,
     writer: Option<JoinHandle<()>>,
     /// How far the writer has been told of a dirty document, and what its file held then.
     followed: Option<(Revision, Option<Fingerprint>)>,
@@ -89,8 +101,10 @@ impl Journal {
             },
         };
         self.followed = document.is_dirty().then(|| (document.revision(), document.on_disk));
+        let mut terrains = document.terrains.clone();
+        terrains.retain(|_, held| held.saved.is_none() || held.is_dirty());
         if let Some(orders) = &self.orders
-            && orders.send(order).is_err()
+            && orders.send((order, terrains)).is_err()
         {
             let cause = "Unsaved edits cannot be kept for recovery: the journal has stopped";
             *lock(&self.shared.problem) = Some(Diagnostic::warning(cause));

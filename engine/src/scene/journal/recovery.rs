@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::{EDITS, Header, LOCK, VERSION};
+use super::{EDITS, Header, LOCK, TerrainHeader, VERSION};
+use crate::assets::terrain::HeightField;
 use crate::core::Diagnostic;
 use crate::reflect::ComponentRegistry;
 use crate::scene::Document;
@@ -14,6 +15,7 @@ use crate::scene::file::Fingerprint;
 use crate::scene::file::unreadable;
 use crate::scene::load::Parsed;
 use crate::scene::prefab::Prefabs;
+use crate::scene::terrain::{HeldTerrain, Terrains};
 
 /// Edits that an editor left behind. While this lives, no other editor offers them.
 pub struct Recovery {
@@ -77,13 +79,20 @@ impl Recovery {
         let bytes = fs::read(file).map_err(|error| vec![unreadable(file, &error)])?;
         let refusal = |cause: &str| vec![Diagnostic::error(cause).in_file(file)];
         let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
-        let (line, body) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let (line, mut body) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         let header: Header = serde_json::from_slice(line)
             .map_err(|_| refusal("the journal's first line is damaged"))?;
         if header.version > VERSION {
             return Err(refusal("a newer Khora wrote this journal"));
         }
         let path = header.path.as_deref();
+        let mut terrains = Terrains::new();
+        for TerrainHeader { path, saved, bytes } in header.terrains {
+            let bytes =
+                body.split_off(..bytes).ok_or_else(|| refusal("the journal is cut short"))?;
+            let field = HeightField::decode(bytes).map_err(|cause| refusal(&cause))?;
+            terrains.insert(path, HeldTerrain::new(field.into(), saved));
+        }
         let (saved, edited) = body
             .split_at_checked(header.saved_bytes)
             .ok_or_else(|| refusal("the journal is cut short"))?;
@@ -105,6 +114,7 @@ impl Recovery {
             edited.unsaved.extend(pairs.map(|(was, _)| (was.id, Some(Arc::clone(was)))));
         }
         edited.on_disk = on_disk;
+        edited.adopt_terrains(terrains);
         edited.look_for_file();
         Ok(edited)
     }

@@ -7,12 +7,13 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{EDITS, Header, LOCK, VERSION};
+use super::{EDITS, Header, LOCK, TerrainHeader, VERSION};
 use crate::core::Diagnostic;
 use crate::infra::files::write_atomically;
 use crate::scene::EntityId;
 use crate::scene::exchange::Exchange;
 use crate::scene::format::{Entry, Sheet};
+use crate::scene::terrain::Terrains;
 
 /// Edits that come in a stream are gathered for this long, well inside the promised two seconds.
 const GATHERING: Duration = Duration::from_millis(400);
@@ -93,24 +94,29 @@ impl Shared {
     }
 }
 
-/// The start of the file, and the scene as edited.
-type Held = Option<(Vec<u8>, Box<Sheet>)>;
+/// A scene with unsaved edits.
+struct Held {
+    path: Option<PathBuf>,
+    saved: Vec<u8>,
+    edited: Box<Sheet>,
+}
 
-pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<Order>) {
-    let (mut held, mut is_owed) = (None, false);
+pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<(Order, Terrains)>) {
+    let (mut held, mut terrains, mut is_owed) = (None, Terrains::new(), false);
     loop {
         let first = orders.recv_timeout(if is_owed { RETRY_INTERVAL } else { Duration::MAX });
         let is_last = matches!(first, Err(RecvTimeoutError::Disconnected));
         if let Ok(first) = first {
             let until = Instant::now() + GATHERING;
             let more = || orders.recv_timeout(until.checked_duration_since(Instant::now())?).ok();
-            for order in std::iter::once(first).chain(std::iter::from_fn(more)) {
+            for (order, latest) in std::iter::once(first).chain(std::iter::from_fn(more)) {
                 obey(order, &mut held, shared);
+                terrains = latest;
             }
             is_owed = true;
         }
         if is_owed {
-            let outcome = write(&held, shared);
+            let outcome = held.as_ref().map_or(Ok(()), |held| write(held, &terrains, shared));
             is_owed = outcome.is_err();
             shared.note(outcome);
         }
@@ -120,14 +126,14 @@ pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<Order>) {
     }
 }
 
-fn obey(order: Order, held: &mut Held, shared: &Shared) {
+fn obey(order: Order, held: &mut Option<Held>, shared: &Shared) {
     match (order, &mut *held) {
         (Order::Begin { path, edited, unsaved }, _) => {
-            *held = Some((preamble(path, &edited, unsaved), edited));
+            *held = Some(Held { path, saved: as_saved(&edited, unsaved), edited });
         }
-        (Order::Put(entries), Some((_, sheet))) => {
+        (Order::Put(entries), Some(Held { edited, .. })) => {
             for (id, entry) in entries {
-                sheet.put(id, entry);
+                edited.put(id, entry);
             }
         }
         _ => {
@@ -137,19 +143,31 @@ fn obey(order: Order, held: &mut Held, shared: &Shared) {
     }
 }
 
-fn write(held: &Held, shared: &Shared) -> io::Result<()> {
-    let Some((preamble, sheet)) = held else { return Ok(()) };
-    write_atomically(&shared.edits_file()?, &[preamble.as_slice(), &sheet.bytes()].concat())
+fn write(held: &Held, terrains: &Terrains, shared: &Shared) -> io::Result<()> {
+    // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
+    let path = held.path.clone().filter(|path| path.to_str().is_some());
+    let version = if terrains.is_empty() { 1 } else { VERSION };
+    let mut header = Header { version, path, saved_bytes: held.saved.len(), terrains: Vec::new() };
+    let mut fields = Vec::new();
+    for (file, terrain) in terrains {
+        let bytes = terrain.field.encode();
+        let path = file.to_string_lossy().into_owned().into();
+        header.terrains.push(TerrainHeader {
+            path,
+            saved: terrain.saved.clone(),
+            bytes: bytes.len(),
+        });
+        fields.extend(bytes);
+    }
+    let parts =
+        [&serde_json::to_vec(&header)?, &b"\n"[..], &fields, &held.saved, &held.edited.bytes()];
+    write_atomically(&shared.edits_file()?, &parts.concat())
 }
 
-fn preamble(path: Option<PathBuf>, edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
+fn as_saved(edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
     let mut saved = edited.clone();
     for (id, entry) in unsaved {
         saved.put(id, entry);
     }
-    let saved = saved.bytes();
-    // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
-    let path = path.filter(|path| path.to_str().is_some());
-    let header = serde_json::to_vec(&Header { version: VERSION, path, saved_bytes: saved.len() });
-    [header.unwrap_or_default().as_slice(), b"\n", &saved].concat()
+    saved.bytes()
 }

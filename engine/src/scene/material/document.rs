@@ -50,7 +50,7 @@ impl MaterialDocument {
         Self::read(path, bytes.into())
     }
 
-    pub(super) fn read(path: &Path, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
+    pub(in crate::scene) fn read(path: &Path, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
         let (mut findings, mut value) = (Findings::default(), Value::Struct(Vec::new()));
         let (text, encoding) = Encoding::decode(bytes).unwrap_or_else(|fault| {
             findings.fault(fault);

@@ -20,19 +20,38 @@ pub(super) struct LineRow {
     pub fade: f32,
 }
 
+impl Grid {
+    /// The metres between the finest lines that `view` shows.
+    pub fn spacing(&self, view: &RenderView) -> f32 {
+        self.finest_lines(view).0
+    }
+
+    /// How far the camera is from it, or how much it sees.
+    fn scale(&self, view: &RenderView) -> f32 {
+        match view.is_perspective() {
+            true => view.position[self.normal.abs().max_position()].abs().max(0.05),
+            false => view.half_extent_at(1.0).y,
+        }
+    }
+
+    /// Their spacing, and their strength. They fade as the camera rises, just in time for the next
+    /// to take their place.
+    fn finest_lines(&self, view: &RenderView) -> (f32, f32) {
+        let (unit, level) = match self.step.filter(|step| step.is_normal() && *step > 0.0) {
+            Some(step) => (step, (self.scale(view) / step / 5.0).log10().max(0.0)),
+            None => (1.0, (self.scale(view) / 2.0).log10()),
+        };
+        (unit * 10_f32.powf(level.floor()), 1.0 - (level - level.floor()))
+    }
+}
+
 pub(super) fn add_lines(grid: &Grid, view: &RenderView, lines: &mut Vec<LineRow>) {
     let normal = grid.normal.abs().max_position();
     let mut foot = view.position;
     foot[normal] = 0.0;
-    let scale = match view.is_perspective() {
-        true => view.position[normal].abs().max(0.05),
-        false => view.half_extent_at(1.0).y,
-    };
-    // The finest lines fade as the camera rises, just in time for the next to take their place.
-    let level = (scale / 2.0).log10();
-    let fading = 1.0 - (level - level.floor());
+    let (scale, (finest, fading)) = (grid.scale(view), grid.finest_lines(view));
     for (power, strength) in [(0.0, 0.3 * fading), (1.0, 0.3)] {
-        let spacing = 10_f32.powf(level.floor() + power);
+        let spacing = finest * 10_f32.powf(power);
         let reach = (spacing * LINES as f32).min(scale * 16.0);
         for (along, across) in
             [((normal + 1) % 3, (normal + 2) % 3), ((normal + 2) % 3, (normal + 1) % 3)]

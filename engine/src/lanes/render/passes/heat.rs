@@ -92,7 +92,8 @@ impl Pass for Heat {
         drawing.culler.look_from(&mut pass, 0);
         pass.set_bind_group(2, &bindings.group(gpu, LAYOUT, &bound), &[]);
         let mut pipeline = |setting: Setting| {
-            let class = Class { alpha: Alpha::Opaque, maps: Maps::None, ..setting.class };
+            let class =
+                Class { alpha: Alpha::Opaque, maps: Maps::None, is_splat: false, ..setting.class };
             self.pipelines.get(compiler, class, || tallying(class))
         };
         let calls = drawing.culler.draw(&mut pass, drawer, SEEN, &mut pipeline);

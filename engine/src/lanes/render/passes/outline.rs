@@ -94,7 +94,7 @@ fn on_screen(bounds: Bounds, view: &RenderView) -> Option<(UVec2, UVec2)> {
         let pixel = view.project(Vec3::select(side, bounds.max, bounds.min))?;
         Some((low.min(pixel), high.max(pixel)))
     })?;
-    let border = 4.0 * view.pixels_per_point;
+    let border = 5.0 * view.pixels_per_point;
     let [low, high] = [low - border, high + border].map(|pixel| pixel.as_uvec2().min(view.size));
     Some((low, high.saturating_sub(low)))
 }

@@ -78,7 +78,7 @@ impl SurfacePipelines {
         let can_serve = |(how, it, its_maps): &(Shading, Class, Likeness)| {
             (how.samples, how.lighting, how.features.lamps, it.topology)
                 == (shading.samples, shading.lighting, shading.features.lamps, class.topology)
-                && it.bending == class.bending
+                && (it.bending, it.is_splat) == (class.bending, class.is_splat)
                 && (it.maps < Maps::Layers || it.maps == class.maps)
                 && (it.maps == Maps::None || *its_maps == maps)
         };
@@ -135,6 +135,7 @@ fn surface(
         ("ALPHA", (class.alpha as u8).into()),
         ("LAYERED", (class.maps >= Maps::Layers).into()),
         ("WORLD_MAPPED", class.is_world_mapped.into()),
+        ("SPLAT", class.is_splat.into()),
         ("BENDS", class.bends().into()),
         ("FACETED", (class.bending == Bending::Faceted).into()),
     ];

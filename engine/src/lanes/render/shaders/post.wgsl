@@ -190,11 +190,15 @@ fn compute_filtered(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// `source` is the selection's mask.
+// `source` is the selection's mask. A dark edge on each side keeps the outline apart from its own colour.
 @fragment
 fn outline(in: Pixel) -> @location(0) vec4f {
-    let near = blurred(in.uv, 1.5 * frame.pixels_per_point).r;
-    return vec4f(frame.outline.rgb, frame.outline.a * saturate(near * 6.0) * (1.0 - textureSampleLevel(source, bilinear, in.uv, 0.0).r));
+    let inner = saturate(blurred(in.uv, 0.5 * frame.pixels_per_point).r * 8.0);
+    let line = saturate(blurred(in.uv, 2.0 * frame.pixels_per_point).r * 6.0);
+    let outer = saturate(blurred(in.uv, 3.0 * frame.pixels_per_point).r * 6.0);
+    let outside = 1.0 - textureSampleLevel(source, bilinear, in.uv, 0.0).r;
+    let color = mix(vec3f(0.06), frame.outline.rgb, line * (1.0 - inner));
+    return vec4f(color, frame.outline.a * max(max(line, inner), 0.75 * outer) * outside);
 }
 
 struct Line {

@@ -18,6 +18,8 @@ override MAPS: u32 = 0u;
 override ALPHA: u32 = 0u;
 // The mesh has no normals. In their place comes the way from the eye, which keeps its precision far from the origin.
 override FACETED: bool = false;
+// A terrain. The first four maps are its materials' colours, whose shares come in place of the tangent.
+override SPLAT: bool = false;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -68,25 +70,42 @@ fn place(in: Vertex) -> Fragment {
     out.emissive = look.emissive;
     out.finish = vec4f(look.roughness, look.metallic, flags);
     let row = look.material;
+    let uvs = select(in.uvs, position.xzxz, SPLAT);
     if ALPHA > 0u {
         out.alpha_cutoff = materials[row].alpha_cutoff;
     }
     if MAPS > 0u {
-        out.color_uvs = uv_for(row, 0u, in.uvs).xyxy;
+        out.color_uvs = uv_for(row, 0u, uvs).xyxy;
         out.numbers = vec2u(layer_of(row, 0u), row);
     }
     if MAPS > 1u {
         out.tangent = vec4f(vec4f(in.tangent.xyz, 0.0) * it.pose, in.tangent.w * handedness_of(it.pose));
-        out.first_uvs = vec4f(uv_for(row, 1u, in.uvs), uv_for(row, 2u, in.uvs));
-        out.last_uvs = vec4f(uv_for(row, 3u, in.uvs), uv_for(row, 4u, in.uvs));
+        out.first_uvs = vec4f(uv_for(row, 1u, uvs), uv_for(row, 2u, uvs));
+        out.last_uvs = vec4f(uv_for(row, 3u, uvs), uv_for(row, 4u, uvs));
         out.layers = vec4u(layer_of(row, 1u), layer_of(row, 2u), layer_of(row, 3u), layer_of(row, 4u));
         out.strengths = vec3f(materials[row].normal_scale, materials[row].occlusion_strength, 1.0);
     }
     if MAPS > 2u {
-        out.color_uvs = vec4f(out.color_uvs.xy, uv_for(row, 5u, in.uvs));
+        out.color_uvs = vec4f(out.color_uvs.xy, uv_for(row, 5u, uvs));
         out.strengths.z = length(vec4f(0.577, 0.577, 0.577, 0.0) * it.pose);
     }
+    if SPLAT {
+        out.color = look.color;
+        out.tangent = in.color;
+    }
     return out;
+}
+
+// A terrain's colour and roughness.
+fn splat(in: Fragment) -> vec4f {
+    let held = materials[in.numbers.y].layers;
+    let colors = mat4x4f(
+        vec4f(held.reflectance * read_map(color_map, color_sampler, in.color_uvs.xy, in.numbers.x).rgb, held.specular),
+        vec4f(held.sheen * read_map(metal_map, metal_sampler, in.first_uvs.xy, in.layers.x).rgb, held.sheen_roughness),
+        vec4f(held.absorption * read_map(normal_map, normal_sampler, in.first_uvs.zw, in.layers.y).rgb, held.thickness),
+        vec4f(vec3f(held.transmission, held.ior, held.coat) * read_map(occlusion_map, occlusion_sampler, in.last_uvs.xy, in.layers.z).rgb, held.coat_roughness),
+    );
+    return colors * in.tangent;
 }
 
 // A mesh that came with no normal map has no tangents, and the world's mapping has others.
@@ -151,11 +170,15 @@ fn painted(given: Fragment, is_front: bool) -> Painted {
     var surface: Surface;
     surface.face = normalize(in.normal);
     surface.normal = surface.face;
-    if MAPS > 0u {
+    if SPLAT {
+        let mixed = splat(in);
+        color *= vec4f(mixed.rgb, 1.0);
+        finish.x *= mixed.a;
+    } else if MAPS > 0u {
         let texel = read_map(color_map, color_sampler, in.color_uvs.xy, in.numbers.x);
         color *= vec4f(texel.rgb, max(texel.a, in.finish.w));
     }
-    if MAPS > 1u {
+    if MAPS > 1u && !SPLAT {
         finish *= read_map(metal_map, metal_sampler, in.first_uvs.xy, in.layers.x).gb;
         emissive *= read_map(emissive_map, emissive_sampler, in.last_uvs.zw, in.layers.w).rgb;
         if DETAILED {
