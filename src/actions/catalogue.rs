@@ -6,22 +6,22 @@ use khora_engine::sdk::PlayState;
 use lucide_icons::Icon;
 
 use super::{
-    Action, AppAction, Command, PlayAction, Side, VIEW_MODES, ViewAction, ViewOption, Workspace,
-    requests,
+    Action, AppAction, Command, PlayAction, Side, Split, VIEW_MODES, ViewAction, ViewOption,
+    Workspace, requests,
 };
 use crate::control_room::{Baseline, DebugAction, MeasureAction};
 use crate::samples::SAMPLES;
-use crate::session::{Addition, EditAction, FileAction, SelectMode, Session};
+use crate::session::{Addition, EditAction, FileAction, LevelAction, SelectMode, Session};
 
-fn editing(session: &Session) -> bool {
+pub(super) fn editing(session: &Session) -> bool {
     !session.is_playing()
 }
 
-fn chosen(session: &Session) -> bool {
+pub(super) fn chosen(session: &Session) -> bool {
     !session.selection.is_empty()
 }
 
-fn editable(session: &Session) -> bool {
+pub(super) fn editable(session: &Session) -> bool {
     editing(session) && chosen(session)
 }
 
@@ -58,13 +58,17 @@ pub(crate) fn additions() -> [Vec<(Addition, Icon)>; 3] {
             (Addition::Camera, Icon::Video),
             (Addition::Environment, Icon::CloudSun),
             (Addition::Walker, Icon::Footprints),
+            (Addition::Terrain, Icon::Mountain),
             (Addition::Empty, Icon::CircleDashed),
         ],
     ]
 }
 
 pub(super) fn all_commands() -> Vec<Command> {
-    [file(), edit(), view(), run(), measure(), window()].into_iter().flatten().collect()
+    [file(), edit(), super::level::commands(), view(), run(), measure(), window()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn file() -> Vec<Command> {
@@ -87,6 +91,15 @@ fn file() -> Vec<Command> {
             .keys(&["F12"]),
         Command::new("file.asset_folder", "Add Asset Folder…", requests::asset_folder())
             .icon(Icon::FolderPlus),
+        Command::new("file.close", "Close Scene", FileAction::Close(None))
+            .icon(Icon::X)
+            .keys(&["Ctrl+W"]),
+        Command::new("file.next", "Next Scene", FileAction::StepTab(1))
+            .keys(&["Ctrl+PageDown"])
+            .enabled_when(|it| it.tabs().len() > 1),
+        Command::new("file.previous", "Previous Scene", FileAction::StepTab(-1))
+            .keys(&["Ctrl+PageUp"])
+            .enabled_when(|it| it.tabs().len() > 1),
         Command::new("file.quit", "Quit", FileAction::Quit).keys(&["Ctrl+Q"]),
     ];
     all.extend(SAMPLES.iter().map(|it| {
@@ -100,13 +113,11 @@ fn edit() -> Vec<Command> {
         Command::new("edit.undo", "Undo", EditAction::Undo)
             .icon(Icon::Undo2)
             .keys(&["Ctrl+Z"])
-            .enabled_when(|it| editing(it) && it.document().history_position() > 0),
+            .enabled_when(|it| editing(it) && it.can_undo()),
         Command::new("edit.redo", "Redo", EditAction::Redo)
             .icon(Icon::Redo2)
             .keys(&["Ctrl+Shift+Z", "Ctrl+Y"])
-            .enabled_when(|it| {
-                editing(it) && it.document().history_position() < it.document().history().len()
-            }),
+            .enabled_when(|it| editing(it) && it.can_redo()),
         Command::new("edit.cut", "Cut", EditAction::Cut)
             .icon(Icon::Scissors)
             .keys(&["Ctrl+X"])
@@ -119,7 +130,7 @@ fn edit() -> Vec<Command> {
             .icon(Icon::ClipboardPaste)
             .keys(&["Ctrl+V"])
             .enabled_when(editing),
-        Command::new("edit.duplicate", "Duplicate", EditAction::Duplicate)
+        Command::new("edit.duplicate", "Duplicate", LevelAction::Duplicate)
             .icon(Icon::CopyPlus)
             .keys(&["Ctrl+D"])
             .enabled_when(editable),
@@ -131,7 +142,7 @@ fn edit() -> Vec<Command> {
             .icon(Icon::Pencil)
             .keys(&["F2"])
             .enabled_when(editable),
-        Command::new("edit.group", "Group", EditAction::Group)
+        Command::new("edit.group", "Group", LevelAction::Group)
             .icon(Icon::Group)
             .keys(&["Ctrl+G"])
             .enabled_when(editable),
@@ -174,7 +185,7 @@ fn edit() -> Vec<Command> {
         Command::new("prefab.unpack", "Unpack Prefab", EditAction::Unpack)
             .icon(Icon::PackageOpen)
             .enabled_when(in_prefab),
-        Command::new("add.file", "Model, Prefab or Sound…", requests::add_file())
+        Command::new("add.file", "Model, Prefab or Sound…", requests::add_file(None))
             .icon(Icon::FileBox)
             .enabled_when(editing),
     ];
@@ -206,6 +217,18 @@ fn view() -> Vec<Command> {
         Command::new("tool.surface", "Snap to Surfaces", Toggle(ViewOption::SnapToSurface))
             .icon(Icon::LandPlot)
             .keys(&["U"]),
+        Command::new(
+            "tool.relative",
+            "Snap from Where a Move Begins",
+            Toggle(ViewOption::SnapRelative),
+        ),
+        Command::new("tool.vertex", "Snap to Vertices", Toggle(ViewOption::SnapToVertex))
+            .keys(&["V"]),
+        Command::new(
+            "view.scrolling_orbits",
+            "All Scrolling Orbits",
+            Toggle(ViewOption::ScrollingOrbits),
+        ),
         Command::new("view.frame", "Frame Selection", ViewAction::FrameSelection)
             .icon(Icon::Scan)
             .keys(&["F"]),
@@ -233,6 +256,9 @@ fn view() -> Vec<Command> {
         VIEW_MODES
             .map(|(mode, label)| Command::new(format!("view.{}", slug(label)), label, Mode(mode))),
     );
+    all.extend(Split::ALL.map(|(split, label)| {
+        Command::new(format!("view.{}", slug(label)), label, ViewAction::Split(split))
+    }));
     let side = |(side, key): (Side, _)| {
         Command::new(
             format!("view.{}", slug(side.label())),

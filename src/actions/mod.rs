@@ -3,6 +3,7 @@
 mod browse;
 mod catalogue;
 mod command;
+mod level;
 pub(crate) mod requests;
 mod shortcut;
 mod tab;
@@ -16,12 +17,13 @@ use catalogue::all_commands;
 pub(crate) use catalogue::{additions, slug};
 
 pub(crate) use command::{Command, Commands};
+pub(crate) use level::arrangements;
 pub(crate) use tab::Tab;
-pub(crate) use view::{CameraMove, Side, VIEW_MODES, ViewAction, ViewOption};
+pub(crate) use view::{CameraMove, Side, Split, VIEW_MODES, ViewAction, ViewOption};
 
 use crate::control_room::{DebugAction, MeasureAction};
 pub(crate) use crate::session::SnapSteps;
-use crate::session::{Addition, EditAction, FileAction, SelectMode};
+use crate::session::{Addition, EditAction, FileAction, LevelAction, SelectMode};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -30,7 +32,10 @@ pub(crate) enum Action {
     OpenModel(EntityId),
     /// Adds something where the viewport is looking.
     Add(Addition),
+    /// Adds it as a child, at its parent.
+    AddUnder(EntityId, Addition),
     Edit(EditAction),
+    Level(LevelAction),
     File(FileAction),
     Play(PlayAction),
     View(ViewAction),
@@ -63,7 +68,7 @@ macro_rules! actions_from {
 }
 
 actions_from! {
-    Add(Addition) Edit(EditAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest) Camera(CameraMove)
+    Add(Addition) Edit(EditAction) Level(LevelAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest) Camera(CameraMove)
     Measure(MeasureAction)
 }
 
@@ -93,6 +98,11 @@ pub(crate) enum AppAction {
     AddAssetFolder(std::path::PathBuf),
     RemoveAssetFolder(std::path::PathBuf),
     SetSnap(SnapSteps),
+    ToggleFavourite(std::path::PathBuf),
+    /// In points.
+    SetThumbnailSize(f32),
+    /// Closes the row of the group of this name, which has just been added.
+    FoldNew(String),
     /// Tells the user why something was not done.
     Warn(String),
 }

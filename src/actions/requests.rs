@@ -1,10 +1,11 @@
 //! The file dialogs that commands open.
 
 use khora_engine::reflect::AssetKind;
+use khora_engine::scene::EntityId;
 
-use crate::actions::{AppAction, FileRequest};
+use crate::actions::{Action, AppAction, FileRequest};
 use crate::control_room::{Baseline, DebugAction, MeasureAction};
-use crate::session::{Addition, EditAction, FileAction};
+use crate::session::{Addition, EditAction, FileAction, LevelAction};
 use crate::trace::Format;
 
 pub(crate) fn open() -> FileRequest {
@@ -25,7 +26,8 @@ pub(crate) fn screenshot() -> FileRequest {
     FileRequest::save("Save Screenshot", &["png"], "", |path| FileAction::Screenshot(path).into())
 }
 
-pub(crate) fn add_file() -> FileRequest {
+/// As a child of `parent`, if there is one.
+pub(crate) fn add_file(parent: Option<EntityId>) -> FileRequest {
     FileRequest::open(
         "Add a File",
         &endings(&[
@@ -35,8 +37,17 @@ pub(crate) fn add_file() -> FileRequest {
             AssetKind::Environment,
             AssetKind::Texture,
         ]),
-        |path| Addition::File(path).into(),
+        move |path| match parent {
+            Some(parent) => Action::AddUnder(parent, Addition::File(path)),
+            None => Addition::File(path).into(),
+        },
     )
+}
+
+pub(crate) fn replace() -> FileRequest {
+    FileRequest::open("Replace With", &endings(&[AssetKind::Model, AssetKind::Scene]), |path| {
+        LevelAction::Replace(Some(path)).into()
+    })
 }
 
 pub(crate) fn make_prefab() -> FileRequest {

@@ -35,13 +35,29 @@ impl Side {
     }
 }
 
+/// How many panes the viewport has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Split {
+    One,
+    Two,
+    Four,
+}
+
+impl Split {
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::One, "One View"), (Self::Two, "Two Views"), (Self::Four, "Four Views")];
+}
+
 /// Something that is on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ViewOption {
     LocalAxes,
     AboutCentre,
     Snap,
+    SnapRelative,
     SnapToSurface,
+    SnapToVertex,
+    ScrollingOrbits,
     Grid,
     Icons,
     Colliders,
@@ -72,6 +88,8 @@ impl CameraMove {
 pub(crate) enum ViewAction {
     /// Takes up the tool with this name.
     Tool(&'static str),
+    PutToolDown,
+    Split(Split),
     Toggle(ViewOption),
     Mode(ViewMode),
     ViewFrom(Side),

@@ -27,14 +27,22 @@ impl App {
             }
             Action::Add(addition) => {
                 session.engine.sync();
+                let landing = viewport.insertion_point(session, self.menu_at);
                 let pose = match addition {
                     Addition::Camera => viewport.camera_pose(),
-                    _ => {
-                        Affine3A::from_translation(viewport.insertion_point(session, self.menu_at))
-                    }
+                    Addition::File(_) => landing.pose(0.0),
+                    _ => Affine3A::from_translation(landing.point),
                 };
-                session.apply_edit(EditAction::Add(addition, pose));
+                session.apply_edit(EditAction::Add(addition, pose, None));
             }
+            Action::AddUnder(parent, Addition::File(file)) if is_paint(&file) => {
+                session.apply_edit(EditAction::Paint(Some(parent), file))
+            }
+            Action::AddUnder(parent, addition) => {
+                let pose = session.document().world_pose(parent);
+                session.apply_edit(EditAction::Add(addition, pose, Some(parent)));
+            }
+            Action::Level(action) => session.apply_level(action),
             Action::Edit(action) => session.apply_edit(action),
             Action::File(action) => session.apply_file(action),
             Action::Play(action) => self.play(action),
@@ -159,6 +167,19 @@ impl App {
                 state.asset_folders.retain(|known| *known != folder)
             }
             AppAction::SetSnap(steps) => state.snap = steps,
+            AppAction::ToggleFavourite(file) => {
+                if state.favourites.extract_if(.., |known| *known == file).count() == 0 {
+                    state.favourites.extend(Some(file).filter(|file| file.to_str().is_some()));
+                }
+            }
+            AppAction::SetThumbnailSize(points) => state.thumbnail_size = points,
+            AppAction::FoldNew(name) => {
+                if let Some((id, hierarchy)) =
+                    session.document().find_named(&name).zip(self.dock.panel::<Hierarchy>())
+                {
+                    hierarchy.fold_new(id);
+                }
+            }
             AppAction::Warn(cause) => return Err(Diagnostic::warning(cause)),
         }
         Ok(())

@@ -175,6 +175,9 @@ fn ask(ctx: &Context, cx: &EditorContext<'_>, question: &Question) {
     let shown = dialog(ctx, question.title, |ui| {
         ui.label(&question.text);
         ScrollArea::vertical().max_height(180.0).show(ui, |ui| {
+            for file in &question.listed {
+                ui.strong(file);
+            }
             let (shown, rest) = question.details.split_at(question.details.len().min(MOST_DETAILS));
             for detail in shown {
                 ui.colored_label(cx.theme.status.warning, detail);

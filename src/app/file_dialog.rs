@@ -1,16 +1,16 @@
 //! Choosing a file: with the system's dialog, or where there is none, with our own.
 
 use std::path::{Path, PathBuf};
-use std::thread::JoinHandle;
+
 use std::time::{Duration, Instant};
 
-use egui::{Button, Context, Key, ScrollArea, TextEdit, Ui};
+use egui::Context;
+
+use super::file_browser::{Browser, SystemDialog};
 
 use crate::actions::{Choice, FileRequest};
 use crate::session::Session;
-use crate::widgets::{
-    EditorContext, Icon, dialog, dialog_buttons, icon_button, icon_text, primary_button, select_all,
-};
+use crate::widgets::{EditorContext, dialog, dialog_buttons};
 
 /// With no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(700);
@@ -19,19 +19,6 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(700);
 pub(super) enum Outcome {
     Nothing,
     Cancelled,
-}
-
-struct Browser {
-    request: FileRequest,
-    folder: PathBuf,
-    /// Each name, and whether it is a folder's.
-    entries: Vec<(bool, String)>,
-    name: String,
-    /// The file that a second Save would replace.
-    replacing: Option<PathBuf>,
-    problem: Option<String>,
-    wants_focus: bool,
-    system: Option<JoinHandle<(Option<PathBuf>, Duration)>>,
 }
 
 pub(super) struct FileDialog {
@@ -89,17 +76,7 @@ impl FileDialog {
         } else {
             None
         };
-        let browser = Browser {
-            request,
-            folder: PathBuf::new(),
-            entries: Vec::new(),
-            name,
-            replacing: None,
-            problem: None,
-            wants_focus: true,
-            system,
-        };
-        self.open.insert(browser).enter(folder);
+        self.open = Some(Browser::new(request, folder, name, system));
     }
 
     pub fn show(&mut self, ctx: &Context, cx: &EditorContext<'_>) -> Outcome {
@@ -155,7 +132,7 @@ fn ask_system(
     folder: &Path,
     name: &str,
     ctx: Context,
-) -> Option<JoinHandle<(Option<PathBuf>, Duration)>> {
+) -> Option<SystemDialog> {
     let mut dialog = rfd::AsyncFileDialog::new().set_title(request.title).set_directory(folder);
     if !request.extensions.is_empty() {
         dialog = dialog.add_filter(request.extensions.join(", "), &request.extensions);
@@ -173,152 +150,4 @@ fn ask_system(
         (chosen, start.elapsed())
     };
     std::thread::Builder::new().name("khora-dialog".into()).spawn(wait).ok()
-}
-
-impl Browser {
-    fn has_ending(&self, path: &Path) -> bool {
-        let endings = &self.request.extensions;
-        endings.is_empty()
-            || path
-                .extension()
-                .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-    }
-
-    fn with_ending(&self, path: PathBuf) -> PathBuf {
-        let lacks = matches!(self.request.choice, Choice::NewFile(_)) && !self.has_ending(&path);
-        self.request
-            .extensions
-            .first()
-            .filter(|_| lacks)
-            .map(|ending| path.with_added_extension(ending))
-            .unwrap_or(path)
-    }
-
-    fn enter(&mut self, folder: PathBuf) {
-        let listing = folder.read_dir();
-        self.problem =
-            listing.as_ref().err().map(|error| format!("This folder cannot be read: {error}"));
-        let entries =
-            listing.into_iter().flatten().flatten().map(|entry| {
-                (entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned())
-            });
-        let is_listed = |(is_folder, name): &(bool, String)| {
-            !name.starts_with('.')
-                && (*is_folder
-                    || self.request.choice != Choice::Folder && self.has_ending(name.as_ref()))
-        };
-        self.entries = entries.filter(is_listed).collect();
-        self.entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
-        (self.folder, self.wants_focus) = (folder.canonicalize().unwrap_or(folder), true);
-    }
-
-    /// The chosen path, if what is typed settles it.
-    fn accept(&mut self) -> Option<PathBuf> {
-        let home = self
-            .name
-            .strip_prefix("~/")
-            .zip(std::env::home_dir())
-            .map(|(rest, home)| home.join(rest));
-        let typed = home.unwrap_or_else(|| self.folder.join(self.name.trim()));
-        let path = self.with_ending(typed.clone());
-        self.wants_focus = true;
-        self.problem = Some(match self.request.choice {
-            Choice::Folder if typed.is_dir() => return Some(typed.canonicalize().unwrap_or(typed)),
-            _ if typed.is_dir() => {
-                self.name.clear();
-                self.enter(typed);
-                return None;
-            }
-            Choice::NewFile(_)
-                if path.exists()
-                    && self.replacing.replace(path.clone()).as_ref() != Some(&path) =>
-            {
-                "That file exists. Save again to replace it.".into()
-            }
-            Choice::NewFile(_) => return Some(path),
-            Choice::ExistingFile if path.exists() => return Some(path),
-            _ => format!("There is no {}.", typed.display()),
-        });
-        None
-    }
-
-    fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) -> Option<PathBuf> {
-        ui.set_width(540.0);
-        let mut accepts = false;
-        ui.horizontal(|ui| {
-            if icon_button(ui, Icon::ArrowUp, "Parent folder").clicked()
-                && let Some(parent) = self.folder.parent()
-            {
-                self.enter(parent.to_owned());
-            }
-            if icon_button(ui, Icon::House, "Home folder").clicked()
-                && let Some(home) = std::env::home_dir()
-            {
-                self.enter(home);
-            }
-            ui.add(egui::Label::new(self.folder.to_string_lossy()).truncate());
-        });
-        let mut entered = None;
-        egui::Frame::new().fill(cx.theme.surface.field).corner_radius(4).inner_margin(4).show(
-            ui,
-            |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                ScrollArea::vertical()
-                    .max_height(280.0)
-                    .min_scrolled_height(280.0)
-                    .auto_shrink(false)
-                    .show_rows(ui, 22.0, self.entries.len(), |ui, rows| {
-                        for (is_folder, name) in &self.entries[rows] {
-                            let row = Button::selectable(
-                                *name == self.name,
-                                icon_text(if *is_folder { Icon::Folder } else { Icon::File }, name),
-                            );
-                            let row = ui
-                                .add_sized(
-                                    [ui.available_width(), 22.0],
-                                    row.right_text("").truncate(),
-                                )
-                                .accessible_name(name);
-                            match is_folder {
-                                true if row.clicked() && !row.double_clicked() => {
-                                    entered = Some(self.folder.join(name))
-                                }
-                                false if row.clicked() => {
-                                    (self.name, accepts) = (name.clone(), row.double_clicked())
-                                }
-                                _ => {}
-                            }
-                        }
-                    });
-            },
-        );
-        if let Some(folder) = entered {
-            self.enter(folder);
-        }
-        let field = TextEdit::singleline(&mut self.name)
-            .hint_text("A name or a path")
-            .desired_width(f32::INFINITY)
-            .show(ui);
-        accepts |= field.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
-            select_all(ui.ctx(), field.response.id, &self.name);
-            field.response.request_focus();
-        }
-        egui::Response::clone(&field.response).accessible_name("File name");
-        if let Some(problem) = &self.problem {
-            ui.colored_label(cx.theme.status.warning, problem);
-        }
-        dialog_buttons(ui, |ui| {
-            let verb = match self.request.choice {
-                Choice::ExistingFile => "Open",
-                Choice::NewFile(_) => "Save",
-                Choice::Folder => "Choose Folder",
-            };
-            accepts |= primary_button(ui, cx.theme, verb).clicked();
-            if ui.button("Cancel").clicked() {
-                ui.close();
-            }
-        });
-        if accepts { self.accept() } else { None }
-    }
 }

@@ -1,6 +1,6 @@
 //! The editor holds unsaved work, so a panic in what a program has added ends only that part.
 
-use egui::{Ui, WidgetText};
+use egui::{Key, Ui, WidgetText};
 use khora_engine::core::contain;
 
 use crate::session::EditAction;
@@ -95,6 +95,10 @@ impl<T: Tool> Tool for Guarded<T> {
 
     fn options(&mut self, ui: &mut Ui, editor: &EditorContext<'_>) {
         self.call(self.name(), editor, |tool| tool.options(ui, editor));
+    }
+
+    fn key(&mut self, key: Key, editor: &EditorContext<'_>) -> Claim {
+        self.call(self.name(), editor, |tool| tool.key(key, editor)).unwrap_or(Claim::Passed)
     }
 
     fn begin(&mut self, on: &ToolContext<'_>) -> Claim {

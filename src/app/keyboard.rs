@@ -4,13 +4,39 @@ use egui::{Context, Event, Key, Modifiers};
 
 use crate::actions::Action;
 use crate::session::EditAction;
+use crate::viewport::Viewport;
+use crate::viewport::tools::Claim;
 use crate::widgets::EditorContext;
 
-/// While `is_captured`, keys without Ctrl, other than function keys, belong to the viewport.
-pub(super) fn read_shortcuts(ctx: &Context, cx: &EditorContext<'_>, is_captured: bool) {
+/// The tool in hand has the first say on a plain key. While the viewport captures the keyboard, keys
+/// without Ctrl, other than function keys, belong to it.
+pub(super) fn read_shortcuts(
+    ctx: &Context,
+    cx: &EditorContext<'_>,
+    viewport: &mut Viewport,
+    was_typing: bool,
+) {
     if ctx.text_edit_focused() {
         return;
     }
+    // Escape has just taken the focus from a field, or is about to close a menu.
+    let is_leaving = was_typing || egui::Popup::is_any_open(ctx);
+    let is_captured = viewport.captures_keyboard();
+    let plain = |event: &Event| match *event {
+        Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => Some(key),
+        _ => None,
+    };
+    let mut pressed: Vec<_> = ctx.input(|input| input.events.iter().filter_map(plain).collect());
+    pressed.retain(|key| !(is_leaving && *key == Key::Escape));
+    let mut used = Vec::new();
+    for key in pressed {
+        if viewport.key(key, cx) == Claim::Taken {
+            used.push(key);
+        }
+    }
+    ctx.input_mut(|input| {
+        input.events.retain(|event| plain(event).is_none_or(|key| !used.contains(&key)))
+    });
     let run = |key: Key, held: Modifiers, is_repeat: bool| {
         // On some layouts Shift is part of typing a digit or a sign.
         let is_sign = !key.symbol_or_name().starts_with(char::is_alphabetic);

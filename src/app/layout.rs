@@ -77,7 +77,7 @@ impl Default for Layout {
             |share, a, b| Area::Above(share, [a, b].into()),
         );
         let middle =
-            above(0.66, tabs(&[Tab::VIEWPORT]), tabs(&[Tab::TIMELINE, Tab::ASSETS, Tab::CONSOLE]));
+            above(0.66, tabs(&[Tab::VIEWPORT]), tabs(&[Tab::ASSETS, Tab::TIMELINE, Tab::CONSOLE]));
         let build = beside(
             0.745,
             beside(0.22, tabs(&[Tab::HIERARCHY, Tab::HISTORY]), middle),

@@ -25,7 +25,7 @@ pub(super) fn bar(ui: &mut Ui, cx: &EditorContext<'_>, dock: &Dock) {
             ui.separator();
             selection_menu(ui, cx);
         });
-        ui.menu_button("Add", |ui| add_menu(ui, cx));
+        ui.menu_button("Add", |ui| add_menu(ui, cx, None));
         ui.menu_button("View", |ui| dock.viewport.menu(ui, cx));
         let added = || cx.commands.iter().filter(|it| matches!(it.action, Action::RunAdded(_)));
         if added().next().is_some() {
@@ -107,7 +107,12 @@ fn file(ui: &mut Ui, cx: &EditorContext<'_>) {
     ui.separator();
     cx.menu_items(
         ui,
-        [FileAction::Save.into(), requests::save_as().into(), FileAction::Reload.into()],
+        [
+            FileAction::Save.into(),
+            requests::save_as().into(),
+            FileAction::Reload.into(),
+            FileAction::Close(None).into(),
+        ],
     );
     ui.separator();
     cx.menu_items(

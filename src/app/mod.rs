@@ -5,6 +5,7 @@ mod closing;
 mod dialogs;
 mod dock;
 mod editor;
+mod file_browser;
 mod file_dialog;
 mod guarded;
 mod input;
@@ -15,6 +16,8 @@ mod lean_paint;
 mod menus;
 mod pacing;
 mod parts;
+mod recall;
+mod scene_tabs;
 pub mod testing;
 mod toasts;
 
@@ -36,7 +39,7 @@ pub use parts::Command;
 use crate::actions::{Action, Commands, requests};
 use crate::control_room::{ControlRoom, DebugAction, Log};
 use crate::panels::status_bar;
-use crate::samples::SAMPLES;
+
 use crate::session::{Addition, Event, FileAction, Folders, Session};
 use crate::theme::{Theme, install_fonts, load_theme, theme_file};
 use crate::widgets::EditorContext;
@@ -65,6 +68,9 @@ pub struct App {
     file_dialog: file_dialog::FileDialog,
     toasts: toasts::Toasts,
     pacer: pacing::Pacer,
+    recall: recall::Recall,
+    /// Whether a field had the keyboard at the end of the last pass.
+    was_typing: bool,
     /// Follows the settings and the themes.
     config_watcher: Watcher,
     queue: RefCell<Vec<Action>>,
@@ -119,6 +125,8 @@ impl App {
             dialogs: Default::default(),
             file_dialog: file_dialog::FileDialog::new(start.is_on_desktop),
             toasts: Default::default(),
+            recall: Default::default(),
+            was_typing: false,
             config_watcher,
             queue: Default::default(),
             menu_at: None,
@@ -129,7 +137,8 @@ impl App {
         if let Some(file) = app.session.preferences.settings_file() {
             app.config_watcher.watch_file(&file);
         }
-        app.session.start(start.document.ok_or(&SAMPLES[0]));
+        app.session.start(start.document);
+        app.dock.viewport.restore_switches(app.session.preferences.state.switches);
         app.rebind();
         app.restyle(&creation.egui_ctx);
         Ok(app)
@@ -176,7 +185,7 @@ impl App {
         }
         if !self.is_quitting && self.closing.is_due(ctx, self.pacer.is_hidden()) {
             self.queue.get_mut().push(FileAction::Quit.into());
-            if self.session.document().is_dirty() {
+            if self.session.tabs().iter().any(|tab| tab.document.is_dirty()) {
                 // The question that follows must be seen.
                 ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
                 ctx.send_viewport_cmd(ViewportCommand::Focus);
@@ -199,7 +208,7 @@ impl App {
         let is_asking =
             session.question().is_some() || self.dialogs.is_open() || self.file_dialog.is_open();
         if !is_asking {
-            keyboard::read_shortcuts(ui.ctx(), cx, self.dock.viewport.captures_keyboard());
+            keyboard::read_shortcuts(ui.ctx(), cx, &mut self.dock.viewport, self.was_typing);
         }
         let bar = Frame::new().fill(theme.surface.window).inner_margin(Margin::symmetric(8, 0));
         Panel::top("menus")
@@ -211,7 +220,14 @@ impl App {
             .frame(bar)
             .exact_size(26.0)
             .show_separator_line(false)
-            .show(ui, |ui| status_bar::ui(ui, cx));
+            .show(ui, |ui| status_bar::ui(ui, cx, self.dock.viewport.hint()));
+        if session.tabs().len() > 1 {
+            Panel::top("scenes")
+                .frame(bar)
+                .exact_size(28.0)
+                .show_separator_line(false)
+                .show(ui, |ui| scene_tabs::bar(ui, cx));
+        }
         self.dock.show(ui, cx);
         self.toasts.show(ui.ctx(), cx);
         self.dialogs.show(ui.ctx(), cx);
@@ -242,10 +258,7 @@ impl App {
         for event in self.session.take_events() {
             match event {
                 Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
-                Event::Opened => {
-                    self.dock.viewport.scene_opened();
-                    self.room.surveyor.scene_opened();
-                }
+                Event::Opened => self.room.surveyor.scene_opened(),
                 Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
                 Event::Copied(text) => ctx.copy_text(text),
                 Event::Quit => {
@@ -268,8 +281,8 @@ impl App {
     }
 
     fn run_engine(&mut self, ctx: &Context, has_acted: bool) {
+        let has_acted = self.dock.viewport.feed(&mut self.session) || has_acted;
         let (viewport, engine) = (&mut self.dock.viewport, &mut self.session.engine);
-        viewport.feed(engine);
         // Its frames would disturb what is being measured, so it draws only what has changed.
         if self.room.surveyor.under_way().is_none()
             || self.pacer.has_changed(engine, viewport.view())
@@ -310,8 +323,10 @@ impl App {
             self.pacer.hurry();
         }
         for action in actions {
+            self.follow_view(ctx);
             self.apply(action, ctx);
         }
+        self.follow_view(ctx);
         if !ctx.input(|input| input.pointer.any_down()) {
             self.session.end_gesture();
         }
@@ -351,7 +366,9 @@ impl eframe::App for App {
                 input.pointer.interact_pos().filter(|_| input.pointer.secondary_clicked())
             })
             .or(self.menu_at.filter(|_| egui::Popup::is_any_open(ctx)));
+        self.follow_view(ctx);
         self.draw(ui);
+        self.was_typing = ctx.text_edit_focused();
         let has_acted = self.apply_queued(ctx);
         input::end_pass(ctx, self.dock.viewport.captures_keyboard());
         if has_acted && input::is_behind(ctx) {
@@ -377,6 +394,7 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
+        self.session.keep_view();
         self.dock.save();
         self.room.close(&mut self.session.engine);
     }

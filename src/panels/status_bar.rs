@@ -9,7 +9,8 @@ use crate::control_room::{DebugAction, imposed};
 use crate::trace::figures::{UNKNOWN, digits, percent};
 use crate::widgets::{EditorContext, Icon, badge, icon_text, progress, target_chooser};
 
-pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
+/// `hint` has the keys of the tool in hand.
+pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>, hint: Option<&str>) {
     let (engine, governor) = (&cx.session.engine, cx.session.engine.governor());
     let (outlook, controls) = (governor.outlook(), governor.controls());
     ui.horizontal_centered(|ui| {
@@ -74,7 +75,9 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>) {
             ui.add(bar.text(format!("Loading {} of {}", progress.done + 1, progress.total)));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            if let Some(gpu) = engine.gpu() {
+            if let Some(hint) = hint.filter(|_| !cx.session.is_playing()) {
+                ui.add(Label::new(RichText::new(hint).color(cx.theme.text.strong)).truncate());
+            } else if let Some(gpu) = engine.gpu() {
                 ui.add(Label::new(RichText::new(format!("{gpu:?}")).weak()).truncate());
             }
         });

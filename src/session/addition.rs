@@ -3,9 +3,15 @@
 use std::path::PathBuf;
 
 use glam::{Affine3A, Vec3};
-use khora_engine::components::{Camera, Environment, Light, LightKind, Mesh, Shape, Transform};
+use khora_engine::components::{
+    Blockout, BlockoutOperation, Camera, Collider, Environment, Light, LightKind, Mesh, Shape,
+    Terrain, Transform,
+};
 use khora_engine::reflect::Reflect;
 use khora_engine::scene::{Edit, EditError, EntityId, value_to_ron};
+
+/// A new terrain lies this far below the ground, so that a floor on the ground shows.
+const TERRAIN_DEPTH: f32 = 0.02;
 
 /// What the Add menu makes.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +22,8 @@ pub(crate) enum Addition {
     Camera,
     Environment,
     Walker,
+    Blockout(Blockout),
+    Terrain,
     /// A model, a prefab, a sound or a panorama.
     File(PathBuf),
 }
@@ -30,15 +38,26 @@ impl Addition {
             Self::Camera => "Camera".into(),
             Self::Environment => "Environment".into(),
             Self::Walker => "Walker".into(),
-            Self::File(file) => file.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            Self::Blockout(it) if it.operation == BlockoutOperation::Subtract => "Hole".into(),
+            Self::Blockout(it) => value_to_ron(&it.shape.to_value()),
+            Self::Terrain => "Terrain".into(),
+            Self::File(file) => super::short_name(file),
         }
     }
 
-    pub(super) fn make(&self, edit: &mut Edit<'_>, pose: Affine3A) -> Result<EntityId, EditError> {
+    /// `pose` is in the world.
+    pub(super) fn make(
+        &self,
+        edit: &mut Edit<'_>,
+        pose: Affine3A,
+        parent: Option<EntityId>,
+    ) -> Result<EntityId, EditError> {
+        let name = edit.numbered(&self.name());
         let id = match self {
-            Self::File(file) => edit.spawn_file(file, None)?,
-            _ => edit.spawn(&self.name(), None)?,
+            Self::File(file) => edit.spawn_file(file, parent)?,
+            _ => edit.spawn(&name, parent)?,
         };
+        edit.rename(id, &name)?;
         let mut transform = Transform::default().moved_to(&pose);
         match self {
             Self::Empty | Self::File(_) => {}
@@ -57,6 +76,15 @@ impl Addition {
             }
             Self::Camera => edit.insert(id, &Camera::default())?,
             Self::Environment => edit.insert(id, &Environment::default())?,
+            Self::Blockout(blockout) => {
+                edit.insert(id, blockout)?;
+                edit.insert(id, &Collider::default())?;
+            }
+            Self::Terrain => {
+                transform.translation = transform.translation.round().with_y(-TERRAIN_DEPTH);
+                edit.insert(id, &Terrain::default())?;
+                edit.insert(id, &Collider::default())?;
+            }
             Self::Walker => {
                 transform.translation.y += 1.0;
                 edit.add_component(id, "Walker")?;
@@ -65,6 +93,9 @@ impl Addition {
                 edit.insert(eyes, &Camera { fov: 65.0, ..Camera::default() })?;
             }
         }
-        edit.insert(id, &transform).map(|()| id)
+        match parent {
+            Some(_) => edit.set_world_pose(id, transform.to_affine()).map(|()| id),
+            None => edit.insert(id, &transform).map(|()| id),
+        }
     }
 }

@@ -13,7 +13,7 @@ use super::{Event, Session};
 pub(super) struct Disk {
     watcher: Watcher,
     wake: Arc<dyn Fn() + Send + Sync>,
-    /// The scene, its prefabs and its open models, and when that list was made.
+    /// The scene, its prefabs, its open models and its edited terrains, and when that list was made.
     watched: BTreeSet<PathBuf>,
     listed: (Revision, Option<PathBuf>),
     /// What has changed and waits for the user to finish what they are doing.
@@ -37,9 +37,9 @@ impl Disk {
         }
     }
 
-    /// Has the scene compared with its file, though no change was reported.
-    pub fn recheck_scene(&mut self) {
-        self.has_scene_changed = true;
+    /// Has the scene and its prefabs compared with their files, though no change was reported.
+    pub fn recheck_all(&mut self) {
+        (self.has_scene_changed, self.have_prefabs_changed) = (true, true);
     }
 
     fn watch(&mut self, document: &Document) {
@@ -52,6 +52,7 @@ impl Disk {
         let wanted: BTreeSet<_> = document
             .prefab_files()
             .chain(document.opened_files())
+            .chain(document.terrain_files())
             .chain(document.path())
             .map(Path::to_owned)
             .collect();
@@ -72,9 +73,10 @@ impl Session {
         self.follow_opening();
         self.show_draft();
         self.mention_odd_size();
+        self.check_footing();
         self.disk.watch(self.engine.document());
         for file in self.disk.watcher.changed() {
-            if Some(&*file) == self.document().path() {
+            if self.document().terrain_files().chain(self.document().path()).any(|it| it == file) {
                 self.disk.has_scene_changed = true;
                 self.look_for_scene();
             } else {
@@ -114,14 +116,22 @@ impl Session {
         self.update_journal();
     }
 
-    pub(super) fn start_journal(&mut self, folder: &Path) {
-        let wake = Arc::clone(&self.disk.wake);
-        match Journal::start(folder, move || wake()) {
-            Ok(journal) => self.engine.resources_mut().insert(journal),
-            Err(error) => {
-                let cause = format!("Unsaved edits cannot be kept for recovery: {error}");
-                self.disk.journal_problem = Some(Diagnostic::warning(&cause));
-                self.report(Diagnostic::warning(cause));
+    /// None where the editor keeps no files of its own.
+    pub(super) fn new_journal(&self) -> Result<Option<Journal>, Diagnostic> {
+        let (wake, folder) =
+            (Arc::clone(&self.disk.wake), self.preferences.folders.recovery.as_ref());
+        folder.map(|folder| Journal::start(folder, move || wake())).transpose().map_err(|error| {
+            Diagnostic::warning(format!("Unsaved edits cannot be kept for recovery: {error}"))
+        })
+    }
+
+    pub(super) fn start_journal(&mut self) {
+        match self.new_journal() {
+            Ok(Some(journal)) => self.engine.resources_mut().insert(journal),
+            Ok(None) => {}
+            Err(problem) => {
+                self.disk.journal_problem = Some(problem.clone());
+                self.report(problem);
             }
         }
     }

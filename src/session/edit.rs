@@ -1,118 +1,11 @@
-//! All that the user can do to the scene.
+//! Carrying out the user's edits.
 
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
-
-use glam::{Affine3A, Vec3};
 use khora_engine::components::{GlobalTransform, Model, Visibility};
-use khora_engine::core::Diagnostic;
 use khora_engine::reflect::{AssetPath, FieldPath, Value};
 use khora_engine::scene::{Document, Edit, EditError, EntityId};
 
 use super::material::MaterialEdit;
-use super::{Addition, Event, Ids, SelectMode, Session};
-
-/// One part of one component, on several entities.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FieldAddress {
-    pub ids: Ids,
-    pub component: &'static str,
-    pub path: FieldPath,
-    /// If it is a field of this material's file instead.
-    pub file: Option<Rc<Path>>,
-}
-
-impl FieldAddress {
-    pub fn new(ids: Ids, component: &'static str, path: FieldPath) -> Self {
-        Self { ids, component, path, file: None }
-    }
-}
-
-type Change = dyn Fn(&mut Edit<'_>) -> Result<(), EditError>;
-
-/// An edit that is given as code.
-#[derive(Clone)]
-pub(crate) struct CustomEdit {
-    label: String,
-    change: Rc<Change>,
-}
-
-impl CustomEdit {
-    pub fn new(
-        label: &str,
-        change: impl Fn(&mut Edit<'_>) -> Result<(), EditError> + 'static,
-    ) -> Self {
-        Self { label: label.into(), change: Rc::new(change) }
-    }
-
-    /// It joins any open gesture, so that all a tool's edits are one step under the first one's label.
-    fn apply(&self, document: &mut Document) -> Result<(), EditError> {
-        if document.gesture().is_none() {
-            document.begin_gesture(&self.label);
-        }
-        document.edit(&self.label, |edit| {
-            khora_engine::core::contain(|| Ok((self.change)(edit))).unwrap_or_else(|fault| {
-                Err(EditError::Invalid(format!("{} has failed: {fault}", self.label)))
-            })
-        })
-    }
-}
-
-impl PartialEq for CustomEdit {
-    fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.change, &other.change)
-    }
-}
-
-impl std::fmt::Debug for CustomEdit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.label)
-    }
-}
-
-/// Those that name no entities act on the selection.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum EditAction {
-    Undo,
-    Redo,
-    GoTo(usize),
-    SelectAll,
-    Copy,
-    Cut,
-    Paste(String),
-    Duplicate,
-    Delete,
-    Group,
-    Hide(Option<EntityId>),
-    Lock(Option<EntityId>),
-    Add(Addition, Affine3A),
-    /// Shows a file at a place while it is dragged. It stays if the gesture is committed.
-    Preview(PathBuf, Vec3),
-    Rename(EntityId, String),
-    Reparent {
-        ids: Ids,
-        parent: Option<EntityId>,
-        before: Option<EntityId>,
-    },
-    /// These three go on as one step for as long as a button is held.
-    Set(FieldAddress, Value),
-    Pose(&'static str, Vec<(EntityId, Affine3A)>),
-    Custom(CustomEdit),
-    AbortGesture,
-    SetFile(FieldAddress, PathBuf),
-    Reset(FieldAddress),
-    AddComponent(Ids, &'static str),
-    RemoveComponent(Ids, String),
-    Relink(AssetPath, PathBuf),
-    MakePrefab(PathBuf),
-    /// Puts an image or a material on one entity, or else on the selection.
-    Paint(Option<EntityId>, PathBuf),
-    MakeMaterial(PathBuf),
-    ApplyOverride(FieldAddress),
-    ApplyOverrides,
-    RevertOverrides,
-    Unpack,
-}
+use super::{Addition, EditAction, Event, FieldAddress, SelectMode, Session};
 
 impl Session {
     pub fn apply_edit(&mut self, action: EditAction) {
@@ -137,18 +30,16 @@ impl Session {
             EditAction::Set(address, value) if self.is_playing() => {
                 self.set_live(&address, value).map(|()| None)
             }
-            _ if self.is_playing() => {
-                Err(EditError::Invalid("Stop playing to edit the scene".into()))
+            EditAction::SetEach(address, values) if self.is_playing() => {
+                let set = |(id, value)| {
+                    self.set_live(&FieldAddress { ids: [id].into(), ..address.clone() }, value)
+                };
+                values.into_iter().try_for_each(set).map(|()| None)
             }
+            _ if self.is_playing() => Err(stop_first()),
             action => self.change(action),
         };
-        match outcome {
-            Ok(Some(ids)) => self.selection.select(&ids, SelectMode::Replace),
-            Ok(None) => {}
-            Err(error) => self.report(Diagnostic::warning(error.to_string())),
-        }
-        self.report_notices();
-        self.selection.prune(self.engine.document());
+        self.conclude(outcome);
     }
 
     /// No button is held any more, so a drag is over.
@@ -159,6 +50,14 @@ impl Session {
         }
         self.engine.document_mut().commit_gesture();
         self.save_draft();
+    }
+
+    /// As the label of a step has it.
+    pub(super) fn selection_name(&self) -> String {
+        match &self.selection.ids()[..] {
+            [only] => self.document().label(*only).to_owned(),
+            all => format!("{} entities", all.len()),
+        }
     }
 
     fn note_addition(&mut self, id: EntityId) {
@@ -180,17 +79,17 @@ impl Session {
     /// Returns what to select.
     fn change(&mut self, mut action: EditAction) -> Result<Option<Vec<EntityId>>, EditError> {
         use EditAction::*;
-        if !matches!(action, Set(..) | Pose(..) | Custom(_) | Preview(..) | AbortGesture) {
+        if !matches!(
+            action,
+            Set(..) | SetEach(..) | Pose(..) | Custom(_) | Preview(..) | AbortGesture
+        ) {
             self.end_gesture();
         }
         if action == Cut {
             self.copy()?;
         }
         let (chosen, primary) = (self.selection.ids().clone(), self.selection.primary());
-        let what = match &*chosen {
-            [only] => self.document().label(*only).to_owned(),
-            all => format!("{} entities", all.len()),
-        };
+        let what = self.selection_name();
         let mut kept_poses = Vec::new();
         match &mut action {
             Pose(_, poses) => {
@@ -216,31 +115,22 @@ impl Session {
         }
         let document = self.engine.document_mut();
         match action {
-            Undo => {
-                document.undo();
-            }
-            Redo => {
-                document.redo();
-            }
-            GoTo(position) => document.go_to(position),
+            Undo => self.undo()?,
+            Redo => self.redo()?,
+            GoTo(position) => self.go_to(position),
             AbortGesture => {
                 document.abort_gesture();
                 self.placing = None;
                 self.drop_draft();
             }
-            Paste(text) => return document.edit("Paste", |edit| edit.paste(&text, None)).map(Some),
-            Duplicate => {
-                return document
-                    .edit(&format!("Duplicate {what}"), |edit| edit.duplicate(&chosen))
-                    .map(Some);
+            Paste(text) => {
+                return document.edit("Paste", |edit| {
+                    let pasted = edit.paste(&text, None)?;
+                    super::level::number(edit, &pasted).map(|()| Some(pasted))
+                });
             }
             Cut | Delete => {
                 document.edit(&format!("Delete {what}"), |edit| edit.delete(&chosen))?
-            }
-            Group => {
-                return document
-                    .edit(&format!("Group {what}"), |edit| edit.group(&chosen))
-                    .map(|id| Some(vec![id]));
             }
             Hide(one) => {
                 toggle(document, &one.map_or(chosen, |id| [id].into()), "hidden", ["Hide", "Show"])?
@@ -251,19 +141,23 @@ impl Session {
                 "locked",
                 ["Lock", "Unlock"],
             )?,
-            Add(addition, pose) => {
+            Add(addition, pose, parent) => {
                 let label = format!("Add {}", addition.name());
-                let id = document.edit(&label, |edit| addition.make(edit, pose))?;
+                let id = document.edit(&label, |edit| addition.make(edit, pose, parent))?;
                 self.note_addition(id);
                 return Ok(Some(vec![id]));
             }
-            Preview(file, at) => {
-                let (addition, pose) = (Addition::File(file), Affine3A::from_translation(at));
+            Preview(addition, pose, parent) => {
                 if let Some(id) = self.placing.filter(|_| document.gesture().is_some()) {
-                    return document.edit("", |edit| edit.set_world_pose(id, pose)).map(|()| None);
+                    return document.edit("", |edit| {
+                        if let Addition::Blockout(blockout) = &addition {
+                            edit.insert(id, blockout)?;
+                        }
+                        edit.set_world_pose(id, pose).map(|()| None)
+                    });
                 }
                 document.begin_gesture(&format!("Add {}", addition.name()));
-                self.placing = Some(document.edit("", |edit| addition.make(edit, pose))?);
+                self.placing = Some(document.edit("", |edit| addition.make(edit, pose, parent))?);
             }
             Rename(id, name) => {
                 document.edit(&format!("Rename to {name}"), |edit| edit.rename(id, &name))?
@@ -275,6 +169,13 @@ impl Session {
             Set(FieldAddress { ids, component, path, .. }, value) => {
                 go_on(document, &format!("Set {component}.{path}"), |edit| {
                     ids.iter().try_for_each(|id| edit.set(*id, component, &path, value.clone()))
+                })?
+            }
+            SetEach(FieldAddress { component, path, .. }, values) => {
+                go_on(document, &format!("Set {component}.{path}"), |edit| {
+                    values
+                        .into_iter()
+                        .try_for_each(|(id, value)| edit.set(id, component, &path, value))
                 })?
             }
             Pose(verb, poses) => go_on(document, &format!("{verb} {what}"), |edit| {
@@ -328,6 +229,18 @@ impl Session {
         Ok(None)
     }
 
+    /// As the Inspector shows it: the live value while the scene plays, and the default for a
+    /// `Transform` that is not written.
+    pub fn value_at(
+        &self,
+        id: EntityId,
+        FieldAddress { component, path, .. }: &FieldAddress,
+    ) -> Option<Value> {
+        let kind = self.engine.registry().get(component)?;
+        let written = self.document().get(id, component, path).filter(|_| !self.is_playing());
+        written.or_else(|| kind.read(self.engine.world(), self.entity(id)?)?.get(path))
+    }
+
     /// Changes the played world, until it stops.
     fn set_live(
         &mut self,
@@ -352,6 +265,10 @@ impl Session {
         }
         Ok(())
     }
+}
+
+pub(super) fn stop_first() -> EditError {
+    EditError::Invalid("Stop playing to edit the scene".into())
 }
 
 fn go_on(

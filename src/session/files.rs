@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use khora_engine::assets::{Handle, LoadState, ModelData};
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::AssetKind;
-use khora_engine::scene::Revision;
+
 use khora_engine::scene::{Document, Journal, MergeError, Recovery, SaveError, Side};
 
 use super::question::Answer;
-use super::{Event, Question, SelectMode, Session};
-use crate::samples::{NEW_SCENE, Sample};
+use super::{Event, Move, Question, Session, TabKey, file_name};
+use crate::samples::{NEW_SCENE, SAMPLES, Sample};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum FileAction {
@@ -22,6 +22,12 @@ pub(crate) enum FileAction {
     SaveAs(PathBuf),
     Export(PathBuf),
     Screenshot(PathBuf),
+    ShowTab(TabKey),
+    /// By so many places, going round at the ends.
+    StepTab(isize),
+    /// This tab, or else the front one.
+    Close(Option<TabKey>),
+    Move(Move),
     Quit,
     /// The open question's answer with this number.
     Answer(usize),
@@ -29,33 +35,38 @@ pub(crate) enum FileAction {
 
 #[derive(Default)]
 pub(super) struct Files {
-    /// A model that is to be opened, and the scene's revision when that was agreed to.
-    opening: Option<(PathBuf, Handle<ModelData>, Revision)>,
+    /// A model that is to be opened.
+    opening: Option<(PathBuf, Handle<ModelData>)>,
     question: Option<Question>,
     /// What follows a save that is waiting for a path or an answer.
     after_save: Option<FileAction>,
     /// Those still to be offered, the newest last.
     recoveries: Vec<Recovery>,
     offered: Option<Recovery>,
-    /// What an untitled scene goes by.
-    untitled: String,
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 impl Session {
-    /// Opens the first scene, starts the journal, and offers what an earlier run left behind.
-    pub fn start(&mut self, first: Result<Document, &'static Sample>) {
-        match first {
-            Ok(document) => self.adopt(document, "Untitled"),
-            Err(sample) => self.force(FileAction::OpenSample(sample)),
+    /// Opens the first scene, starts the journal, and offers what an earlier run left behind. With
+    /// none given, that is the last one, or else the first sample.
+    pub fn start(&mut self, first: Option<Document>) {
+        match first.or_else(|| self.last_scene()) {
+            Some(document) => self.adopt(document, "Untitled"),
+            None => self.force(FileAction::OpenSample(&SAMPLES[0])),
         }
-        let Some(folder) = self.preferences.folders.recovery.clone() else { return };
-        self.files.recoveries = Recovery::find(&folder).into_iter().rev().collect();
-        self.start_journal(&folder);
+        self.start_journal();
+        let Some(folder) = &self.preferences.folders.recovery else { return };
+        self.files.recoveries = Recovery::find(folder).into_iter().rev().collect();
         self.offer_recovery();
+    }
+
+    fn last_scene(&mut self) -> Option<Document> {
+        let last = self.preferences.state.recent.first().filter(|file| file.exists())?;
+        let problems = match Document::open(last, self.engine.registry()) {
+            Ok(document) => return Some(document),
+            Err(problems) => problems,
+        };
+        self.report(problems.into_iter().next()?);
+        None
     }
 
     /// Brings the journal up to date now, as the editor is about to end against the user's will.
@@ -65,7 +76,7 @@ impl Session {
     }
 
     pub fn scene_name(&self) -> String {
-        self.document().path().map_or_else(|| self.files.untitled.clone(), file_name)
+        self.front_tab().name
     }
 
     pub fn question(&self) -> Option<&Question> {
@@ -75,22 +86,32 @@ impl Session {
     /// The user has dismissed Save As.
     pub fn forget_pending_save(&mut self) {
         self.files.after_save = None;
+        self.take_back_quitting();
     }
 
     pub fn apply_file(&mut self, action: FileAction) {
         self.engine.document_mut().commit_gesture();
         // The watch may not have told of it yet, and leaving would lose the only copy.
         self.look_for_scene();
-        let replaces = matches!(
-            action,
-            FileAction::New | FileAction::Open(_) | FileAction::OpenSample(_) | FileAction::Quit
-        );
+        let leaving = match action {
+            FileAction::Quit => self.tab_to_ask_about(),
+            FileAction::Close(Some(key)) if self.close_if_clean(key) => return,
+            FileAction::Close(key) => key.or(Some(self.tabs.front.key)),
+            _ => None,
+        };
+        if let Some(key) = leaving {
+            self.show_tab(key);
+        }
         match action {
-            _ if replaces && self.document().is_dirty() => {
+            _ if leaving.is_some() && self.document().is_dirty() => {
                 let is_missing = self.document().is_file_missing();
                 let ask = if is_missing { Question::deleted } else { Question::unsaved };
                 self.files.question = Some(ask(&self.scene_name(), action));
             }
+            FileAction::Move(planned) => match self.plan_move(planned) {
+                Ok(question) => self.files.question = Some(question),
+                Err(error) => self.report(Diagnostic::warning(error.to_string())),
+            },
             FileAction::Reload if self.document().is_dirty() => {
                 self.files.question = Some(Question::reload(&self.scene_name()))
             }
@@ -107,8 +128,9 @@ impl Session {
             }
             FileAction::Open(path) if AssetKind::of(&path) == Some(AssetKind::Model) => {
                 let model = self.engine.assets_mut().load(&path);
-                self.files.opening = Some((path, model, self.document().revision()));
+                self.files.opening = Some((path, model));
             }
+            FileAction::Open(path) if let Some(key) = self.tab_of(&path) => self.show_tab(key),
             FileAction::Open(path) => {
                 self.open(&file_name(&path), Document::open(&path, &registry))
             }
@@ -128,27 +150,57 @@ impl Session {
             }
             FileAction::Save => self.save(None),
             FileAction::SaveAs(path) => self.save(Some(&path)),
-            FileAction::Export(path) => match super::export_glb(&mut self.engine, &path) {
-                Ok(notes) => {
-                    self.inform(format!("Exported {}", file_name(&path)));
-                    for note in notes {
-                        self.report(note);
-                    }
-                }
-                Err(problem) => self.report(problem),
-            },
+            FileAction::Export(path) => self.export(&path),
             FileAction::Screenshot(path) => match super::save_picture(&mut self.engine, &path) {
                 Ok(()) => self.inform(format!("Saved {}", file_name(&path))),
                 Err(problem) => self.report(problem),
             },
-            FileAction::Quit => {
-                if let Some(journal) = self.engine.resources_mut().get_mut::<Journal>() {
-                    journal.close();
-                }
-                self.events.push(Event::Quit);
+            FileAction::ShowTab(key) => self.show_tab(key),
+            FileAction::StepTab(places) => {
+                let keys: Vec<_> = self.tabs().iter().map(|it| it.key).collect();
+                let now = keys.iter().position(|it| *it == self.tabs.front.key).unwrap_or(0);
+                self.show_tab(
+                    keys[(now as isize + places).rem_euclid(keys.len() as isize) as usize],
+                );
             }
+            FileAction::Close(_) => {
+                if !self.close_front()
+                    && let Ok(new) = Document::from_text(NEW_SCENE, &registry)
+                {
+                    self.replace_front(new, "Untitled");
+                }
+            }
+            FileAction::Move(planned) => self.move_file(planned),
+            FileAction::Quit => self.quit(),
             FileAction::Answer(number) => self.answer(number),
         }
+    }
+
+    fn export(&mut self, path: &Path) {
+        // What is concealed would be left out.
+        self.end_isolation();
+        match super::export_glb(&mut self.engine, path) {
+            Ok(notes) => {
+                self.inform(format!("Exported {}", file_name(path)));
+                for note in notes {
+                    self.report(note);
+                }
+            }
+            Err(problem) => self.report(problem),
+        }
+    }
+
+    /// The front scene is saved or given up. No other is dropped until each has been asked about.
+    fn quit(&mut self) {
+        self.tabs.front.is_given_up = true;
+        if self.tab_to_ask_about().is_some() {
+            return self.apply_file(FileAction::Quit);
+        }
+        self.keep_view();
+        for journal in self.all_journals() {
+            journal.close();
+        }
+        self.events.push(Event::Quit);
     }
 
     /// Opens a model once it has been read, which is done in the background.
@@ -156,11 +208,8 @@ impl Session {
         if self.files.opening.is_some() {
             self.engine.assets_mut().poll();
         }
-        let read = self.files.opening.take_if(|(_, model, _)| model.state() != LoadState::Loading);
-        let Some((path, model, asked_at)) = read else { return };
-        if asked_at != self.document().revision() {
-            return self.apply_file(FileAction::Open(path));
-        }
+        let read = self.files.opening.take_if(|(_, model)| model.state() != LoadState::Loading);
+        let Some((path, model)) = read else { return };
         let opened = model.get().map(|_| Document::holding(&path, self.engine.registry()));
         self.open(&file_name(&path), opened.unwrap_or_else(|| Err(model.diagnostics())));
     }
@@ -175,15 +224,11 @@ impl Session {
     }
 
     fn adopt(&mut self, document: Document, untitled: &str) {
-        if let Some(path) = document.path() {
-            self.preferences.remember(path);
-        }
         self.files.opening = None;
-        self.files.untitled = untitled.split('.').next().unwrap_or(untitled).to_owned();
-        self.engine.set_document(document);
-        self.selection.select(&[], SelectMode::Replace);
-        self.events.push(Event::Opened);
-        self.mention_warnings();
+        match self.add_tab(document, untitled) {
+            Ok(()) => self.mention_warnings(),
+            Err(problem) => self.report(problem),
+        }
     }
 
     fn mention_warnings(&mut self) {
@@ -271,7 +316,7 @@ impl Session {
             (Answer::Merge { prefer, then_save }, _) => self.merge(Some(prefer), then_save),
             (Answer::Recover, Some(recovery)) => self.recover(recovery),
             (Answer::DiscardRecovery, Some(recovery)) => recovery.discard(),
-            _ => self.files.after_save = None,
+            _ => self.forget_pending_save(),
         }
         self.offer_recovery();
     }
@@ -284,27 +329,31 @@ impl Session {
     }
 
     fn recover(&mut self, recovery: Recovery) {
-        // One scene is open at a time, so any others wait for the next start.
-        self.files.recoveries.clear();
-        match recovery.restore(self.engine.registry()) {
-            Ok(document) => {
-                if self
-                    .engine
-                    .resources_mut()
-                    .get_mut::<Journal>()
-                    .is_some_and(|journal| journal.take_over(recovery, &document).is_err())
-                {
-                    tracing::warn!(
-                        "The recovered edits could not be moved, and will be offered again"
-                    );
-                }
-                self.adopt(document, "Untitled");
-                self.disk.recheck_scene();
-            }
+        let document = match recovery.restore(self.engine.registry()) {
+            Ok(document) => document,
             Err(problems) => {
-                self.files.question =
-                    Some(Question::refused("The recovered scene").with_details(problems))
+                let question = Question::refused("The recovered scene").with_details(problems);
+                return self.files.question = Some(question);
+            }
+        };
+        if let Some(key) = document.path().and_then(|path| self.tab_of(path)) {
+            self.show_tab(key);
+        }
+        let is_same_file = self.tab_of(document.path().unwrap_or(Path::new(""))).is_some();
+        match is_same_file && !self.document().is_dirty() {
+            true => self.replace_front(document, "Untitled"),
+            false => {
+                if let Err(problem) = self.add_tab(document, "Untitled") {
+                    return self.report(problem);
+                }
             }
         }
+        let resources = self.engine.resources().context();
+        if let Ok(mut journal) = resources.get_mut::<Journal>()
+            && journal.take_over(recovery, self.engine.document()).is_err()
+        {
+            tracing::warn!("The recovered edits could not be moved, and will be offered again");
+        }
+        self.disk.recheck_all();
     }
 }

@@ -4,36 +4,64 @@ mod addition;
 pub(crate) mod config;
 mod disk;
 mod edit;
+mod edit_action;
 mod files;
+mod level;
 mod material;
 mod models;
+mod moves;
 mod output;
 mod preferences;
 mod question;
 mod selection;
+mod space;
+mod tabs;
+mod views;
 
+use std::cell::RefCell;
+use std::path::Path;
+
+use khora_engine::components::DrawnIndex;
 use khora_engine::core::{Diagnostic, Severity};
 use khora_engine::data::{Component, Entity};
 use khora_engine::scene::{Document, EntityId};
 use khora_engine::sdk::{Engine, PlayState};
 
 pub(crate) use addition::Addition;
-pub(crate) use edit::{CustomEdit, EditAction, FieldAddress};
+pub(crate) use edit_action::{CustomEdit, EditAction, FieldAddress};
 pub(crate) use files::FileAction;
+pub(crate) use level::{
+    Arrangement, Axis, Edge, Ghost, LevelAction, MOST_IN_A_STROKE, is_piece, place_in_group,
+    too_many,
+};
 pub(crate) use material::is_paint;
+pub(crate) use moves::Move;
 pub(crate) use output::{check_output_name, export_glb, save_picture, write_output};
 pub(crate) use preferences::{
-    Folders, Preferences, SnapSteps, read_settings, read_state, write_creating_folder,
+    Folders, Preferences, SnapSteps, Switches, read_settings, read_state, write_creating_folder,
 };
 pub(crate) use question::Question;
 pub(crate) use selection::{Ids, SelectMode, Selection};
+pub(crate) use space::{Hit, bounds_of, round_to};
+pub(crate) use tabs::TabKey;
+pub(crate) use views::{CameraSpot, read_views};
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// Without any of its endings.
+pub(crate) fn short_name(file: &Path) -> String {
+    let name = file_name(file);
+    name.split('.').find(|part| !part.is_empty()).unwrap_or(&name).to_owned()
+}
 
 /// What the session needs of the window.
 #[derive(Debug, PartialEq)]
 pub(crate) enum Event {
     /// Something to tell the user; `None` is good news.
     Notice(Option<Severity>, String),
-    /// Another scene is open.
+    /// Another scene is in front.
     Opened,
     /// Show Save As.
     NeedsPath,
@@ -45,10 +73,16 @@ pub(crate) struct Session {
     pub engine: Engine,
     pub selection: Selection,
     pub preferences: Preferences,
+    /// The front scene's. The window keeps its camera and rows up to date.
+    pub view: views::SceneView,
+    tabs: tabs::Tabs,
+    level: level::Level,
+    moves: moves::Moves,
+    index: RefCell<DrawnIndex>,
     files: files::Files,
     disk: disk::Disk,
     events: Vec<Event>,
-    /// The entity that a file being dragged over the viewport is previewed as.
+    /// What is being dragged into the viewport, or drawn there.
     placing: Option<EntityId>,
     /// A model that has been added, and whose size has not been looked at.
     just_added: Option<EntityId>,
@@ -71,6 +105,11 @@ impl Session {
             selection: Selection::default(),
             preferences,
             files: files::Files::default(),
+            view: Default::default(),
+            tabs: Default::default(),
+            level: Default::default(),
+            moves: Default::default(),
+            index: Default::default(),
             disk: disk::Disk::new(wake),
             events: Vec::new(),
             placing: None,

@@ -52,6 +52,17 @@ impl Default for SnapSteps {
     }
 }
 
+/// What the viewport's switches were left at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Switches {
+    pub snap: bool,
+    pub snap_relative: bool,
+    pub snap_to_surfaces: bool,
+    pub snap_to_vertices: bool,
+    pub scrolling_orbits: bool,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
@@ -71,11 +82,15 @@ pub(crate) struct State {
     pub snap: SnapSteps,
     pub recent: Vec<PathBuf>,
     pub asset_folders: Vec<PathBuf>,
+    pub switches: Switches,
+    pub favourites: Vec<PathBuf>,
+    /// In points.
+    pub thumbnail_size: f32,
 }
 
 impl Default for State {
     fn default() -> Self {
-        let (snap, recent, asset_folders) = Default::default();
+        let (snap, recent, asset_folders, switches, favourites) = Default::default();
         Self {
             version: VERSION,
             theme: "Dark".into(),
@@ -85,6 +100,9 @@ impl Default for State {
             snap,
             recent,
             asset_folders,
+            switches,
+            favourites,
+            thumbnail_size: 62.0,
         }
     }
 }

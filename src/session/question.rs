@@ -7,6 +7,8 @@ use super::FileAction;
 pub(crate) struct Question {
     pub title: &'static str,
     pub text: String,
+    /// What the answer will affect, and what is wrong.
+    pub listed: Vec<String>,
     pub details: Vec<String>,
     /// The first is the default, and Escape picks the last.
     pub(super) answers: Vec<(&'static str, Answer)>,
@@ -33,7 +35,7 @@ impl Question {
     }
 
     fn new(title: &'static str, text: String, answers: Vec<(&'static str, Answer)>) -> Self {
-        Self { title, text, details: Vec::new(), answers }
+        Self { title, text, listed: Vec::new(), details: Vec::new(), answers }
     }
 
     pub(super) fn with_details(self, details: impl IntoIterator<Item: ToString>) -> Self {
@@ -62,6 +64,16 @@ impl Question {
             format!("{name} has changes that are not saved."),
             answers,
         )
+    }
+
+    pub(super) fn moving([from, to]: [String; 2], users: Vec<String>, then: FileAction) -> Self {
+        let consequence = match users.len() {
+            0 => "No saved scene, prefab or material in the listed folders uses it.",
+            _ => "These files are rewritten to follow. Undo takes it all back.",
+        };
+        let answers = vec![("Move", Answer::Force(then)), ("Cancel", Answer::Nothing)];
+        let text = format!("{from} becomes {to}.\n{consequence}");
+        Self { listed: users, ..Self::new("Move the file?", text, answers) }
     }
 
     pub(super) fn refused(name: &str) -> Self {

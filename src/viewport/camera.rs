@@ -6,6 +6,7 @@ use glam::{Affine3A, EulerRot, Quat, UVec2, Vec2, Vec3};
 use khora_engine::lanes::render::{Lens, RenderView};
 
 use crate::actions::Side;
+use crate::session::CameraSpot;
 
 const FIELD_OF_VIEW: f32 = 50.0 * PI / 180.0;
 const NEAREST: f32 = 0.02;
@@ -52,6 +53,29 @@ impl OrbitCamera {
             projection: Projection::Perspective,
         };
         if camera.pivot.is_finite() { camera } else { Self::default() }
+    }
+
+    pub(super) fn spot(&self) -> CameraSpot {
+        let Self { pivot, yaw, pitch, distance, projection } = *self;
+        CameraSpot {
+            pivot,
+            yaw,
+            pitch,
+            distance,
+            is_orthographic: projection != Projection::Perspective,
+        }
+    }
+
+    /// None if the spot, which comes from a file, is no place.
+    pub(super) fn from_spot(spot: CameraSpot) -> Option<Self> {
+        let CameraSpot { pivot, yaw, pitch, distance, is_orthographic } = spot;
+        let projection =
+            if is_orthographic { Projection::Orthographic } else { Projection::Perspective };
+        let is_sound = pivot.is_finite()
+            && yaw.is_finite()
+            && pitch.abs() <= FRAC_PI_2
+            && (NEAREST..=FARTHEST).contains(&distance);
+        is_sound.then_some(Self { pivot, yaw, pitch, distance, projection })
     }
 
     pub(super) fn pivot(&self) -> Vec3 {

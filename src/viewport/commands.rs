@@ -11,10 +11,9 @@ use khora_engine::lanes::physics::settle;
 use khora_engine::lanes::render::Ray;
 use khora_engine::scene::EntityId;
 
-use super::selected::bounds_of;
-use super::{OrbitCamera, Viewport, pick};
+use super::{OrbitCamera, Viewport};
 use crate::actions::{CameraMove, ViewAction, ViewOption};
-use crate::session::{EditAction, Session};
+use crate::session::{EditAction, Session, bounds_of};
 
 /// How far ahead the camera turns about, once it has been put somewhere.
 const USUAL_PIVOT: f32 = 5.0;
@@ -27,6 +26,8 @@ impl Viewport {
         self.selected.follow(session);
         match action {
             ViewAction::Tool(name) => self.toolbox.choose(name),
+            ViewAction::PutToolDown => self.toolbox.put_down(),
+            ViewAction::Split(split) => self.panes.set_split(split, &mut self.camera),
             ViewAction::Mode(mode) => self.mode = mode,
             ViewAction::Toggle(option) => {
                 if !self.options.remove(&option) {
@@ -37,6 +38,7 @@ impl Viewport {
                     ViewOption::Difference => self.options.remove(&ViewOption::Wipe),
                     _ => false,
                 };
+                session.preferences.state.switches = self.switches();
             }
             ViewAction::ViewFrom(side) => self.free_camera().view_from(side),
             ViewAction::ToggleOrthographic => self.free_camera().toggle_orthographic(),
@@ -106,7 +108,7 @@ impl Viewport {
                 (Quat::from_rotation_y(turn * FRAC_PI_2) * ahead + Vec3::Y * rise).normalize();
             // What lies within its box does not hide it.
             let own = (bounds.size() / 2.0 / direction.abs()).min_element().max(0.3);
-            let mut hits = pick::hits(session, Ray { origin: center, direction }).into_iter();
+            let mut hits = session.hits(Ray { origin: center, direction }).into_iter();
             let wall =
                 hits.find(|hit| hit.distance > own && !self.selected.is_outlined(hit.entity));
             let room = wall.map_or(wanted, |hit| wanted.min(0.9 * hit.distance));
@@ -147,7 +149,7 @@ impl Viewport {
                 origin: at.position(),
                 direction: at.pose.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z),
             };
-            let pivot = pick::surface(session, ahead, |_| true).unwrap_or(bounds.center());
+            let pivot = session.first_hit(ahead, |_| true).map_or(bounds.center(), |hit| hit.point);
             self.camera = OrbitCamera::at(at.pose, pivot.distance(at.position()).max(1.0));
         } else if !bounds.is_empty() {
             self.camera.frame(bounds.center(), bounds.size().length() / 2.0, aspect);
@@ -163,11 +165,11 @@ impl Viewport {
             let feet = [(0.0, 0.0), (1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
             let floors = feet.into_iter().filter_map(|(x, z)| {
                 let origin = bounds.center() + Vec3::new(x, 0.0, z) * bounds.size() * 0.35;
-                pick::surface(session, Ray { origin, direction: Vec3::NEG_Y }, |it| {
+                session.first_hit(Ray { origin, direction: Vec3::NEG_Y }, |it| {
                     !self.selected.is_outlined(it)
                 })
             });
-            let floor = floors.map(|point| point.y).reduce(f32::max).unwrap_or(0.0);
+            let floor = floors.map(|hit| hit.point.y).reduce(f32::max).unwrap_or(0.0);
             Some((
                 id,
                 Affine3A::from_translation(Vec3::Y * (floor - bounds.min.y))

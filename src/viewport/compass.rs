@@ -4,9 +4,9 @@ use egui::{Align2, FontId, Rect, Sense, Ui, Vec2, vec2};
 use glam::Vec3;
 
 use super::camera::OrbitCamera;
-use super::gizmo::Axis;
 use super::navigate::RADIANS_PER_POINT;
 use crate::actions::{Side, ViewAction};
+use crate::session::Axis;
 use crate::widgets::EditorContext;
 
 const ARM: f32 = 26.0;

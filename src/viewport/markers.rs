@@ -1,17 +1,17 @@
 //! Icons for what has no shape, and the reach of those that are selected.
 
-use std::f32::consts::TAU;
-
 use egui::{Align2, FontId, Painter, Pos2};
 use glam::{Affine3A, Vec3};
 use khora_engine::components::{
-    AudioSource, Camera, CameraProjection, Geometry, GlobalTransform, Light, LightKind,
+    AudioSource, Blockout, BlockoutOperation, Camera, CameraProjection, Geometry, GlobalTransform,
+    Light, LightKind,
 };
 use khora_engine::data::{Component, Entity, With, Without, World};
 use khora_engine::lanes::render::OverlayLine;
 use khora_engine::scene::EntityId;
 
 use super::Screen;
+use super::sketch::{box_edges, circle};
 use crate::widgets::{EditorContext, entity_icon};
 
 pub(super) const MARKER_RADIUS: f32 = 10.0;
@@ -29,11 +29,17 @@ fn shapeless<T: Component>(world: &World) -> impl Iterator<Item = (Entity, &Glob
         .map(|(entity, at, ..)| (entity, at))
 }
 
+fn holes(world: &World) -> impl Iterator<Item = (Entity, &GlobalTransform)> {
+    let all = world.query::<(Entity, &GlobalTransform, &Blockout)>();
+    all.filter(|it| it.2.operation == BlockoutOperation::Subtract).map(|it| (it.0, it.1))
+}
+
 pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Screen) -> Vec<Marker> {
     let (world, colors) = (cx.session.engine.world(), &cx.theme.viewport);
     let all = shapeless::<Camera>(world)
         .chain(shapeless::<Light>(world))
-        .chain(shapeless::<AudioSource>(world));
+        .chain(shapeless::<AudioSource>(world))
+        .chain(holes(world));
     let (mut markers, mut selected) = (Vec::new(), 0);
     for (entity, placed) in all.filter(|(_, at)| !at.hidden) {
         // A camera that the view stands in would fill it.
@@ -57,7 +63,11 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
                     .map(|[from, to]| OverlayLine::new(from, to, color)),
             );
         }
-        let Some(at) = screen.project(placed.position()).filter(|at| screen.rect.contains(*at))
+        let middle =
+            world.get::<Blockout>(entity).map_or(Vec3::ZERO, |hole| hole.bounds().center());
+        let Some(at) = screen
+            .project(placed.pose.transform_point3(middle))
+            .filter(|at| screen.rect.contains(*at))
         else {
             continue;
         };
@@ -75,14 +85,7 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
     markers
 }
 
-fn circle(center: Vec3, x: Vec3, y: Vec3) -> impl Iterator<Item = [Vec3; 2]> {
-    let point = move |step: u8| (f32::from(step) / 48.0 * TAU).sin_cos();
-    (0..48).map(move |step| {
-        [point(step), point(step + 1)].map(|(sin, cos)| center + x * cos + y * sin)
-    })
-}
-
-/// A light's or a sound's range, or a camera's frustum.
+/// A light's or a sound's range, a camera's frustum, or a hole's box.
 fn reach(world: &World, entity: Entity, pose: &Affine3A, aspect: f32) -> Vec<[Vec3; 2]> {
     let (origin, [x, y, ahead]) = (
         Vec3::from(pose.translation),
@@ -95,6 +98,9 @@ fn reach(world: &World, entity: Entity, pose: &Affine3A, aspect: f32) -> Vec<[Ve
             .collect()
     };
     let around = [x, y, -x, -y];
+    if let Some(hole) = world.get::<Blockout>(entity) {
+        return box_edges(hole.bounds(), *pose).collect();
+    }
     if let Some(camera) = world.get::<Camera>(entity) {
         let half = |depth: f32| match camera.projection {
             CameraProjection::Orthographic => camera.height / 2.0,

@@ -10,21 +10,29 @@ mod game_input;
 mod gizmo;
 mod landing;
 mod markers;
+mod memory;
 mod navigate;
-mod pick;
+mod panes;
+mod pictures;
+mod plates;
 mod screen;
+mod scrolling;
 mod selected;
+mod sketch;
 mod toolbar;
 pub(crate) mod tools;
+mod vertices;
 mod wipe;
 
-use egui::{Pos2, Rect, Response, Sense, Ui};
-use glam::{Affine3A, UVec2, Vec3};
+use std::cell::RefCell;
+
+use egui::{Key, Pos2, Rect, Response, Sense, Ui};
+use glam::{Affine3A, Vec3};
 use khora_engine::components::Camera;
 use khora_engine::data::Entity;
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::lanes::physics::ColliderOutlines;
-use khora_engine::lanes::render::{Grid, OverlayLine, RenderView, ViewMode};
+use khora_engine::lanes::render::{RenderView, ViewMode};
 use khora_engine::sdk::{Engine, PlayState};
 use rustc_hash::FxHashSet;
 
@@ -37,13 +45,12 @@ use game_input::GameInput;
 
 use navigate::{Gesture, Navigator, Pointer};
 
+use panes::Panes;
 use screen::Screen;
 use selected::Selected;
-use tools::{ToolContext, Toolbox};
+use sketch::Sketch;
+use tools::{Claim, ToolContext, Toolbox};
 use wipe::{Showing, Wipe};
-
-/// In pixels, of a picture that every adapter can hold.
-const LONGEST_SIDE: f32 = 8192.0;
 
 pub(crate) struct Viewport {
     composite: Composite,
@@ -53,6 +60,9 @@ pub(crate) struct Viewport {
     selected: Selected,
     toolbox: Toolbox,
     game: GameInput,
+    panes: Panes,
+    /// Where the chosen piece is previewed.
+    ghosts: Vec<Affine3A>,
     colliders: ColliderOutlines,
 
     mode: ViewMode,
@@ -77,6 +87,8 @@ impl Viewport {
             selected: Selected::default(),
             toolbox,
             game: GameInput::default(),
+            panes: Panes::new(format),
+            ghosts: Vec::new(),
             colliders: ColliderOutlines::default(),
 
             mode: ViewMode::default(),
@@ -112,6 +124,8 @@ impl Viewport {
     }
 
     pub fn begin_pass(&mut self) {
+        self.panes.begin_pass();
+        self.ghosts.clear();
         if !std::mem::take(&mut self.is_shown) {
             self.game.stop_listening();
             self.toolbox.drop_gesture();
@@ -130,19 +144,30 @@ impl Viewport {
             || self.game.is_listening()
     }
 
-    pub fn feed(&mut self, engine: &mut Engine) {
-        self.game.feed(engine.input_mut());
+    /// Offers a plain key to the tool in hand.
+    pub fn key(&mut self, key: Key, cx: &EditorContext<'_>) -> Claim {
+        let is_free =
+            self.is_shown && !cx.session.is_playing() && self.navigator.gesture().is_none();
+        if is_free { self.toolbox.key(key, cx) } else { Claim::Passed }
+    }
+
+    /// The keys of the tool in hand.
+    pub fn hint(&mut self) -> Option<&str> {
+        self.toolbox.in_hand().hint()
+    }
+
+    /// Hands the engine the game's input, the previews and the other views. Says whether it has
+    /// something new to draw.
+    pub fn feed(&mut self, session: &mut Session) -> bool {
+        self.game.feed(session.engine.input_mut());
+        session.show_ghosts(&self.ghosts) | self.panes.feed(&mut session.engine)
     }
 
     pub fn present(&self, engine: &Engine) {
         if let Some(gpu) = engine.gpu() {
             self.composite.set_picture(gpu, &engine.picture());
+            self.panes.present(engine, gpu);
         }
-    }
-
-    pub fn scene_opened(&mut self) {
-        self.awaits_scene = true;
-        self.options.remove(&ViewOption::ThroughCamera);
     }
 
     /// Where a point of the world appears.
@@ -176,20 +201,16 @@ impl Viewport {
     pub fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let (session, pixels_per_point) = (cx.session, ui.ctx().pixels_per_point());
         self.toolbar(ui, cx);
-        let rect = egui::emath::GuiRounding::round_to_pixels(
-            ui.available_rect_before_wrap().intersect(ui.clip_rect()),
-            pixels_per_point,
-        );
+        let whole = ui.available_rect_before_wrap().intersect(ui.clip_rect());
+        let is_held = self.captures_keyboard() || egui::Popup::is_any_open(ui.ctx());
+        let (rect, others) = self.panes.lay_out(ui, whole, &mut self.camera, is_held);
+        let (rect, size) = pictures::in_pixels(ui, rect);
         let response =
             ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG).accessible_name("Scene view");
-        let size = UVec2::new(
-            (rect.width() * pixels_per_point).round() as u32,
-            (rect.height() * pixels_per_point).round() as u32,
-        );
         if size.min_element() == 0 {
             return;
         }
-        let (size, enlargement) = as_on_device(size, &session.engine);
+        let (size, enlargement) = pictures::as_on_device(size, &session.engine);
         self.is_shown = true;
         self.follow_session(session, rect);
         self.selected.follow(session);
@@ -216,6 +237,7 @@ impl Viewport {
         }
         self.add_overlays(&mut screen.view, cx, pixels_per_point * enlargement, is_game);
 
+        self.show_other_panes(ui, cx, (rect, &others), &screen.view);
         let painter = ui.painter_at(rect);
         let markers = if !is_game && self.is_on(ViewOption::Icons) {
             markers::show(&painter, cx, &mut screen)
@@ -228,7 +250,9 @@ impl Viewport {
             let (pointer, modifiers) =
                 ui.input(|input| (input.pointer.interact_pos(), input.modifiers));
             self.pointer = pointer.unwrap_or(self.pointer);
+            let sketch = RefCell::<Sketch>::default();
             let on = ToolContext {
+                sketch: &sketch,
                 editor: cx,
                 painter: &painter,
                 pointer: self.pointer,
@@ -241,12 +265,22 @@ impl Viewport {
                 markers: &markers,
             };
             self.toolbox.run(&response, &on, self.navigator.gesture().is_some());
-            response.context_menu(|ui| context_menu(ui, cx));
+            let Sketch { lines, ghosts } = sketch.take();
+            screen.view.lines.extend(lines);
+            self.ghosts = ghosts;
+            response.context_menu(|ui| context_menu(ui, cx, None));
             if through.is_none() {
                 compass::show(ui, cx, rect, &mut self.camera);
             }
         }
-        self.captions(&painter, cx, is_game, markers.len());
+        let free =
+            if session.is_playing() { whole.shrink(8.0) } else { self.tool_plates(ui, cx, whole) };
+        let free = self.captions(&ui.painter_at(whole), cx, free, (is_game, markers.len()));
+        plates::notices(ui, cx, free);
+        if through.is_none() {
+            self.show_camera_view(ui, cx, rect);
+        }
+        pictures::grid_label(ui, cx, rect, &screen.view);
         findings::legend(ui, cx, rect, &screen.view);
         if let Some(showing) = self.beside_best() {
             if showing == Showing::Wipe {
@@ -254,7 +288,7 @@ impl Viewport {
             }
             findings::wipe_labels(ui, cx, rect, showing);
         }
-        findings::trace_notice(ui, cx, rect);
+        findings::trace_notice(ui, cx, whole);
         self.screen = Some(screen);
     }
 
@@ -286,7 +320,8 @@ impl Viewport {
             self.camera
         };
         let (pointer, mut camera) = (Pointer::of(response), before);
-        let surface = |at| pick::surface(session, screen.ray(at), |_| true);
+        let surface = |at| Some(session.first_hit(screen.ray(at), |_| true)?.point);
+        self.navigator.scrolling_orbits = self.is_on(ViewOption::ScrollingOrbits);
         ui.input(|input| self.navigator.steer(input, pointer, &screen, &mut camera, surface));
         if self.navigator.gesture() == Some(Gesture::Fly) {
             ui.ctx().request_repaint();
@@ -299,54 +334,11 @@ impl Viewport {
         Screen { view: camera.view(screen.view.size), ..screen }
     }
 
-    fn add_overlays(
-        &mut self,
-        view: &mut RenderView,
-        cx: &EditorContext<'_>,
-        pixels_per_point: f32,
-        is_game: bool,
-    ) {
-        let colors = &cx.theme.viewport;
-        (view.mode, view.pixels_per_point, view.outline_color) =
-            (self.mode, pixels_per_point, colors.outline.to_array());
-        if !is_game {
-            view.outlined = match cx.session.previewed() {
-                Some(preview) => cx.session.engine.world().subtree(preview),
-                None => self.selected.outlined.clone(),
-            };
-            view.outlined.sort_unstable();
-            view.grid = self.is_on(ViewOption::Grid).then(Grid::default);
-        }
-        if view.mode.is_heat() || !is_game && self.beside_best().is_none() {
-            findings::add_to(view, cx);
-        }
-        if let Some(grid) = &mut view.grid {
-            (grid.normal, grid.axis_colors) =
-                (self.camera.grid_normal(), [0, 1, 2].map(|axis| cx.theme.axis(axis).to_array()));
-        }
-        if self.is_on(ViewOption::Colliders) {
-            let line = |[from, to]: [Vec3; 2]| {
-                view.lines.push(OverlayLine::new(from, to, colors.collider.to_array()))
-            };
-            self.colliders.each_edge(cx.session.engine.world(), line);
-        }
-    }
-
     /// Where to add something: under `at` if that lies in the view, or else in its middle.
-    pub fn insertion_point(&self, session: &Session, at: Option<Pos2>) -> Vec3 {
-        let Some(screen) = &self.screen else { return Vec3::ZERO };
+    pub fn insertion_point(&self, session: &Session, at: Option<Pos2>) -> landing::Landing {
+        let Some(screen) = &self.screen else { return Default::default() };
         let at = at.filter(|at| screen.rect.contains(*at)).unwrap_or(screen.rect.center());
         let step = self.is_on(ViewOption::Snap).then_some(session.preferences.state.snap.metres);
         landing::landing(session, (screen, &self.camera), at, step, |_| true)
     }
-}
-
-/// The view's size with as many pixels as a previewed device draws, so that its times are that
-/// device's, and by how much that enlarges it.
-fn as_on_device(size: UVec2, engine: &Engine) -> (UVec2, f32) {
-    let device = engine.governor().controls().forced.device.as_ref();
-    let Some(own) = device.and_then(|it| it.size).map(UVec2::from) else { return (size, 1.0) };
-    let factor = (own.as_vec2().element_product() / size.as_vec2().element_product()).sqrt();
-    let factor = factor.min(LONGEST_SIDE / size.max_element() as f32);
-    ((size.as_vec2() * factor).round().as_uvec2().max(UVec2::ONE), factor)
 }

@@ -1,10 +1,11 @@
 //! Moves the editor's camera with the mouse, the keyboard and the trackpad.
 
-use egui::{Event, InputState, Key, MouseWheelSource, PointerButton, Pos2, Response};
+use egui::{Event, InputState, Key, PointerButton, Pos2, Response};
 use glam::{Vec2, Vec3};
 
 use super::camera::OrbitCamera;
 use super::screen::Screen;
+use super::scrolling::{Scrolling, in_points};
 
 pub(super) const RADIANS_PER_POINT: f32 = 0.006;
 /// Points of scrolling that halve the distance.
@@ -35,6 +36,9 @@ pub(super) struct Navigator {
     flying: [bool; FLY_KEYS.len()],
     /// Those that went down since the camera last moved.
     tapped: [bool; FLY_KEYS.len()],
+    scrolling: Scrolling,
+    /// The user has said that all scrolling comes from a trackpad.
+    pub scrolling_orbits: bool,
 }
 
 impl Default for Navigator {
@@ -44,6 +48,8 @@ impl Default for Navigator {
             fly_speed: 6.0,
             flying: Default::default(),
             tapped: Default::default(),
+            scrolling: Scrolling::default(),
+            scrolling_orbits: false,
         }
     }
 }
@@ -87,8 +93,9 @@ impl Navigator {
             Some(Gesture::Pan) => pan(camera, screen, moved),
             _ => {}
         }
+        let orbits = self.scrolling.is_trackpad(input) || self.scrolling_orbits;
         if let Some(at) = pointer.hovering {
-            scroll(input, at, screen, camera, surface);
+            scroll((input, orbits), at, screen, camera, surface);
         }
     }
 
@@ -152,22 +159,22 @@ fn pan(camera: &mut OrbitCamera, screen: &Screen, points: Vec2) {
 
 /// A wheel or a pinch zooms to the cursor. Two fingers on a trackpad orbit, or pan with Shift.
 fn scroll(
-    input: &InputState,
+    (input, orbits): (&InputState, bool),
     at: Pos2,
     screen: &Screen,
     camera: &mut OrbitCamera,
     surface: impl Fn(Pos2) -> Option<Vec3>,
 ) {
     let mut factor = 1.0 / input.zoom_delta();
-    if let Some(MouseWheelSource::Trackpad | MouseWheelSource::Momentum) = input.scroll_source() {
+    if orbits {
         // egui turns a scroll with Shift sideways, so the events themselves are read.
         for event in &input.events {
             match *event {
-                Event::MouseWheel { delta, modifiers, .. } if modifiers.shift_only() => {
-                    pan(camera, screen, Vec2::new(delta.x, delta.y));
+                Event::MouseWheel { unit, delta, modifiers, .. } if modifiers.shift_only() => {
+                    pan(camera, screen, in_points(unit, delta));
                 }
-                Event::MouseWheel { delta, modifiers, .. } if modifiers.is_none() => {
-                    camera.orbit(Vec2::new(delta.x, delta.y) * RADIANS_PER_POINT);
+                Event::MouseWheel { unit, delta, modifiers, .. } if modifiers.is_none() => {
+                    camera.orbit(in_points(unit, delta) * RADIANS_PER_POINT);
                 }
                 _ => {}
             }

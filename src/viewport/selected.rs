@@ -1,8 +1,7 @@
 //! The selection, as entities of the world.
 
-use khora_engine::assets::Bounds;
-use khora_engine::components::{Drawn, GlobalTransform, Parent, Visibility};
-use khora_engine::data::{Checkpoint, Entity, World};
+use khora_engine::components::{Parent, Visibility};
+use khora_engine::data::{Checkpoint, Entity};
 use khora_engine::scene::EntityId;
 
 use crate::session::Session;
@@ -43,16 +42,4 @@ impl Selected {
         self.outlined.sort_unstable();
         self.roots.retain(|(_, root)| !session.is_locked(*root));
     }
-}
-
-/// The box around what the entities draw, or around their origins if they draw nothing.
-pub(super) fn bounds_of(world: &World, entities: &[Entity]) -> Bounds {
-    let placed = || {
-        entities.iter().filter_map(|entity| Some((*entity, world.get::<GlobalTransform>(*entity)?)))
-    };
-    let drawn = entities.iter().filter_map(|entity| Drawn::of(world, *entity));
-    let drawn = drawn.map(|it| if entities.len() < 64 { it.exact_bounds() } else { it.bounds() });
-    drawn
-        .reduce(Bounds::union)
-        .unwrap_or_else(|| Bounds::around(placed().map(|(_, at)| at.position())))
 }

@@ -1,11 +1,12 @@
 //! The tools above the view, its menu, and the captions over it.
 
-use egui::{Align, Align2, FontId, Layout, Painter, Pos2, Ui, vec2};
+use egui::{Align, Align2, Color32, FontId, Layout, Painter, Pos2, Rect, Ui, vec2};
 
+use super::gizmo::GizmoKind;
 use super::markers::MOST_MARKERS;
 use super::{Gesture, Viewport};
-use crate::actions::{Side, VIEW_MODES, ViewAction, ViewOption};
-use crate::widgets::{EditorContext, Icon, icon_text};
+use crate::actions::{AppAction, Side, Split, VIEW_MODES, ViewAction, ViewOption};
+use crate::widgets::{EditorContext, Icon, NumberField, icon_button, icon_text};
 
 /// With fewer points left than this, the view's menu shows its icon alone.
 const TITLE_ROOM: f32 = 190.0;
@@ -17,7 +18,7 @@ impl Viewport {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 3.0;
                 let in_hand = self.toolbox.in_hand().name();
-                for tool in self.toolbox.tools() {
+                for tool in self.toolbox.handlers() {
                     cx.tool_button(ui, ViewAction::Tool(tool.name()), tool.name() == in_hand);
                 }
                 for pair in [
@@ -29,7 +30,9 @@ impl Viewport {
                         cx.tool_button(ui, ViewAction::Toggle(option), self.is_on(option));
                     }
                 }
-                self.toolbox.in_hand().options(ui, cx);
+                snap_step(ui, cx, in_hand);
+                egui::Popup::menu(&icon_button(ui, Icon::ChevronDown, "More snapping"))
+                    .show(|ui| self.snap_menu(ui, cx));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     let through = self.is_on(ViewOption::ThroughCamera);
                     let camera = if through { "Camera" } else { self.camera.label() };
@@ -43,6 +46,13 @@ impl Viewport {
                 });
             });
         });
+    }
+
+    fn snap_menu(&self, ui: &mut Ui, cx: &EditorContext<'_>) {
+        use ViewOption::{Snap, SnapRelative, SnapToSurface, SnapToVertex};
+        for option in [Snap, SnapRelative, SnapToSurface, SnapToVertex] {
+            cx.menu_toggle(ui, ViewAction::Toggle(option), self.is_on(option));
+        }
     }
 
     pub fn menu(&self, ui: &mut Ui, cx: &EditorContext<'_>) {
@@ -59,6 +69,14 @@ impl Viewport {
         });
         toggle(ui, ViewOption::ThroughCamera);
         cx.menu_item(ui, ViewAction::AlignCamera);
+        cx.submenu(ui, Icon::LayoutGrid, "Split", |ui| {
+            for (split, _) in Split::ALL {
+                cx.menu_toggle(ui, ViewAction::Split(split), self.panes.split == split);
+            }
+        });
+        cx.submenu(ui, Icon::Magnet, "Snap", |ui| self.snap_menu(ui, cx));
+        cx.menu_toggle(ui, crate::session::LevelAction::Isolate, cx.session.is_isolating());
+        toggle(ui, ViewOption::ScrollingOrbits);
         ui.separator();
         for (mode, _) in VIEW_MODES {
             cx.menu_toggle(ui, ViewAction::Mode(mode), self.mode == mode);
@@ -72,21 +90,15 @@ impl Viewport {
         toggle(ui, ViewOption::Difference);
     }
 
+    /// Returns what is left of `free`, which is the room at the view's top.
     pub(super) fn captions(
         &mut self,
         painter: &Painter,
         cx: &EditorContext<'_>,
-        is_game: bool,
-        icons: usize,
-    ) {
+        mut free: Rect,
+        (is_game, icons): (bool, usize),
+    ) -> Rect {
         let (rect, colors, engine) = (painter.clip_rect(), &cx.theme.viewport, &cx.session.engine);
-        let caption = |at: Pos2, anchor: Align2, text: String, color| {
-            let text =
-                painter.layout(text, FontId::proportional(12.0), color, rect.width() - 110.0);
-            let plate = anchor.anchor_size(at, text.size() + vec2(14.0, 8.0));
-            painter.rect_filled(plate, 5, colors.overlay);
-            painter.galley(plate.min + vec2(7.0, 4.0), text, color);
-        };
         let forced = &engine.governor().controls().forced;
         let labels: Vec<_> =
             crate::control_room::forced_states(forced).map(|it| it.label).collect();
@@ -97,15 +109,14 @@ impl Viewport {
                 ""
             };
             painter.rect_stroke(rect, 0, (2.0, cx.theme.status.forced), egui::StrokeKind::Inside);
-            caption(
-                rect.left_top() + vec2(8.0, 8.0),
-                Align2::LEFT_TOP,
-                icon_text(Icon::Flame, &format!("Forced · {}{estimate}", labels.join(" · "))),
-                colors.outline,
-            );
+            let text =
+                icon_text(Icon::Flame, &format!("Forced · {}{estimate}", labels.join(" · ")));
+            free.min.y = caption(painter, cx, (free.min, Align2::LEFT_TOP), text, colors.outline)
+                .bottom()
+                + 6.0;
         }
         let hint = match self.navigator.gesture() {
-            _ if self.beside_best().is_some() => return,
+            _ if self.beside_best().is_some() => return free,
             _ if is_game => {
                 "WASD walks · drag or Q and E to look · Space jumps · F5 stops".to_owned()
             }
@@ -113,28 +124,57 @@ impl Viewport {
                 "WASD, Q and E fly at {:.1} m/s · the wheel changes the speed",
                 self.navigator.fly_speed()
             ),
-            _ if !cx.session.is_playing()
-                && let Some(hint) = self.toolbox.in_hand().hint() =>
-            {
-                hint.to_owned()
-            }
             _ if icons >= MOST_MARKERS => {
                 format!("At most {MOST_MARKERS} icons are shown; move closer for others")
             }
-            None if cx.room.surveyor.paint.is_some() || self.mode.is_heat() => return,
+            None if cx.room.surveyor.paint.is_some() || self.mode.is_heat() => return free,
             None if cx.session.selection.is_empty()
                 && cx.session.document().history().len() == 0 =>
             {
                 "Click to select · middle or Alt drag orbits · right button flies · wheel zooms"
                     .to_owned()
             }
-            _ => return,
+            _ => return free,
         };
-        caption(
-            rect.left_bottom() + vec2(8.0, -8.0),
-            Align2::LEFT_BOTTOM,
-            hint,
-            colors.overlay_text,
-        );
+        let corner = egui::pos2(free.left(), rect.bottom() - 8.0);
+        caption(painter, cx, (corner, Align2::LEFT_BOTTOM), hint, colors.overlay_text);
+        free
+    }
+}
+
+/// Returns its plate.
+pub(super) fn caption(
+    painter: &Painter,
+    cx: &EditorContext<'_>,
+    (at, anchor): (Pos2, Align2),
+    text: String,
+    color: Color32,
+) -> Rect {
+    let width = (painter.clip_rect().width() - 180.0).max(120.0);
+    let text = painter.layout(text, FontId::proportional(12.0), color, width);
+    let plate = anchor.anchor_size(at, text.size() + vec2(14.0, 8.0));
+    painter.rect_filled(plate, 5, cx.theme.viewport.overlay);
+    painter.galley(plate.min + vec2(7.0, 4.0), text, color);
+    plate
+}
+
+/// That of the tool with this name.
+fn snap_step(ui: &mut Ui, cx: &EditorContext<'_>, tool: &str) {
+    let mut steps = cx.session.preferences.state.snap;
+    let (value, unit, step) = match tool {
+        _ if tool == GizmoKind::Rotate.verb() => (&mut steps.degrees, "°", 0.2),
+        _ if tool == GizmoKind::Scale.verb() => (&mut steps.scale, "×", 0.002),
+        _ => (&mut steps.metres, "m", 0.01),
+    };
+    let field = NumberField {
+        unit,
+        step,
+        range: (0.001, 1000.0),
+        width: 58.0,
+        ..NumberField::new("Snap step", Some(*value))
+    };
+    if let Some(new) = field.show(ui) {
+        *value = new;
+        cx.push(AppAction::SetSnap(steps));
     }
 }

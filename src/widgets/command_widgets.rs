@@ -61,11 +61,21 @@ impl EditorContext<'_> {
         label: &str,
         action: impl Into<Action>,
     ) -> Response {
-        let response = ui.add(Button::new((self.gutter(icon), label))).accessible_name(label);
+        let response = self.menu_button_for(ui, icon, label);
         if response.clicked() {
             self.push(action);
         }
         response
+    }
+
+    /// An entry that looks like the others, and that the caller acts on.
+    pub(crate) fn menu_button_for(
+        &self,
+        ui: &mut Ui,
+        icon: impl Into<Option<Icon>>,
+        label: &str,
+    ) -> Response {
+        ui.add(Button::new((self.gutter(icon.into()), label))).accessible_name(label)
     }
 
     /// A submenu whose label lines up with the entries around it.

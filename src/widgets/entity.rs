@@ -6,8 +6,8 @@ use khora_engine::data::{Entity, World};
 use khora_engine::scene::EntityId;
 
 use super::{EditorContext, Icon};
-use crate::actions::{AppAction, ViewAction, additions, requests};
-use crate::session::{EditAction, Session};
+use crate::actions::{Action, AppAction, ViewAction, additions, arrangements, requests};
+use crate::session::{EditAction, LevelAction, Session};
 
 pub(crate) fn listed_icon(session: &Session, id: EntityId) -> Icon {
     match session.entity(id) {
@@ -23,6 +23,11 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
     match world.get::<Light>(entity).map(|light| light.kind) {
         _ if world.has::<Prefab>(entity) => Icon::Package,
         _ if world.has::<Model>(entity) => Icon::Shapes,
+        _ if world.has::<Terrain>(entity) => Icon::Mountain,
+        _ if let Some(blockout) = world.get::<Blockout>(entity) => match blockout.operation {
+            BlockoutOperation::Subtract => Icon::Scissors,
+            _ => Icon::Cuboid,
+        },
         _ if world.has::<Mesh>(entity) => Icon::Box,
         Some(LightKind::Directional) => Icon::Sun,
         Some(LightKind::Spot) => Icon::Flashlight,
@@ -44,12 +49,21 @@ fn part_icon(world: &World, entity: Entity) -> Icon {
     }
 }
 
-pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
-    cx.menu_item(ui, requests::add_file());
+/// With a `parent`, it adds children of that.
+pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>, parent: Option<EntityId>) {
+    cx.menu_item(ui, requests::add_file(parent));
     for group in additions() {
         ui.separator();
-        for (addition, _) in group {
-            cx.menu_item(ui, addition);
+        for (addition, icon) in group {
+            match parent {
+                Some(parent) => cx.menu_entry(
+                    ui,
+                    Some(icon),
+                    &addition.name(),
+                    Action::AddUnder(parent, addition),
+                ),
+                None => cx.menu_item(ui, addition),
+            };
         }
     }
 }
@@ -57,15 +71,44 @@ pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
 /// What can be done to the selection.
 pub(crate) fn selection_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_items(ui, [EditAction::Cut.into(), EditAction::Copy.into(), AppAction::Paste.into()]);
-    cx.menu_items(ui, [EditAction::Duplicate, EditAction::Delete].map(Into::into));
+    cx.menu_items(
+        ui,
+        [
+            LevelAction::Duplicate.into(),
+            LevelAction::RepeatDuplicate.into(),
+            EditAction::Delete.into(),
+        ],
+    );
+    ui.separator();
+    cx.menu_items(
+        ui,
+        [
+            LevelAction::SelectSimilar.into(),
+            LevelAction::Replace(None).into(),
+            requests::replace().into(),
+        ],
+    );
     ui.separator();
     cx.menu_item(ui, AppAction::Rename);
     cx.menu_items(
         ui,
-        [EditAction::Group, EditAction::Hide(None), EditAction::Lock(None)].map(Into::into),
+        [
+            LevelAction::Group.into(),
+            EditAction::Hide(None).into(),
+            EditAction::Lock(None).into(),
+            LevelAction::Isolate.into(),
+        ],
     );
     cx.menu_items(ui, [ViewAction::DropToFloor, ViewAction::Settle].map(Into::into));
     ui.separator();
+    cx.submenu(ui, Icon::AlignStartVertical, "Arrange", |ui| {
+        for (place, group) in arrangements().into_iter().enumerate() {
+            if place > 0 {
+                ui.separator();
+            }
+            cx.menu_items(ui, group.into_iter().map(|how| LevelAction::Arrange(how).into()));
+        }
+    });
     cx.submenu(ui, Icon::Package, "Prefab", |ui| {
         cx.menu_items(ui, [requests::make_prefab().into(), AppAction::OpenPrefab.into()]);
         cx.menu_items(
@@ -76,8 +119,11 @@ pub(crate) fn selection_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
     });
 }
 
-pub(crate) fn context_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
-    cx.submenu(ui, Icon::Plus, "Add", |ui| add_menu(ui, cx));
+/// On an entity's `row`, Add makes a child of it.
+pub(crate) fn context_menu(ui: &mut Ui, cx: &EditorContext<'_>, row: Option<EntityId>) {
+    cx.submenu(ui, Icon::Plus, if row.is_some() { "Add Child" } else { "Add" }, |ui| {
+        add_menu(ui, cx, row)
+    });
     cx.menu_item(ui, ViewAction::FrameSelection);
     ui.separator();
     selection_menu(ui, cx);

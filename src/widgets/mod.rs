@@ -23,7 +23,7 @@ pub(crate) use figures::{
 };
 pub use lucide_icons::Icon;
 pub(crate) use measuring::{heat_strip, measure_button, progress, rgb, row_button, stale_note};
-pub(crate) use number::{NumberField, Quantity};
+pub(crate) use number::{Entry, NumberField, Quantity};
 pub use panel::{Panel, Place};
 pub(crate) use text::{
     badge, empty_note, icon_text, matches_search, search_field, section_title, select_all,

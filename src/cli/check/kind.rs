@@ -12,7 +12,7 @@ use ron::Value;
 use serde::Deserialize;
 
 use crate::actions::Commands;
-use crate::session::{config, read_settings, read_state};
+use crate::session::{config, read_settings, read_state, read_views};
 use crate::{app, control_room, theme, trace};
 
 /// Any file that Khora reads, other than a scene or a model.
@@ -22,6 +22,7 @@ pub(super) enum Kind {
     Settings,
     Profile,
     State,
+    Views,
     Layout,
     Journal,
     Trace,
@@ -33,7 +34,7 @@ pub(super) enum Kind {
 }
 
 /// The RON files, each with its struct's name and the fields that no other has.
-const SIGNS: [(Kind, &str, &[&str]); 5] = [
+const SIGNS: [(Kind, &str, &[&str]); 6] = [
     (Kind::Theme, "Theme", &["is_dark", "surface"]),
     (Kind::Settings, "Settings", &["shortcuts"]),
     (
@@ -42,6 +43,7 @@ const SIGNS: [(Kind, &str, &[&str]); 5] = [
         &["cpu_speed", "gpu_speed", "vram_mb", "target_fps", "cpu_score", "gpu_score"],
     ),
     (Kind::State, "State", &["theme", "ui_scale", "recent"]),
+    (Kind::Views, "Views", &["views"]),
     (Kind::Layout, "Layout", &["workspace"]),
 ];
 
@@ -85,6 +87,7 @@ impl Kind {
             Self::Settings => "settings",
             Self::Profile => "a device profile",
             Self::State => "the editor's state",
+            Self::Views => "the editor's views",
             Self::Layout => "a layout",
             Self::Journal => "a journal",
             Self::Trace => "a trace",
@@ -111,6 +114,7 @@ impl Kind {
             }),
             Self::Profile => control_room::read_profile(file).map(|_| Vec::new()),
             Self::State => read_state(file).map(|_| Vec::new()),
+            Self::Views => read_views(file).map(|_| Vec::new()),
             Self::Layout => app::Layout::check(file).map(|()| Vec::new()),
             Self::Journal => {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());

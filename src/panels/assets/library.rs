@@ -15,6 +15,8 @@ const DEEPEST: usize = 6;
 #[derive(Default)]
 struct Listing {
     files: Vec<PathBuf>,
+    /// In the order of their tree, each with its depth.
+    folders: Vec<(PathBuf, usize)>,
     /// The folders of which all was listed.
     whole: Vec<PathBuf>,
     /// Whether some folder was too large or too deep to list.
@@ -23,7 +25,8 @@ struct Listing {
 
 #[derive(Default)]
 pub(super) struct Library {
-    folders: Option<Vec<PathBuf>>,
+    roots: Option<Vec<PathBuf>>,
+    revision: u64,
     listing: Listing,
     scan: Option<JoinHandle<Listing>>,
     is_stale: bool,
@@ -33,6 +36,16 @@ pub(super) struct Library {
 impl Library {
     pub fn files(&self) -> &[PathBuf] {
         &self.listing.files
+    }
+
+    /// In the order of their tree, each with its depth.
+    pub fn folders(&self) -> &[(PathBuf, usize)] {
+        &self.listing.folders
+    }
+
+    /// Rises with each new listing.
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// What to tell the user, if some files may be missing from the list.
@@ -54,7 +67,7 @@ impl Library {
         let changed = watcher.changed();
         self.is_stale |=
             changed.iter().any(|path| is_placeable(path) || path.extension().is_none())
-                || self.folders.as_ref() != Some(&folders);
+                || self.roots.as_ref() != Some(&folders);
         if let Some(listing) =
             self.scan.take_if(|scan| scan.is_finished()).and_then(|scan| scan.join().ok())
         {
@@ -64,10 +77,10 @@ impl Library {
             for folder in listing.whole.iter().filter(|it| !self.listing.whole.contains(it)) {
                 watcher.watch_folder(folder);
             }
-            self.listing = listing;
+            (self.listing, self.revision) = (listing, self.revision + 1);
         }
         if self.scan.is_none() && std::mem::take(&mut self.is_stale) {
-            self.folders = Some(folders.clone());
+            self.roots = Some(folders.clone());
             self.scan = std::thread::Builder::new()
                 .name("khora-library".into())
                 .spawn(move || list(&folders))
@@ -111,6 +124,11 @@ impl Listing {
         let is_cut = entries.len() == MOST_ENTRIES
             || folders.iter().any(|it| it.depth() > DEEPEST && !is_built(it));
         self.is_cut |= is_cut;
+        let listed =
+            folders.iter().filter(|it| !is_built(it)).map(|it| (it.path().to_owned(), it.depth()));
+        let mut tree: Vec<_> = listed.chain([(root.to_owned(), 0)]).collect();
+        tree.sort();
+        self.folders.extend(tree);
         if !is_cut && folders.len() < MOST_FOLDERS && !folders.iter().any(|it| is_built(it)) {
             self.whole.push(root.to_owned());
         }

@@ -47,7 +47,7 @@ impl Panel for Hierarchy {
         let document = cx.session.document();
         ui.horizontal(|ui| {
             egui::Popup::menu(&icon_button(ui, Icon::Plus, "Add an entity"))
-                .show(|ui| add_menu(ui, cx));
+                .show(|ui| add_menu(ui, cx, None));
             search_field(ui, &mut self.query, "Search the scene");
         });
         self.rows.follow(document, &self.query);
@@ -73,7 +73,7 @@ impl Panel for Hierarchy {
         {
             cx.push(EditAction::Reparent { ids: dragged.0.clone(), parent: None, before: None });
         }
-        background.context_menu(|ui| context_menu(ui, cx));
+        background.context_menu(|ui| context_menu(ui, cx, None));
         if self.rows.ids.is_empty() {
             let (title, note) = if self.rows.is_searching() {
                 ("No match", "No entity has such a name.")
@@ -117,9 +117,30 @@ impl Hierarchy {
         }
     }
 
+    /// The rows that are not open or closed as they would be by themselves.
+    pub fn toggled(&self) -> Vec<EntityId> {
+        self.rows.toggled()
+    }
+
+    /// Rises when those change.
+    pub fn folds_revision(&self) -> u64 {
+        self.rows.folds_revision
+    }
+
+    /// For another scene, whose `selection` may lie under a row that was left closed.
+    pub fn restore(&mut self, toggled: &[EntityId], selection: u64) {
+        self.rows.restore(toggled);
+        (self.revealed, self.renaming) = (selection, None);
+    }
+
+    /// Closes a group that has not been listed yet.
+    pub fn fold_new(&mut self, id: EntityId) {
+        self.rows.toggle_unlisted(id);
+    }
+
     fn set_open(&mut self, cx: &EditorContext<'_>, id: EntityId, open: bool) {
         if open && cx.session.can_open_model(id) {
-            self.rows.expect_parts(id);
+            self.rows.toggle_unlisted(id);
             cx.push(Action::OpenModel(id));
         } else {
             self.rows.set_open(cx.session.document(), id, open);

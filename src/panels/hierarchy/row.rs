@@ -134,8 +134,11 @@ impl Hierarchy {
         if response.double_clicked() {
             cx.push(ViewAction::FrameSelection);
         }
-        response.context_menu(|ui| context_menu(ui, cx));
+        response.context_menu(|ui| context_menu(ui, cx, Some(id)));
         if response.drag_started_by(egui::PointerButton::Primary) {
+            if !selection.contains(id) {
+                self.choose(cx, id, egui::Modifiers::NONE);
+            }
             response.dnd_set_drag_payload(DraggedRows(if selection.contains(id) {
                 selection.ids().clone()
             } else {

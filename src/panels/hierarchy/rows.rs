@@ -1,12 +1,14 @@
 //! The tree as a flat list, patched where the document changed so that size costs little.
 
 use khora_engine::scene::{Document, EntityId, Revision};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::widgets::matches_search;
 
-/// Past this many moved entities, listing all anew is quicker.
+/// Past this many moved subtrees, listing all anew is quicker.
 const MOST_PATCHES: usize = 32;
+/// Past this many moved entities, their parents are listed anew instead.
+const FEW_MOVES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Rows {
@@ -15,6 +17,9 @@ pub(super) struct Rows {
     pub deepest: u16,
     /// Those that the user has opened or closed. Instances and models begin closed, and the rest open.
     toggled: FxHashSet<EntityId>,
+    pub folds_revision: u64,
+    /// The parent that each row was listed under.
+    listed: FxHashMap<EntityId, Option<EntityId>>,
     seen: Revision,
     query: String,
 }
@@ -32,6 +37,7 @@ impl Rows {
     }
 
     pub fn position(&self, id: EntityId) -> Option<usize> {
+        self.listed.get(&id).or(self.is_searching().then_some(&None))?;
         // Whole chunks are compared without stopping, which the compiler turns into vector code.
         let chunk = self
             .ids
@@ -45,13 +51,27 @@ impl Rows {
             if !self.toggled.remove(&id) {
                 self.toggled.insert(id);
             }
+            self.folds_revision += 1;
             self.patch(document, &[id]);
         }
     }
 
-    /// For a model that is about to get its parts.
-    pub fn expect_parts(&mut self, id: EntityId) {
+    /// For a row whose children are not listed yet: it opens a model, and closes a group.
+    pub fn toggle_unlisted(&mut self, id: EntityId) {
         self.toggled.insert(id);
+        self.folds_revision += 1;
+    }
+
+    pub fn toggled(&self) -> Vec<EntityId> {
+        self.toggled.iter().copied().collect()
+    }
+
+    pub fn restore(&mut self, toggled: &[EntityId]) {
+        *self = Self {
+            toggled: toggled.iter().copied().collect(),
+            folds_revision: self.folds_revision,
+            ..Self::default()
+        };
     }
 
     pub fn follow(&mut self, document: &Document, query: &str) {
@@ -60,26 +80,14 @@ impl Rows {
         let changes = changes.filter(|changes| {
             self.query == query.trim() && (changes.is_empty() || !self.is_searching())
         });
-        let moved = changes.map(|changes| {
-            changes
-                .iter()
-                .filter(|it| it.is_structural)
-                .map(|it| it.id)
-                .take(8 * MOST_PATCHES + 1)
-                .collect::<Vec<_>>()
-        });
-        match moved
-            .filter(|moved| moved.len() <= 8 * MOST_PATCHES)
-            .map(|moved| moved.into_iter().collect::<FxHashSet<_>>())
-        {
-            Some(moved) if moved.is_empty() => {}
-            Some(moved) if moved.len() <= MOST_PATCHES => {
-                // Whether an instance is open follows from its members, so it is listed anew too.
-                let instances = moved.iter().filter_map(|id| document.instance_of(*id));
-                self.patch(document, &moved.iter().copied().chain(instances).collect::<Vec<_>>());
-            }
-            _ => {
+        let moved = changes
+            .map(|changes| changes.iter().filter(|it| it.is_structural).map(|it| it.id).collect());
+        match moved.and_then(|moved| self.subtrees_holding(document, moved)) {
+            Some(stale) if stale.is_empty() => {}
+            Some(stale) => self.patch(document, &stale),
+            None => {
                 query.trim().clone_into(&mut self.query);
+                self.listed.clear();
                 (self.ids, self.depths) = match self.is_searching() {
                     true => document
                         .ids()
@@ -95,13 +103,38 @@ impl Rows {
         }
     }
 
-    fn list(
+    /// A few rows that hold all that has `moved`, before and after, if there are a few. One stroke
+    /// adds many entities, and all to one group.
+    fn subtrees_holding(
         &self,
+        document: &Document,
+        mut moved: FxHashSet<EntityId>,
+    ) -> Option<Vec<EntityId>> {
+        if moved.len() > FEW_MOVES {
+            let holders = |id: &EntityId| {
+                let now = document.contains(*id).then(|| document.parent(*id));
+                [now, self.listed.get(id).copied()]
+                    .into_iter()
+                    .flatten()
+                    .map(|parent| parent.unwrap_or(*id))
+                    .collect::<Vec<_>>()
+            };
+            moved = moved.iter().flat_map(holders).collect();
+        }
+        // Whether an instance is open follows from its members, so it is listed anew too.
+        let instances: Vec<_> = moved.iter().filter_map(|id| document.instance_of(*id)).collect();
+        moved.extend(instances);
+        (moved.len() <= MOST_PATCHES).then(|| moved.into_iter().collect())
+    }
+
+    fn list(
+        &mut self,
         document: &Document,
         mut pending: Vec<(EntityId, u16)>,
     ) -> (Vec<EntityId>, Vec<u16>) {
         let next = || {
             let (id, depth) = pending.pop()?;
+            self.listed.insert(id, document.parent(id));
             let mut children = document.children(Some(id)).rev().peekable();
             if children.peek().is_some() && self.is_open(document, id) {
                 pending.extend(children.map(|child| (child, depth.saturating_add(1))));
@@ -123,7 +156,9 @@ impl Rows {
         }
         for id in moved {
             if let Some(rows) = self.position(*id).map(|row| row..self.end_of(row)) {
-                self.ids.drain(rows.clone());
+                for gone in self.ids.drain(rows.clone()) {
+                    self.listed.remove(&gone);
+                }
                 self.depths.drain(rows);
             }
         }
@@ -165,7 +200,14 @@ mod tests {
             let ids = document.ids();
             let [a, b, c] = [(); 3].map(|()| random.choice(&ids).copied());
             let some = Vec::from_iter(a.into_iter().chain(c));
-            match random.u8(..9) {
+            match random.u8(..10) {
+                9 => {
+                    _ = document.edit("", |edit| {
+                        (0..6).try_for_each(|_| {
+                            edit.spawn("", b).and_then(|_| edit.reparent(&some, a, None))
+                        })
+                    })
+                }
                 0..3 => _ = document.edit("", |edit| edit.spawn("", a)),
                 3 => _ = document.edit("", |edit| edit.delete(&Vec::from_iter(a))),
                 4 | 5 => {

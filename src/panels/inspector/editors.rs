@@ -2,11 +2,11 @@
 
 use egui::{Checkbox, ComboBox, Ui};
 use khora_engine::components::Transform;
-use khora_engine::reflect::{Color, FieldKind, FieldPath, FieldSchema, Step, Value};
+use khora_engine::reflect::{Color, FieldKind, FieldPath, FieldSchema, Reflect, Step, Value};
 
 use super::field::Field;
 use crate::session::{EditAction, FieldAddress};
-use crate::widgets::{NumberField, Quantity, text_field};
+use crate::widgets::{Entry, NumberField, Quantity, text_field};
 
 /// The least that one point of dragging adds to a whole number.
 const WHOLE_STEP: f32 = 0.2;
@@ -27,7 +27,11 @@ impl Field<'_> {
             (FieldKind::Float, _) => {
                 let value =
                     if let Some(Value::Float(value)) = common { Some(*value) } else { None };
-                NumberField { value, ..real_field(schema, &name, width) }.show(ui).map(Value::Float)
+                return self.number(
+                    ui,
+                    &self.address,
+                    NumberField { value, ..real_field(schema, &name, width) },
+                );
             }
             (FieldKind::Int { min, max }, _) => {
                 let value = if let Some(Value::Int(value)) = common { Some(*value) } else { None };
@@ -36,9 +40,11 @@ impl Field<'_> {
                 let range =
                     (end(schema.min.map(f32::ceil), *min), end(schema.max.map(f32::floor), *max));
                 let field = number_field(schema, &name, width);
-                NumberField { value, range, step: field.step.max(WHOLE_STEP), ..field }
-                    .show(ui)
-                    .map(Value::Int)
+                return self.number(
+                    ui,
+                    &self.address,
+                    NumberField { value, range, step: field.step.max(WHOLE_STEP), ..field },
+                );
             }
             (FieldKind::Text, _) if let Some(names) = self.names_on_offer() => {
                 self.choose_name(ui, &names, width)
@@ -84,6 +90,34 @@ impl Field<'_> {
         };
         if let Some(new) = new {
             self.set(new);
+        }
+    }
+
+    /// A change such as `+=1` reaches each entity's own value.
+    fn number<N: Quantity + Reflect>(
+        &self,
+        ui: &mut Ui,
+        address: &FieldAddress,
+        field: NumberField<'_, N>,
+    ) {
+        let change = match field.show_for_many(ui) {
+            Some(Entry::Value(new)) => {
+                return self.cx.push(EditAction::Set(address.clone(), new.to_value()));
+            }
+            Some(Entry::Change(change)) => change,
+            None => return,
+        };
+        let changed = |old| Some(change.applied_to(old, field.range)?.to_value());
+        if address.file.is_none() {
+            let each = |id: &_| {
+                Some((*id, changed(N::from_value(&self.cx.session.value_at(*id, address)?).ok()?)?))
+            };
+            self.cx.push(EditAction::SetEach(
+                address.clone(),
+                address.ids.iter().filter_map(each).collect(),
+            ));
+        } else if let Some(new) = field.value.and_then(changed) {
+            self.cx.push(EditAction::Set(address.clone(), new));
         }
     }
 
@@ -166,11 +200,7 @@ impl Field<'_> {
             };
             let (name, color) =
                 (format!("{}.{}", address.component, address.path), Some(self.cx.theme.axis(axis)));
-            if let Some(new) =
-                (NumberField { value, name: &name, width, color, ..*number }).show(ui)
-            {
-                self.cx.push(EditAction::Set(address, Value::Float(new)));
-            }
+            self.number(ui, &address, NumberField { value, name: &name, width, color, ..*number });
         }
     }
 

@@ -3,6 +3,7 @@
 use egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 use khora_engine::reflect::{FieldKind, FieldSchema, Step, Value};
 
+use super::relevance;
 use crate::session::{EditAction, FieldAddress};
 use crate::widgets::{EditorContext, Icon, pointer_button};
 
@@ -40,7 +41,10 @@ impl<'a> Field<'a> {
     }
 
     pub fn rows(&self, ui: &mut Ui, fields: &'static [FieldSchema]) {
-        for schema in fields {
+        let applies = |schema: &&FieldSchema| {
+            self.values.iter().any(|it| relevance::applies(self.address.component, it, schema.name))
+        };
+        for schema in fields.iter().filter(applies) {
             let part = self.part(Step::Field(schema.name));
             part.row(
                 ui,

@@ -8,6 +8,8 @@ mod material;
 mod model;
 mod names;
 mod reference;
+mod relevance;
+mod swatches;
 
 use egui::{
     Align, Button, Frame, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui,
@@ -16,10 +18,10 @@ use khora_engine::reflect::{ComponentSchema, FieldPath, Value};
 use khora_engine::scene::{EntityId, Revision};
 
 use crate::actions::AppAction;
-use crate::session::{EditAction, FieldAddress, Session};
+use crate::session::{EditAction, FieldAddress, LevelAction, Session};
 use crate::widgets::{
     EditorContext, Icon, Panel, Place, empty_note, icon_button, icon_text, listed_icon,
-    matches_search, search_field, text_field,
+    matches_search, pointer_button, search_field, text_field,
 };
 
 /// Values are compared across this many of the selected; edits reach all of them.
@@ -91,6 +93,9 @@ impl Panel for Inspector {
             // Text that is being typed belongs to this selection, and must not pass to the next.
             ui.push_id(session.selection.revision(), |ui| {
                 header(ui, cx, primary);
+                if session.takes_color(primary) && !session.is_playing() {
+                    swatches::row(ui, cx, primary);
+                }
                 for (schema, values) in &self.components {
                     if !component(ui, cx, schema, values) {
                         continue;
@@ -98,6 +103,17 @@ impl Panel for Inspector {
                     match schema.name {
                         "Model" => model::model_rows(ui, cx, primary),
                         "MaterialFile" => self.material.ui(ui, cx, primary),
+                        "Blockout" => {
+                            if let Some(cause) = session
+                                .entity(primary)
+                                .and_then(|it| session.engine.blockout_problem(it))
+                            {
+                                ui.colored_label(
+                                    cx.theme.status.warning,
+                                    format!("This is not as asked: {cause}."),
+                                );
+                            }
+                        }
                         _ => {}
                     }
                 }
@@ -105,6 +121,17 @@ impl Panel for Inspector {
             });
             ui.add_space(4.0);
             ui.add_enabled_ui(!session.is_playing(), |ui| self.add_component(ui, cx));
+            if let Some(name) = session.copied_component().filter(|_| !session.is_playing()) {
+                let label = format!("Paste {name}");
+                let button = Button::new(icon_text(Icon::ClipboardCheck, &label));
+                if ui
+                    .add_sized([ui.available_width(), 24.0], button)
+                    .accessible_name(label)
+                    .clicked()
+                {
+                    cx.push(LevelAction::PasteComponent);
+                }
+            }
         });
     }
 }
@@ -284,6 +311,9 @@ fn component(
     let buttons = |ui: &mut Ui| {
         if schema.name != "Transform" {
             remove_button(ui, cx, schema.name);
+        }
+        if pointer_button(ui, Icon::Copy, &format!("Copy {}", schema.name)).clicked() {
+            cx.push(LevelAction::CopyComponent(schema.name));
         }
     };
     let is_open = section(ui, cx, (schema.name, schema.doc), buttons);

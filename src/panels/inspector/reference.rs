@@ -31,7 +31,10 @@ impl Field<'_> {
         let material = self.address.file.as_deref().map(MaterialDocument::new);
         let resolve =
             |path| material.as_ref().map_or_else(|| document.resolve(path), |it| it.resolve(path));
-        let missing = stored.filter(|path| !path.is_empty() && locate(&resolve(path)).is_none());
+        let is_there = |file: PathBuf| {
+            locate(&file).is_some() || document.terrain_files().any(|it| it == file)
+        };
+        let missing = stored.filter(|path| !path.is_empty() && !is_there(resolve(path)));
         let name = stored.map_or("mixed", |path| {
             path.as_str()
                 .rsplit(['/', '\\'])

@@ -6,8 +6,9 @@ use egui::Pos2;
 use glam::{Quat, Vec3};
 
 use super::GizmoKind;
-use super::handles::{Axis, Handle, Pivot, REACH};
+use super::handles::{Handle, Pivot, REACH};
 use crate::actions::SnapSteps;
+use crate::session::{Axis, round_to};
 use crate::viewport::screen::Screen;
 
 /// A scale of zero could never be dragged back.
@@ -33,6 +34,8 @@ pub(in crate::viewport) struct Drag {
     pub(in crate::viewport) grabbed_at: Pos2,
     /// Radians swept so far, which may be more than a full turn.
     swept: f32,
+    /// A move goes by whole steps from where it began, and not to the grid.
+    is_relative: bool,
 }
 
 impl Drag {
@@ -42,7 +45,11 @@ impl Drag {
         pivot: Pivot,
         at: Pos2,
     ) -> Self {
-        Self { kind, handle, pivot, grabbed_at: at, swept: 0.0 }
+        Self { kind, handle, pivot, grabbed_at: at, swept: 0.0, is_relative: false }
+    }
+
+    pub(in crate::viewport) fn relative(self, is_relative: bool) -> Self {
+        Self { is_relative, ..self }
     }
 
     /// The change with the pointer at `pointer`, unless it has left the handle's plane.
@@ -79,7 +86,7 @@ impl Drag {
         let travel = self.travel(screen, pointer)?;
         let step = step.unwrap_or_else(|| finest_visible_step(screen, origin));
         let snapped = |values: Vec3| values.map(|value| round_to(value, step));
-        Some(Change::MoveTo(if rotation.is_near_identity() {
+        Some(Change::MoveTo(if rotation.is_near_identity() && !self.is_relative {
             // The place is rounded and not the distance, so an off-grid wall lands on the grid.
             Vec3::select(self.handle.mask().cmpgt(Vec3::ZERO), snapped(origin + travel), origin)
         } else {
@@ -166,16 +173,6 @@ impl Change {
 /// The power of ten just under a point on screen: digits beyond it would be noise in the file.
 pub(in crate::viewport) fn finest_visible_step(screen: &Screen, at: Vec3) -> f32 {
     10_f32.powi(screen.metres_per_point(at).max(1e-6).log10().floor() as i32)
-}
-
-/// The multiple of `step` nearest to `value`, as the f32 that one would get by typing it.
-pub(in crate::viewport) fn round_to(value: f32, step: f32) -> f32 {
-    if step <= 0.0 {
-        return value;
-    }
-    // 0.1_f32 is not a tenth, and its error would grow with the multiple.
-    let step = (f64::from(step) * 1e6).round().max(1.0) / 1e6;
-    ((f64::from(value) / step).round() * step) as f32 + 0.0
 }
 
 #[cfg(test)]

@@ -6,35 +6,13 @@ use egui::{Pos2, Vec2};
 use glam::{Quat, Vec3};
 
 use super::GizmoKind;
+use crate::session::Axis;
 use crate::viewport::screen::Screen;
 
 /// The length of an axis handle on screen, in points.
 pub(super) const REACH: f32 = 84.0;
 const GRAB_DISTANCE: f32 = 8.0;
 const RING_SEGMENTS: usize = 48;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::viewport) enum Axis {
-    X,
-    Y,
-    Z,
-}
-
-impl Axis {
-    pub(in crate::viewport) const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
-
-    pub(in crate::viewport) fn unit(self) -> Vec3 {
-        Vec3::AXES[self as usize]
-    }
-
-    pub(in crate::viewport) fn letter(self) -> &'static str {
-        ["X", "Y", "Z"][self as usize]
-    }
-
-    fn others(self) -> [Self; 2] {
-        [1, 2].map(|step| Self::ALL[(self as usize + step) % 3])
-    }
-}
 
 /// The part of the gizmo that is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

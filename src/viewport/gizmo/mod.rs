@@ -4,8 +4,8 @@ mod drag;
 mod handles;
 mod paint;
 
-pub(super) use drag::{Change, Drag, round_to};
-pub(super) use handles::{Axis, Handle, Handles, Pivot};
+pub(super) use drag::{Change, Drag};
+pub(super) use handles::{Handle, Handles, Pivot};
 pub(super) use paint::{paint_drag, paint_handles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,13 @@
 //! Draws the gizmo over the picture, so that it stays sharp at any render strategy.
 
-use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2};
 
 use super::GizmoKind;
 use super::drag::{Change, Drag};
 use super::handles::{Figure, Handle, Handles, REACH};
 use crate::theme::Theme;
 use crate::viewport::screen::Screen;
+use crate::viewport::sketch::note;
 
 const LINE_WIDTH: f32 = 2.5;
 
@@ -82,11 +83,5 @@ pub(in crate::viewport) fn paint_drag(
         }
     }
 
-    let color = theme.viewport.overlay_text;
-    let text = painter.layout_no_wrap(drag.describe(change), FontId::monospace(12.0), color);
-    let padding = vec2(8.0, 4.0);
-    let size = text.size() + 2.0 * padding;
-    let corner = (pointer + vec2(18.0, 18.0)).min(screen.rect.max - size).max(screen.rect.min);
-    painter.rect_filled(Rect::from_min_size(corner, size), 4.0, theme.viewport.overlay);
-    painter.galley(corner + padding, text, color);
+    note(painter, theme, pointer, drag.describe(change));
 }

@@ -1,7 +1,15 @@
 //! The viewport's tools, one a file.
 
+mod array;
+mod blockout;
+mod brush;
+mod measure;
+mod options;
+mod paint;
 mod place;
+mod scatter;
 mod select;
+mod terrain;
 mod tool;
 mod toolbox;
 mod transform;
@@ -13,12 +21,18 @@ use super::gizmo::GizmoKind;
 use transform::TransformTool;
 
 impl Default for Toolbox {
-    /// After Select, in the toolbar's order. The first is in hand at the start.
+    /// After Select, in the order of their buttons. The first is in hand at the start.
     fn default() -> Self {
         Self::new(vec![
             Box::new(TransformTool::new(GizmoKind::Move)),
             Box::new(TransformTool::new(GizmoKind::Rotate)),
             Box::new(TransformTool::new(GizmoKind::Scale)),
+            Box::new(paint::PaintTool::default()),
+            Box::new(scatter::ScatterTool::default()),
+            Box::new(blockout::BlockoutTool::default()),
+            Box::new(terrain::TerrainTool::default()),
+            Box::new(array::ArrayTool::default()),
+            Box::new(measure::MeasureTool::default()),
         ])
     }
 }

@@ -3,12 +3,12 @@
 
 use std::path::PathBuf;
 
-use egui::{FontId, Rect, vec2};
+use khora_engine::components::{Geometry, GlobalTransform};
+use khora_engine::data::{Entity, World};
 use khora_engine::scene::EntityId;
 
 use super::{Claim, Tool, ToolContext};
-use crate::session::{EditAction, is_paint};
-use crate::viewport::pick::hits;
+use crate::session::{Addition, EditAction, is_paint};
 use crate::widgets::Icon;
 
 /// Nobody chooses it: a dragged file takes it up, and dropping the file puts it down.
@@ -35,8 +35,9 @@ impl Tool for PlaceTool {
             return name_the_target(on);
         }
         let (world, preview) = (on.editor.engine().world(), on.editor.session.previewed());
-        let at = on.landing(|entity| world.lineage(entity).all(|it| Some(it) != preview));
-        on.editor.push(EditAction::Preview(self.file.clone(), at));
+        let at = on.landing_on(|entity| world.lineage(entity).all(|it| Some(it) != preview));
+        let pose = at.pose(preview.and_then(|it| depth_behind(world, it)).unwrap_or(0.0));
+        on.editor.push(EditAction::Preview(Addition::File(self.file.clone()), pose, None));
     }
 
     fn commit(&mut self, on: &ToolContext<'_>) -> Claim {
@@ -47,19 +48,26 @@ impl Tool for PlaceTool {
     }
 }
 
+/// How far the entity and all below it reach along its own -Z.
+fn depth_behind(world: &World, root: Entity) -> Option<f32> {
+    let inward = world.get::<GlobalTransform>(root)?.pose.inverse();
+    let reach = |entity| {
+        let (model, at) =
+            (world.get::<Geometry>(entity)?.model()?, world.get::<GlobalTransform>(entity)?);
+        Some(-model.bounds.transformed(&(inward * at.pose)).min.z).filter(|it| it.is_finite())
+    };
+    world.subtree(root).into_iter().filter_map(reach).reduce(f32::max)
+}
+
 fn surface_under(on: &ToolContext<'_>) -> Option<EntityId> {
     let session = on.editor.session;
-    let hit =
-        hits(session, on.ray()).into_iter().next().filter(|hit| !session.is_locked(hit.entity))?;
+    let hit = session.first_hit(on.ray(), |_| true).filter(|hit| !session.is_locked(hit.entity))?;
     session.engine.world().get(hit.entity).copied()
 }
 
 fn name_the_target(on: &ToolContext<'_>) {
-    let (theme, document) = (on.editor.theme, on.editor.session.document());
+    let document = on.editor.session.document();
     let text = surface_under(on)
         .map_or("Drop it on a surface".into(), |id| format!("Apply to {}", document.label(id)));
-    let text = on.painter.layout_no_wrap(text, FontId::proportional(13.0), theme.text.strong);
-    let area = Rect::from_min_size(on.pointer + vec2(18.0, 18.0), text.size());
-    on.painter.rect_filled(area.expand(5.0), 4, theme.surface.raised);
-    on.painter.galley(area.min, text, theme.text.strong);
+    on.note(text);
 }

@@ -11,7 +11,7 @@ use crate::actions::{Action, CameraMove};
 use crate::session::{SelectMode, Session};
 use crate::viewport::Screen;
 use crate::viewport::markers::{MARKER_RADIUS, Marker};
-use crate::viewport::pick::{hits, surface};
+
 use crate::widgets::Icon;
 
 /// A click within this many points of the last one goes on to what lies behind.
@@ -116,7 +116,7 @@ fn surveyed_place(on: &ToolContext<'_>) -> Option<CameraMove> {
         return None;
     }
     let survey = &on.editor.room.surveyor.survey.as_ref()?.found;
-    let point = surface(on.editor.session, on.screen.ray(on.pointer), |_| true)?;
+    let point = on.editor.session.first_hit(on.ray(), |_| true)?.point;
     let place = *survey.worst_at_spots().get(survey.floor.as_ref()?.spot_at(point)?)?;
     Some(CameraMove::to(&survey.places[place].place.view))
 }
@@ -144,7 +144,7 @@ fn under(
     markers: &[Marker],
 ) -> Vec<(EntityId, Option<EntityId>)> {
     let marked = markers.iter().filter(|marker| marker.at.distance(at) <= MARKER_RADIUS);
-    let hit = hits(session, screen.ray(at)).into_iter().map(|hit| (hit.entity, Some(hit.part)));
+    let hit = session.hits(screen.ray(at)).into_iter().map(|hit| (hit.entity, Some(hit.part)));
     let (document, mut candidates, mut seen) =
         (session.document(), Vec::new(), FxHashSet::default());
     for (entity, part) in marked.map(|marker| (marker.entity, None)).chain(hit) {

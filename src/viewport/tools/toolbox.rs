@@ -2,14 +2,15 @@
 
 use std::any::Any;
 
-use egui::{Event, InputState, Key, PointerButton, Pos2, Response};
+use egui::{Event, InputState, Key, Modifiers, PointerButton, Pos2, Response};
 
 use super::place::PlaceTool;
 use super::select::SelectTool;
 use super::transform::TransformTool;
 use super::{Claim, Tool, ToolContext};
 use crate::session::EditAction;
-use crate::widgets::DraggedAsset;
+use crate::viewport::gizmo::GizmoKind;
+use crate::widgets::{DraggedAsset, EditorContext};
 
 /// One of the toolbox's tools.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +57,39 @@ impl Toolbox {
         select.into_iter().chain(self.listed.iter().map(Box::as_ref))
     }
 
+    /// Select and the gizmos, which the toolbar has.
+    pub fn handlers(&self) -> impl Iterator<Item = &dyn Tool> {
+        self.tools().filter(|tool| self.is_handler(*tool))
+    }
+
+    /// All the others, which have a strip of their own.
+    pub fn builders(&self) -> impl Iterator<Item = &dyn Tool> {
+        self.tools().filter(|tool| !self.is_handler(*tool))
+    }
+
+    fn is_handler(&self, tool: &dyn Tool) -> bool {
+        let gizmos = [GizmoKind::Move, GizmoKind::Rotate, GizmoKind::Scale].map(GizmoKind::verb);
+        tool.name() == self.select.name() || gizmos.contains(&tool.name())
+    }
+
+    pub fn put_down(&mut self) {
+        self.in_hand = Which::Listed(0);
+    }
+
+    /// Escape puts a tool of the strip down, unless it has a gesture to cancel.
+    pub fn key(&mut self, key: Key, editor: &EditorContext<'_>) -> Claim {
+        let name = self.in_hand().name();
+        if key == Key::Escape
+            && self.gesture == Gesture::None
+            && self.builders().any(|it| it.name() == name)
+        {
+            self.in_hand().cancel();
+            self.put_down();
+            return Claim::Taken;
+        }
+        self.in_hand().key(key, editor)
+    }
+
     pub fn choose(&mut self, name: &str) {
         let place = self.listed.iter().position(|tool| tool.name() == name);
         self.in_hand = place.map_or(Which::Select, Which::Listed);
@@ -85,9 +119,9 @@ impl Toolbox {
         let is_here = response.is_pointer_button_down_on() || response.hovered();
         let in_hand = if is_playing { Which::Select } else { self.in_hand };
 
-        if let Some(pointer) = pressed_at.filter(|_| is_here && !is_navigating) {
+        if let Some((pointer, modifiers)) = pressed_at.filter(|_| is_here && !is_navigating) {
             self.drop_gesture();
-            self.begin(in_hand, &ToolContext { pointer, ..*on });
+            self.begin(in_hand, &ToolContext { pointer, modifiers, ..*on });
         } else if let Some(asset) = dragged.as_ref().filter(|_| self.gesture == Gesture::None) {
             self.place.file.clone_from(&asset.0);
             self.begin(Which::Place, on);
@@ -167,8 +201,8 @@ impl Toolbox {
     }
 }
 
-/// Where the left button went down in this pass, unless that was to orbit.
-fn left_press(input: &InputState) -> Option<Pos2> {
+/// Where the left button went down in this pass, and with which keys, unless that was to orbit.
+fn left_press(input: &InputState) -> Option<(Pos2, Modifiers)> {
     input.events.iter().find_map(|event| match *event {
         Event::PointerButton {
             pos,
@@ -176,7 +210,7 @@ fn left_press(input: &InputState) -> Option<Pos2> {
             pressed: true,
             modifiers,
             ..
-        } if !modifiers.alt => Some(pos),
+        } if !modifiers.alt => Some((pos, modifiers)),
         _ => None,
     })
 }

@@ -1,19 +1,18 @@
 //! Move, Rotate and Scale: the gizmo, applied to the selection.
 
-use egui::{Pos2, Ui};
+use egui::Pos2;
 use glam::{Affine3A, Quat, Vec3};
 use khora_engine::components::{GlobalTransform, Transform};
 use khora_engine::scene::EntityId;
 
 use super::{Claim, Tool, ToolContext};
-use crate::actions::{AppAction, ViewOption};
-use crate::session::EditAction;
+use crate::actions::ViewOption;
+use crate::session::{Axis, EditAction, bounds_of};
 use crate::viewport::gizmo::{
-    Axis, Change, Drag, GizmoKind, Handle, Handles, Pivot, paint_drag, paint_handles,
+    Change, Drag, GizmoKind, Handle, Handles, Pivot, paint_drag, paint_handles,
 };
-use crate::viewport::pick;
-use crate::viewport::selected::bounds_of;
-use crate::widgets::{EditorContext, Icon, NumberField};
+use crate::viewport::vertices::vertex_near;
+use crate::widgets::Icon;
 
 /// A handle that has moved fewer points than this has only been clicked.
 const LEAST_DRAG: f32 = 2.0;
@@ -23,6 +22,7 @@ pub(super) struct TransformTool {
     /// As they were last shown.
     handles: Option<Handles>,
     held: Option<Held>,
+    snaps_to_vertices: bool,
 }
 
 struct Held {
@@ -32,17 +32,26 @@ struct Held {
     starts: Vec<(EntityId, Affine3A)>,
     /// From the lowest point of the selection up to the pivot.
     clearance: f32,
+    /// The corner that it is held by, which goes to others' corners.
+    vertex: Option<Vec3>,
 }
 
 impl TransformTool {
     pub fn new(kind: GizmoKind) -> Self {
-        Self { kind, handles: None, held: None }
+        Self { kind, handles: None, held: None, snaps_to_vertices: false }
     }
 
     /// Where the handle for an axis can be held.
     pub fn grip(&self, axis: usize) -> Option<Pos2> {
         let wanted = Handle::Axis(*Axis::ALL.get(axis)?);
         self.handles.as_ref()?.grips().find(|(handle, _)| *handle == wanted).map(|(_, at)| at)
+    }
+
+    /// While moves snap to vertices, the selection's that is at the pointer.
+    fn vertex(&self, on: &ToolContext<'_>) -> Option<Vec3> {
+        self.snaps_to_vertices.then(|| {
+            vertex_near(on.editor.session, on.screen, on.pointer, |it| on.selected.is_outlined(it))
+        })?
     }
 
     fn pivot(&self, on: &ToolContext<'_>) -> Option<Pivot> {
@@ -85,36 +94,24 @@ impl Tool for TransformTool {
         }
     }
 
-    fn options(&mut self, ui: &mut Ui, editor: &EditorContext<'_>) {
-        let mut steps = editor.session.preferences.state.snap;
-        let (value, unit, step) = match self.kind {
-            GizmoKind::Move => (&mut steps.metres, "m", 0.01),
-            GizmoKind::Rotate => (&mut steps.degrees, "°", 0.2),
-            GizmoKind::Scale => (&mut steps.scale, "×", 0.002),
-        };
-        let field = NumberField {
-            unit,
-            step,
-            range: (0.001, 1000.0),
-            width: 58.0,
-            ..NumberField::new("Snap step", Some(*value))
-        };
-        if let Some(new) = field.show(ui) {
-            *value = new;
-            editor.push(AppAction::SetSnap(steps));
-        }
+    fn hint(&self) -> Option<&str> {
+        self.snaps_to_vertices.then_some(
+            "Drag a corner of the selection onto another's · V stops snapping to vertices",
+        )
     }
 
     fn begin(&mut self, on: &ToolContext<'_>) -> Claim {
         let Some(pivot) = self.pivot(on) else { return Claim::Passed };
-        let Some(handle) = Handles::new(self.kind, pivot, on.screen).under(on.pointer) else {
-            return Claim::Passed;
-        };
+        let handle = Handles::new(self.kind, pivot, on.screen).under(on.pointer);
+        let vertex = self.vertex(on).filter(|_| handle.is_none_or(|it| it == Handle::Free));
+        let Some(handle) = handle.or(vertex.map(|_| Handle::Free)) else { return Claim::Passed };
         let world = on.editor.engine().world();
         let start =
             |(id, root): &(EntityId, _)| Some((*id, world.get::<GlobalTransform>(*root)?.pose));
         self.held = Some(Held {
-            drag: Drag::new(self.kind, handle, pivot, on.pointer),
+            drag: Drag::new(self.kind, handle, pivot, on.pointer)
+                .relative(on.is_on(ViewOption::SnapRelative)),
+            vertex,
             change: None,
             starts: on.selected.roots.iter().filter_map(start).collect(),
             clearance: pivot.origin.y - bounds_of(world, &on.selected.outlined).min.y,
@@ -127,10 +124,17 @@ impl Tool for TransformTool {
         let sticks = on.is_on(ViewOption::SnapToSurface)
             && self.kind == GizmoKind::Move
             && held.drag.handle == Handle::Free;
-        let surface =
-            || pick::surface(on.editor.session, on.ray(), |it| !on.selected.is_outlined(it));
-        let change = match sticks.then(surface).flatten() {
-            Some(point) => Some(Change::MoveTo(point + Vec3::Y * held.clearance)),
+        let (session, is_other) = (on.editor.session, |it| !on.selected.is_outlined(it));
+        let on_surface =
+            || Some(session.first_hit(on.ray(), is_other)?.point + Vec3::Y * held.clearance);
+        let on_vertex = |own| {
+            Some(
+                held.drag.pivot.origin + vertex_near(session, on.screen, on.pointer, is_other)?
+                    - own,
+            )
+        };
+        let change = match held.vertex.and_then(on_vertex).or_else(|| sticks.then(on_surface)?) {
+            Some(place) => Some(Change::MoveTo(place)),
             None => held.drag.follow(on.screen, on.pointer, on.snap()),
         };
         let has_moved =
@@ -155,14 +159,27 @@ impl Tool for TransformTool {
 
     fn show(&mut self, on: &ToolContext<'_>) {
         let (painter, theme) = (on.painter, on.editor.theme);
+        self.snaps_to_vertices = self.kind == GizmoKind::Move && on.is_on(ViewOption::SnapToVertex);
         self.handles = self.pivot(on).map(|pivot| Handles::new(self.kind, pivot, on.screen));
-        if let Some(Held { drag, change: Some(change), .. }) = &self.held {
+        if let Some(Held { drag, change: Some(change), vertex, .. }) = &self.held {
             let handles = Handles::new(self.kind, drag.pivot_after(*change), on.screen);
             paint_handles(painter, theme, self.kind, &handles, Some(drag.handle));
             paint_drag(painter, theme, on.screen, (drag, *change), on.pointer);
+            if let Some(vertex) = vertex {
+                on.dot(
+                    *vertex + drag.pivot_after(*change).origin - drag.pivot.origin,
+                    4.5,
+                    theme.viewport.highlight,
+                );
+            }
         } else if let Some(handles) = &self.handles {
             let hovered = handles.under(on.pointer).filter(|_| on.is_hovered);
             paint_handles(painter, theme, self.kind, handles, hovered);
+            if let Some(vertex) =
+                (on.is_hovered && hovered.is_none()).then(|| self.vertex(on)).flatten()
+            {
+                on.dot(vertex, 4.5, theme.viewport.highlight);
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A number that can be dragged, or typed as a simple sum.
 
+mod change;
 mod quantity;
 mod sum;
 
@@ -10,6 +11,7 @@ use egui::{
 };
 
 use super::text::select_all;
+use change::Change;
 pub(crate) use quantity::Quantity;
 
 const HEIGHT: f32 = 20.0;
@@ -31,6 +33,12 @@ pub(crate) struct NumberField<'a, N> {
     pub color: Option<Color32>,
 }
 
+/// What the user has given a field.
+pub(crate) enum Entry<N> {
+    Value(N),
+    Change(Change),
+}
+
 /// While it is typed in. Only text that was really changed is ever written back.
 #[derive(Clone)]
 struct Typing {
@@ -45,17 +53,25 @@ impl<'a, N: Quantity> NumberField<'a, N> {
 
     /// Returns the new value, if the user has given one.
     pub fn show(self, ui: &mut Ui) -> Option<N> {
+        match self.show_for_many(ui)? {
+            Entry::Value(new) => Some(new),
+            Entry::Change(change) => change.applied_to(self.value?, self.range),
+        }
+    }
+
+    /// As [`Self::show`], but a change such as `+=1` is left for the caller to apply to each value.
+    pub fn show_for_many(&self, ui: &mut Ui) -> Option<Entry<N>> {
         let id = ui.scope_id().with(self.name);
         let typed = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id))
             && ui.is_enabled();
         if typed {
             self.typed(ui, id)
         } else {
-            self.dragged(ui, id).filter(|new| Some(*new) != self.value)
+            self.dragged(ui, id).filter(|new| Some(*new) != self.value).map(Entry::Value)
         }
     }
 
-    fn typed(&self, ui: &mut Ui, id: Id) -> Option<N> {
+    fn typed(&self, ui: &mut Ui, id: Id) -> Option<Entry<N>> {
         let held = ui.data_mut(|data| data.get_temp::<Typing>(id));
         let current = self.value.map(|value| value.to_string()).unwrap_or_default();
         let mut typing = held
@@ -75,9 +91,13 @@ impl<'a, N: Quantity> NumberField<'a, N> {
         }
         ui.data_mut(|data| data.remove::<Typing>(id));
         let is_kept = typing.is_changed && !ui.input(|input| input.key_pressed(Key::Escape));
-        let new = N::typed(typing.text.trim().trim_end_matches(self.unit)).filter(|_| is_kept)?;
+        let text = Some(typing.text.trim().trim_end_matches(self.unit)).filter(|_| is_kept)?;
+        if let Some(change) = Change::read(text) {
+            return Some(Entry::Change(change));
+        }
+        let new = N::typed(text)?;
         // A value that the file holds outside the range is left there.
-        Some(if Some(new) == self.value { new } else { within(new, self.range) })
+        Some(Entry::Value(if Some(new) == self.value { new } else { within(new, self.range) }))
     }
 
     fn dragged(&self, ui: &mut Ui, id: Id) -> Option<N> {

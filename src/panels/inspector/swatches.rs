@@ -1,0 +1,53 @@
+//! A row of colours, each of which tints the whole selection with one click.
+
+use egui::{Align2, Color32, FontId, Sense, StrokeKind, Ui, vec2};
+use khora_engine::components::Material;
+use khora_engine::reflect::Color;
+use khora_engine::scene::EntityId;
+
+use crate::session::LevelAction;
+use crate::widgets::{EditorContext, Icon};
+
+const SWATCHES: [(&str, Option<Color>); 10] = [
+    ("Its own colours", None),
+    ("Red", Some(Color::new(0.9, 0.3, 0.27))),
+    ("Orange", Some(Color::new(0.98, 0.6, 0.22))),
+    ("Yellow", Some(Color::new(0.97, 0.85, 0.3))),
+    ("Green", Some(Color::new(0.45, 0.76, 0.36))),
+    ("Teal", Some(Color::new(0.27, 0.75, 0.72))),
+    ("Blue", Some(Color::new(0.33, 0.55, 0.93))),
+    ("Purple", Some(Color::new(0.66, 0.45, 0.88))),
+    ("Brown", Some(Color::new(0.58, 0.42, 0.3))),
+    ("Dark grey", Some(Color::new(0.35, 0.36, 0.38))),
+];
+
+pub(super) fn row(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
+    let now =
+        cx.session.live::<Material>(primary).map(|it| it.color).filter(|it| *it != Color::WHITE);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.label("Colour")
+            .on_hover_text("Tints all that is selected. Its Material then has any other colour.");
+        let width = (ui.available_width() / SWATCHES.len() as f32 - 3.0).clamp(8.0, 26.0);
+        for (name, color) in SWATCHES {
+            let (rect, response) = ui.allocate_exact_size(vec2(width, 18.0), Sense::CLICK);
+            let fill = color.map(|it| it.to_array().map(|channel| (channel * 255.0) as u8));
+            let fill = fill.map_or(cx.theme.surface.field, |[r, g, b]| Color32::from_rgb(r, g, b));
+            let edge = if color == now || response.hovered() { 1.5 } else { 0.0 };
+            ui.painter().rect(rect, 3, fill, (edge, cx.theme.text.strong), StrokeKind::Inside);
+            if color.is_none() {
+                let font = FontId::proportional(11.0);
+                ui.painter().text(
+                    rect.center(),
+                    Align2::CENTER_CENTER,
+                    Icon::Ban.unicode(),
+                    font,
+                    cx.theme.text.weak,
+                );
+            }
+            if response.accessible_name(name).on_hover_text(name).clicked() {
+                cx.push(LevelAction::Recolor(color));
+            }
+        }
+    });
+}

@@ -1,0 +1,40 @@
+//! Showing the selection alone. It is no edit.
+
+use khora_engine::components::{Concealed, Geometry};
+use khora_engine::data::{Entity, With};
+use khora_engine::scene::{EditError, EntityId};
+
+use super::refused;
+use crate::session::Session;
+
+impl Session {
+    pub fn is_isolating(&self) -> bool {
+        self.engine.world().query::<With<Concealed>>().next().is_some()
+    }
+
+    pub(in crate::session) fn end_isolation(&mut self) {
+        let world = self.engine.edited_world_mut();
+        for (entity, ()) in Vec::from_iter(world.query::<(Entity, With<Concealed>)>()) {
+            world.remove::<Concealed>(entity);
+        }
+    }
+
+    /// Lights stay, and so does what is added meanwhile.
+    pub(super) fn toggle_isolation(&mut self) -> Result<(), EditError> {
+        if self.is_isolating() {
+            self.end_isolation();
+            return Ok(());
+        }
+        if self.selection.is_empty() {
+            return refused("Select what is to be shown alone");
+        }
+        let world = self.engine.edited_world_mut();
+        let is_selected =
+            |it| world.get::<EntityId>(it).is_some_and(|id| self.selection.contains(*id));
+        let drawn = world.query::<(Entity, With<Geometry>)>().map(|it| it.0);
+        for entity in Vec::from_iter(drawn.filter(|it| !world.lineage(*it).any(is_selected))) {
+            world.insert(entity, Concealed);
+        }
+        Ok(())
+    }
+}
