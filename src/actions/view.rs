@@ -45,7 +45,7 @@ pub(crate) enum Split {
 
 impl Split {
     pub const ALL: [(Self, &str); 3] =
-        [(Self::One, "One View"), (Self::Two, "Two Views"), (Self::Four, "Four Views")];
+        [(Self::One, "No Split"), (Self::Two, "Split in Two"), (Self::Four, "Split in Four")];
 }
 
 /// Something that is on or off.

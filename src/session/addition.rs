@@ -81,7 +81,8 @@ impl Addition {
                 edit.insert(id, &Collider::default())?;
             }
             Self::Terrain => {
-                transform.translation = transform.translation.round().with_y(-TERRAIN_DEPTH);
+                transform.translation =
+                    transform.translation.map(|it| super::round_to(it, 1.0)).with_y(-TERRAIN_DEPTH);
                 edit.insert(id, &Terrain::default())?;
                 edit.insert(id, &Collider::default())?;
             }

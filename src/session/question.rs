@@ -67,13 +67,18 @@ impl Question {
     }
 
     pub(super) fn moving([from, to]: [String; 2], users: Vec<String>, then: FileAction) -> Self {
+        let folder = |file| std::path::Path::new(file).parent();
+        let (title, verb) = match folder(&from) == folder(&to) {
+            true => ("Rename the file?", "Rename"),
+            false => ("Move the file?", "Move"),
+        };
         let consequence = match users.len() {
             0 => "No saved scene, prefab or material in the listed folders uses it.",
             _ => "These files are rewritten to follow. Undo takes it all back.",
         };
-        let answers = vec![("Move", Answer::Force(then)), ("Cancel", Answer::Nothing)];
+        let answers = vec![(verb, Answer::Force(then)), ("Cancel", Answer::Nothing)];
         let text = format!("{from} becomes {to}.\n{consequence}");
-        Self { listed: users, ..Self::new("Move the file?", text, answers) }
+        Self { listed: users, ..Self::new(title, text, answers) }
     }
 
     pub(super) fn refused(name: &str) -> Self {

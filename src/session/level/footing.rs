@@ -8,7 +8,7 @@ use khora_engine::plugins::Walker;
 use khora_engine::reflect::Reflected;
 use khora_engine::scene::{EditError, EntityId};
 
-use crate::session::{Addition, Session, bounds_of};
+use crate::session::{Addition, Session, bounds_of, round_to};
 
 /// No more bodies than this are looked at.
 const MOST_CHECKED: usize = 256;
@@ -80,7 +80,7 @@ impl Session {
             let lowest = (start.y - 1.0).min(bounds.min.y + start.y - fallen.y).ceil().min(0.0);
             let beneath = match under.and_then(|hit| world.get::<EntityId>(hit.entity)) {
                 Some(id) => Beneath::Drawn(self.document().model_of(*id).unwrap_or(*id)),
-                None => Beneath::Nothing(start.round().with_y(lowest)),
+                None => Beneath::Nothing(start.with_y(lowest).map(|it| round_to(it, 1.0))),
             };
             Some(Footing { falling, beneath })
         })

@@ -99,9 +99,12 @@ fn replace(
         true => edit.insert(id, &Model { path })?,
         false => edit.insert(id, &Prefab { path })?,
     }
-    let stem = edit.label(id).trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ');
-    if old_name.is_some_and(|old| old == stem || old == edit.label(id)) {
-        edit.rename(id, &edit.numbered(&short_name(file)))?;
+    let is_number = |rest: &&str| rest.chars().all(|it| it.is_ascii_digit() || it == ' ');
+    if let Some(number) =
+        old_name.and_then(|old| edit.label(id).strip_prefix(old)).filter(is_number)
+    {
+        edit.rename(id, &format!("{}{number}", short_name(file)))?;
+        super::number(edit, &[id])?;
     }
     Ok(())
 }

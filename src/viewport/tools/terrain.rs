@@ -31,9 +31,9 @@ const BRUSHES: [(Brush, &str); 5] = [
 const LAYER_NAMES: [&str; 4] =
     ["First material", "Second material", "Third material", "Fourth material"];
 /// A brush that is held still dabs this often, in seconds.
-const DWELL: f64 = 0.08;
+const DWELL: f64 = 0.15;
 /// At full strength, one dab raises the ground by this share of the radius.
-const RISE: f32 = 0.12;
+const RISE: f32 = 0.07;
 
 pub(super) struct TerrainTool {
     brush: Brush,

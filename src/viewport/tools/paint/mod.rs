@@ -9,6 +9,7 @@ use egui::{Key, Ui};
 use glam::{Affine3A, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use khora_engine::assets::Bounds;
 use khora_engine::components::{Collider, GlobalTransform};
+use khora_engine::lanes::render::Ray;
 use khora_engine::scene::EntityId;
 
 pub(super) use grid::tidy;
@@ -34,6 +35,8 @@ const PLACES: [(Lies, &str); 3] =
 const SHOWN_CELLS: i32 = 4;
 /// Of the things that a stroke will erase.
 const MOST_MARKED: usize = 200;
+/// A piece that is more metres than this above what is below it is said to be in the air.
+const LEAST_DROP: f32 = 0.5;
 
 pub(super) struct PaintTool {
     fit: Option<Fit>,
@@ -139,8 +142,14 @@ impl PaintTool {
         self.height = round_to(self.height + floors * self.storey.or(own).unwrap_or(1.0), 0.001);
     }
 
+    /// One who points at a wall with another in hand means that wall, not the floor behind it.
     fn pointed_place(&self, on: &ToolContext<'_>) -> Option<Vec2> {
-        Some(self.fit.as_ref()?.grid.place_of(on.on_level(self.height)?))
+        let Fit { grid, bounds, .. } = self.fit.as_ref()?;
+        let storey = self.height..=self.height + bounds.size().y * 1.05;
+        let seen =
+            (grid.lies == Lies::OnEdges).then(|| on.editor.session.first_hit(on.ray(), |_| true));
+        let wall = seen.flatten().map(|hit| hit.point).filter(|at| storey.contains(&at.y));
+        Some(grid.place_of(wall.or_else(|| on.on_level(self.height))?))
     }
 
     fn poses(&self, slots: &[Slot]) -> Vec<Affine3A> {
@@ -196,6 +205,19 @@ impl PaintTool {
         );
         if let Some(name) = new_group {
             editor.push(AppAction::FoldNew(name));
+        }
+    }
+
+    /// From above, a piece in the air looks as if it stood on the ground behind it.
+    fn show_drop(&self, on: &ToolContext<'_>, foot: Vec3) {
+        let down = Ray { origin: foot + Vec3::Y * LEAST_DROP, direction: Vec3::NEG_Y };
+        let ground = on.editor.session.first_hit(down, |_| true).map_or(0.0, |hit| hit.point.y);
+        if foot.y - ground > LEAST_DROP {
+            on.lines(
+                std::iter::once([foot, foot.with_y(ground)]),
+                on.editor.theme.viewport.highlight,
+            );
+            on.note(format!("{} m in the air", round_to(foot.y - ground, 0.1)));
         }
     }
 
@@ -261,6 +283,7 @@ impl Tool for PaintTool {
         if icon_button(ui, Icon::RotateCw, "Turn (R)").clicked() {
             self.turn();
         }
+        ui.end_row();
         options::number(ui, ("Floor", "m"), &mut self.height, (-1e4, 1e4));
         for (icon, name, floors) in [
             (Icon::ArrowUp, "Floor above (Page Up)", 1.0),
@@ -378,6 +401,8 @@ impl Tool for PaintTool {
                     }
                     _ => format!("{} pieces", slots.len()),
                 });
+            } else {
+                self.show_drop(on, fit.grid.point_at(hovered[0].at.as_vec2() / 2.0, self.height));
             }
         }
     }
