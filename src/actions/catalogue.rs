@@ -5,6 +5,7 @@ use khora_engine::components::{LightKind, Shape};
 use khora_engine::sdk::PlayState;
 use lucide_icons::Icon;
 
+use super::command::{chosen, editable, editing, slug};
 use super::{
     Action, AppAction, Command, PlayAction, Side, Split, VIEW_MODES, ViewAction, ViewOption,
     Workspace, requests,
@@ -12,18 +13,6 @@ use super::{
 use crate::control_room::{Baseline, DebugAction, MeasureAction};
 use crate::samples::SAMPLES;
 use crate::session::{Addition, EditAction, FileAction, LevelAction, SelectMode, Session};
-
-pub(super) fn editing(session: &Session) -> bool {
-    !session.is_playing()
-}
-
-pub(super) fn chosen(session: &Session) -> bool {
-    !session.selection.is_empty()
-}
-
-pub(super) fn editable(session: &Session) -> bool {
-    editing(session) && chosen(session)
-}
 
 fn in_prefab(session: &Session) -> bool {
     editing(session)
@@ -36,11 +25,6 @@ fn in_prefab(session: &Session) -> bool {
 fn overridden(session: &Session) -> bool {
     editing(session)
         && session.selection.primary().is_some_and(|id| session.document().has_overrides(id))
-}
-
-/// A label as part of a command's id.
-pub(crate) fn slug(label: &str) -> String {
-    label.to_lowercase().replace(' ', "_")
 }
 
 /// The Add menu's groups.

@@ -123,6 +123,23 @@ impl Commands {
     }
 }
 
+pub(super) fn editing(session: &Session) -> bool {
+    !session.is_playing()
+}
+
+pub(super) fn chosen(session: &Session) -> bool {
+    !session.selection.is_empty()
+}
+
+pub(super) fn editable(session: &Session) -> bool {
+    editing(session) && chosen(session)
+}
+
+/// A label as part of a command's id.
+pub(crate) fn slug(label: &str) -> String {
+    label.to_lowercase().replace(' ', "_")
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashMap;

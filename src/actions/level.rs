@@ -2,7 +2,7 @@
 
 use lucide_icons::Icon;
 
-use super::catalogue::{chosen, editable, editing, slug};
+use super::command::{chosen, editable, editing, slug};
 use super::{Command, requests};
 use crate::session::{Arrangement, Axis, Edge, LevelAction};
 

@@ -13,10 +13,10 @@ use khora_engine::scene::EntityId;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use browse::{Choice, FileRequest};
+pub(crate) use catalogue::additions;
 use catalogue::all_commands;
-pub(crate) use catalogue::{additions, slug};
 
-pub(crate) use command::{Command, Commands};
+pub(crate) use command::{Command, Commands, slug};
 pub(crate) use level::arrangements;
 pub(crate) use tab::Tab;
 pub(crate) use view::{CameraMove, Side, Split, VIEW_MODES, ViewAction, ViewOption};

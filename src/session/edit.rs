@@ -4,6 +4,7 @@ use khora_engine::components::{GlobalTransform, Model, Visibility};
 use khora_engine::reflect::{AssetPath, FieldPath, Value};
 use khora_engine::scene::{Document, Edit, EditError, EntityId};
 
+use super::edit_action::stop_first;
 use super::material::MaterialEdit;
 use super::{Addition, EditAction, Event, FieldAddress, SelectMode, Session};
 
@@ -265,10 +266,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-pub(super) fn stop_first() -> EditError {
-    EditError::Invalid("Stop playing to edit the scene".into())
 }
 
 fn go_on(

@@ -111,3 +111,7 @@ pub(crate) enum EditAction {
     RevertOverrides,
     Unpack,
 }
+
+pub(super) fn stop_first() -> EditError {
+    EditError::Invalid("Stop playing to edit the scene".into())
+}

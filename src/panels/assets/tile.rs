@@ -130,11 +130,9 @@ fn star(ui: &Ui, cx: &EditorContext<'_>, file: &Path, frame: Rect, is_hovered: b
         FontId::proportional(11.0),
         color,
     );
-    if button
-        .accessible_name(format!("Favourite {}", short_name(file)))
-        .on_hover_text("Favourite")
-        .clicked()
-    {
+    let name = format!("Favourite {}", short_name(file));
+    button.widget_info(|| WidgetInfo::selected(Role::Button, true, is_favourite, &name));
+    if button.on_hover_text("Favourite").clicked() {
         cx.push(AppAction::ToggleFavourite(file.to_owned()));
     }
 }

@@ -1,6 +1,6 @@
 //! A row of colours, each of which tints the whole selection with one click.
 
-use egui::{Align2, Color32, FontId, Sense, StrokeKind, Ui, vec2};
+use egui::{Align2, Color32, FontId, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 use khora_engine::components::Material;
 use khora_engine::reflect::Color;
 use khora_engine::scene::EntityId;
@@ -45,7 +45,8 @@ pub(super) fn row(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
                     cx.theme.text.weak,
                 );
             }
-            if response.accessible_name(name).on_hover_text(name).clicked() {
+            response.widget_info(|| WidgetInfo::selected(Role::Button, true, now == color, name));
+            if response.on_hover_text(name).clicked() {
                 cx.push(LevelAction::Recolor(color));
             }
         }

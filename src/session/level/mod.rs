@@ -77,7 +77,7 @@ impl Session {
                 self.level.footing = footing::Check::Done;
                 Ok(None)
             }
-            _ if self.is_playing() => Err(super::edit::stop_first()),
+            _ if self.is_playing() => Err(super::edit_action::stop_first()),
             Arrange(how) => self.arrange(how).map(done),
             Array(moves) => self.array(&moves),
             Duplicate => self.duplicate(),

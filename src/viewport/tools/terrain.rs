@@ -1,6 +1,6 @@
 //! Sculpting and painting a terrain.
 
-use egui::{Color32, Key, Pos2, Sense, Ui, vec2};
+use egui::{Color32, Key, Pos2, Role, Sense, Ui, WidgetInfo, vec2};
 use glam::{Affine3A, Vec3};
 use khora_engine::assets::Sculpt;
 use khora_engine::components::{GlobalTransform, Terrain};
@@ -138,7 +138,8 @@ impl TerrainTool {
             );
             let file = crate::session::file_name(layer.material.as_str().as_ref());
             let hint = format!("{name} {file}\nThe Inspector sets its colour or its file.");
-            if response.accessible_name(name).on_hover_text(hint).clicked() {
+            response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_chosen, name));
+            if response.on_hover_text(hint).clicked() {
                 (self.brush, self.layer) = (Brush::Paint, number);
                 editor.push(Action::Select(vec![id], SelectMode::Replace));
             }

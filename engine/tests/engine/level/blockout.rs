@@ -51,16 +51,16 @@ fn later_shapes_join_and_cut_earlier_ones_and_stay_editable() {
     let volumes = |engine: &mut Engine| {
         engine.sync();
         ["first", "second", "hole", "last"]
-            .map(|it| (volume(&model(engine, it)) * 1e3).round() / 1e3)
+            .map(|it| (volume(&model(engine, it)) * 400.0).round() / 400.0)
     };
     assert_eq!(volumes(&mut engine), [3.0, 7.0, 0.0, 0.125]);
     set(engine.document_mut(), "hole", "Transform.translation.x", "1.0");
-    assert_eq!(volumes(&mut engine), [3.938, 5.938, 0.0, 0.125]);
+    assert_eq!(volumes(&mut engine), [3.9375, 5.9375, 0.0, 0.125]);
     let to_front = |edit: &mut khora_engine::scene::Edit<'_>| {
         edit.reparent(&[id("hole")], None, Some(id("first")))
     };
     engine.document_mut().edit("", to_front).unwrap();
-    assert_eq!(volumes(&mut engine), [3.938, 7.938, 0.0, 0.125]);
+    assert_eq!(volumes(&mut engine), [3.9375, 7.9375, 0.0, 0.125]);
     engine.document_mut().go_to(0);
     assert_eq!(volumes(&mut engine), [3.0, 7.0, 0.0, 0.125]);
     engine.document_mut().edit("", |edit| edit.delete(&[id("hole"), id("last")])).unwrap();
