@@ -62,6 +62,8 @@ fn every_kind_of_file_is_checked_as_what_it_is_whatever_its_name() {
         ("tests/frozen/profile.ron", "3.ron", "a device profile"),
         ("tests/frozen/state.ron", "4.ron", "the editor's state"),
         ("tests/frozen/layout.ron", "5.ron", "a layout"),
+        ("tests/frozen/views.ron", "7.ron", "the editor's views"),
+        ("engine/tests/frozen/hill.terrain", "9.terrain", "a terrain"),
         ("tests/frozen/trace.jsonl", "6.JSONL", "a trace"),
         ("engine/tests/frozen/recovery/editor-1/edits", "edits", "a journal"),
         ("assets/sounds/knock.wav", "8.wav", "a sound"),

@@ -165,6 +165,11 @@ fn each_panel_looks_as_it_did_in_both_themes() {
             let ground = editor.ctx.global_style().visuals.panel_fill.to_array();
             let mut picture = image::RgbaImage::from_pixel(720, 410, ground.into());
             image::imageops::overlay(&mut picture, &editor.render().unwrap(), 0, -62);
+            if panel == "Assets" {
+                // The folders' names are random.
+                let cover = image::RgbaImage::from_pixel(146, 120, ground.into());
+                image::imageops::overlay(&mut picture, &cover, 0, 100);
+            }
             let options = SnapshotOptions::new()
                 .threshold(3.0)
                 .max_failed_pixels(if panel == "Viewport" { 3000 } else { 400 });

@@ -59,10 +59,23 @@ impl Home {
         self.start(testing::with_engine(khora::Editor::new(), |_| engine), size, display_scale)
     }
 
+    pub fn editor_with_no_file(&self) -> Editor {
+        self.launch(khora::Editor::new(), None, (Vec2::new(1280.0, 720.0), 1.0))
+    }
+
     pub fn start(&self, editor: khora::Editor, size: Vec2, display_scale: f32) -> Editor {
+        self.launch(editor, Some("scene.ron"), (size, display_scale))
+    }
+
+    fn launch(
+        &self,
+        editor: khora::Editor,
+        file: Option<&str>,
+        (size, display_scale): (Vec2, f32),
+    ) -> Editor {
         let mut document = None;
         let editor = testing::with_engine(editor, |engine| {
-            document = Some(Document::open(&self.path("scene.ron"), &engine.registry()).unwrap());
+            document = file.map(|it| Document::open(&self.path(it), &engine.registry()).unwrap());
             engine.pace(Pace::Stepped { fps: 60.0 })
         });
         let harness = Harness::builder()
@@ -152,6 +165,17 @@ impl Editor {
                 Event::PointerButton { pos, button, pressed, modifiers },
                 modifiers,
             );
+        }
+        self.run_steps(4);
+    }
+
+    #[track_caller]
+    pub fn right_click(&mut self, name: &str) {
+        let (pos, button, modifiers) =
+            (self.place_of(name), PointerButton::Secondary, Modifiers::NONE);
+        self.hover_at(pos);
+        for pressed in [true, false] {
+            self.event(Event::PointerButton { pos, button, pressed, modifiers });
         }
         self.run_steps(4);
     }

@@ -226,13 +226,13 @@ fn a_drag_ends_typing_so_that_shortcuts_work_again() {
 }
 
 #[test]
-fn a_group_stands_on_the_grid_of_its_members() {
+fn a_groups_origin_is_the_grids_point_nearest_its_middle() {
     let home = Home::with(ROW);
     let mut editor = home.editor();
     editor.select(&["a", "c", "s"]);
     editor.command("edit.group");
     let origin = editor.transform(editor.state().selected()[0]).translation;
-    assert_eq!(origin, Vec3::new(0.0, 4.0, 0.0));
+    assert_eq!(origin, Vec3::new(0.0, 2.0, -0.5));
 }
 
 #[test]

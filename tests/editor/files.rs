@@ -19,7 +19,7 @@ fn leaving_unsaved_work_asks_first() {
     editor.press(Modifiers::COMMAND, Key::Q);
     editor.click(&["Cancel"]);
     assert!(editor.document().is_dirty() && home.read("scene.ron") == ROW);
-    editor.press(Modifiers::COMMAND, Key::N);
+    editor.press(Modifiers::COMMAND, Key::W);
     editor.click(&["Save"]);
     assert_eq!(home.read("scene.ron"), ROW.replace("0.13", "5.0"));
     assert_eq!(editor.state().title(), "Untitled - Khora");
@@ -147,7 +147,7 @@ fn a_deleted_scene_is_noticed_and_leaving_asks_first() {
     std::fs::remove_file(home.path("scene.ron")).unwrap();
     editor.until(|editor| editor.shows("File deleted"));
     assert_eq!(editor.state().title(), "scene.ron * - Khora");
-    editor.press(Modifiers::COMMAND, Key::N);
+    editor.press(Modifiers::COMMAND, Key::W);
     assert!(editor.shows("the only copy"));
     editor.click(&["Save"]);
     assert!(home.read("scene.ron") == ROW && !editor.shows("File deleted"));

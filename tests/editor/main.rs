@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod arranging;
+mod building;
 mod check;
 mod command_line;
 mod control_room;
@@ -11,9 +13,11 @@ mod extending;
 mod files;
 mod hands;
 mod inspector;
+mod level_tools;
 mod measuring;
 mod models;
 mod monkey;
 mod outputs;
 mod playing;
+mod scenes;
 mod typing;

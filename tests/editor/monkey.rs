@@ -1,7 +1,13 @@
 //! Random use.
 
-use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
+use std::collections::BTreeSet;
 
+use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
+use glam::Vec3;
+use khora_engine::assets::Sculpt;
+use khora_engine::scene::Document;
+
+use crate::building::flat;
 use crate::driver::*;
 
 const ACTIONS: usize = 10_000;
@@ -42,7 +48,8 @@ fn ten_thousand_random_actions_undo_to_the_same_bytes() {
                 let edits_only = random.bool();
                 commands.retain(|id| {
                     (!edits_only || id.starts_with("edit."))
-                        && (ids.len() < 200 || id != "edit.duplicate")
+                        && (ids.len() < 200
+                            || !["edit.duplicate", "edit.repeat"].contains(&id.as_str()))
                 });
                 editor.state_mut().run_command(&random.choice(commands).unwrap());
             }
@@ -88,6 +95,10 @@ fn ten_thousand_random_actions_undo_to_the_same_bytes() {
             editor.pin([Some("minimal"), Some("low")]);
             editor.step();
             most_steps = most_steps.max(editor.document().history().len());
+            // The file dialog could make folders anywhere.
+            while editor.shows("Parent folder") {
+                editor.key(Key::Escape);
+            }
         }
     }
     let engine = editor.state_mut().engine();
@@ -97,4 +108,75 @@ fn ten_thousand_random_actions_undo_to_the_same_bytes() {
     engine.document_mut().go_to(0);
     assert!(most_steps > 200, "{most_steps}");
     assert_eq!(editor.document().text(), ROW);
+}
+
+/// The row, on a hill that has been saved.
+fn level() -> Home {
+    let hill = r#"entities: {"hill": (components: {"Terrain": (size: 32, cells: 64)}),"#;
+    let home = Home::for_building(&ROW.replacen("entities: {", hill, 1), 30.0);
+    let registry = khora::testing::engine().registry();
+    let mut scene = Document::open(&home.path("scene.ron"), &registry).unwrap();
+    scene.edit("", |edit| edit.sculpt(id("hill"), Vec3::X * 6.0, 4.0, Sculpt::Raise(1.0))).unwrap();
+    scene.save().unwrap();
+    home
+}
+
+/// What may come before a stroke, or in the middle of one.
+fn interrupt(editor: &mut Editor, random: &mut fastrand::Rng) {
+    let keys = [Key::X, Key::X, Key::R, Key::PageUp, Key::PageDown, Key::OpenBracket, Key::Escape];
+    match random.u8(..8) {
+        0..3 => editor.key_press(random.choice(keys).unwrap()),
+        3 => editor.key_press_modifiers(Modifiers::COMMAND, Key::Z),
+        4 => {
+            // The hill is spared, or there would soon be none to sculpt.
+            let mut ids = editor.document().ids();
+            ids.retain(|it| *it != id("hill"));
+            editor.state_mut().select(random.choice(ids).as_slice());
+            editor.step();
+            let mut commands = editor.state().commands();
+            commands.retain(|it| {
+                it.starts_with("edit.") && !it.ends_with("_with") && it != "edit.select_all"
+            });
+            editor.state_mut().run_command(&random.choice(commands).unwrap());
+        }
+        _ => {}
+    }
+    editor.step();
+}
+
+#[test]
+fn random_strokes_of_the_level_tools_undo_to_the_same_bytes() {
+    let home = level();
+    let bytes =
+        || ["scene.ron", "scene.terrain"].map(|name| std::fs::read(home.path(name)).unwrap());
+    let (before, mut random, mut verbs) = (bytes(), fastrand::Rng::with_seed(3), BTreeSet::new());
+    let mut editor = home.editor_at(vec2(1100.0, 620.0), 1.0);
+    for stroke in 0..90 {
+        if stroke % 15 == 0 {
+            let (piece, held) = (["flagstone", "gate", "crate"][stroke / 15 % 3], Modifiers::NONE);
+            editor.choose(piece, held);
+        }
+        let tool = random.choice(["paint", "scatter", "blockout", "terrain", "array", "ruler"]);
+        editor.state_mut().run_command(&format!("tool.{}", tool.unwrap()));
+        interrupt(&mut editor, &mut random);
+        let held = [Modifiers::NONE, Modifiers::NONE, Modifiers::SHIFT, Modifiers::COMMAND];
+        let path = [(); 3].map(|()| flat(random.f32() * 14.0 - 7.0, random.f32() * 12.0 - 3.0));
+        editor.begin_stroke(random.choice(held).unwrap(), &path[..random.usize(1..=3)]);
+        if random.u8(..4) == 0 {
+            interrupt(&mut editor, &mut random);
+        }
+        editor.end_stroke();
+        verbs.extend(
+            editor.document().history().filter_map(|it| it.split(' ').next()).map(str::to_owned),
+        );
+    }
+    let wanted = ["Paint", "Erase", "Scatter", "Raise", "Smooth", "Array", "Add"];
+    assert!(wanted.iter().all(|it| verbs.contains(*it)), "{verbs:?}");
+    let engine = editor.state_mut().engine();
+    assert_eq!(engine.gpu().unwrap().error_count(), 0);
+    engine.document_mut().save().unwrap();
+    assert!(bytes().iter().zip(&before).all(|(now, then)| now != then));
+    engine.document_mut().go_to(0);
+    engine.document_mut().save().unwrap();
+    assert!(bytes() == before);
 }
