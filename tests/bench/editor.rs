@@ -3,8 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 #[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../editor/building.rs"]
+mod building;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../editor/driver.rs"]
 mod driver;
+mod strokes;
 
 use std::time::Instant;
 
@@ -175,6 +179,17 @@ fn main() {
     };
     println!("{:<12}{:>10}{:>10}{:>8}", "ms", "1,000", "100,000", "ratio");
     WORK.iter().zip(medians).for_each(|(name, times)| row(name, times));
+    drop(editors);
+    let among_entities = strokes::among_entities();
+    ["paint", "scatter", "blockout"]
+        .iter()
+        .zip(among_entities)
+        .for_each(|(name, times)| row(name, times));
+    let (terrain, blockouts) = (strokes::on_terrain(), strokes::among_blockouts());
+    println!("\n{:<12}{:>10}{:>10}", "", "257", "1,025");
+    row("terrain", terrain);
+    println!("\n{:<12}{:>10}{:>10}", "", "2 shapes", "200");
+    row("blockout", blockouts);
     let history = history();
     println!("\n{:<12}{:>10}{:>10}", "", "1 frame", "10 min");
     row("history", history);
@@ -185,6 +200,9 @@ fn main() {
     let figures = json!({
         "frame_growth": growth(medians[0]),
         "edit_growth": medians[1..7].iter().copied().map(growth).fold(0.0, f64::max),
+        "stroke_growth": among_entities.map(growth).into_iter().fold(0.0, f64::max),
+        "terrain_growth": growth(terrain),
+        "blockout_growth": growth(blockouts),
         "history_growth": growth(history),
         "pick_ms": pick, "search_ms": search, "select_all_ms": select_all,
     });
