@@ -5,13 +5,16 @@ use std::path::PathBuf;
 use glam::{Affine3A, Vec3};
 use khora_engine::components::{
     Blockout, BlockoutOperation, Camera, Collider, Environment, Light, LightKind, Mesh, Shape,
-    Terrain, Transform,
+    StepHeight, Terrain, Transform,
 };
+
 use khora_engine::reflect::Reflect;
 use khora_engine::scene::{Edit, EditError, EntityId, value_to_ron};
 
 /// A new terrain lies this far below the ground, so that a floor on the ground shows.
 const TERRAIN_DEPTH: f32 = 0.02;
+/// A new walker climbs steps of so many metres, since kits' stairs are steeper than real ones.
+const KIT_STEP: f32 = 0.6;
 
 /// What the Add menu makes.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +91,10 @@ impl Addition {
             }
             Self::Walker => {
                 transform.translation.y += 1.0;
+                let mut step = StepHeight::default();
+                step.height = KIT_STEP;
                 edit.add_component(id, "Walker")?;
+                edit.insert(id, &step)?;
                 let eyes = edit.spawn("Eyes", Some(id))?;
                 edit.insert(eyes, &Transform::at(Vec3::Y * 0.7))?;
                 edit.insert(eyes, &Camera { fov: 65.0, ..Camera::default() })?;

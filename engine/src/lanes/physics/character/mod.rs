@@ -10,7 +10,8 @@ use self::sweep::{Obstacle, Sweeper};
 use super::Physics;
 use super::placement::{Placement, latest_pose};
 use super::user_data::entity_of;
-use crate::components::Transform;
+use crate::components::{StepHeight, Transform};
+use crate::core::within;
 use crate::data::{Entity, World};
 
 /// How far a moving collider may be from where rapier last had it.
@@ -83,8 +84,10 @@ impl Physics {
         let reach = shape.compute_aabb(&start).loosened(wanted.length() + carried.length() + LAG);
         let near = self.rapier.intersect_aabb_conservative(reach, self.solids_but(Some(entity)));
         let obstacles = near.filter_map(|(_, collider)| self.obstacle(world, collider));
-        let (end, ground) =
-            Sweeper::new(shape, start.rotation, obstacles).go(start.translation, wanted);
+        let highest_step =
+            within(world.get::<StepHeight>(entity).copied().unwrap_or_default().height, 0.0, 1.0);
+        let (end, ground) = Sweeper::new(shape, start.rotation, highest_step, obstacles)
+            .go(start.translation, wanted);
 
         let moved = end - pose.translation;
         let position = position + into_parent.transform_vector3(moved);

@@ -9,7 +9,7 @@ use crate::data::Entity;
 
 /// The least upward share of the normal of a face to stand on: 45 degrees, and one for rounding.
 const LEVEL: f32 = 0.694;
-const HIGHEST_STEP: f32 = 0.4;
+
 /// How far past an edge the top of a step is looked for: just behind it, and behind a round nose.
 const TREADS: [f32; 2] = [0.02, 0.15];
 /// As shares of the character's height: the gap that it keeps, and how far down it follows the ground.
@@ -45,6 +45,7 @@ pub(super) struct Sweeper<'a> {
     height: f32,
     /// From its middle down to its feet.
     legs: f32,
+    highest_step: f32,
     obstacles: SmallVec<[Obstacle<'a>; 32]>,
 }
 
@@ -52,11 +53,13 @@ impl<'a> Sweeper<'a> {
     pub fn new(
         shape: &'a dyn Shape,
         rotation: Quat,
+        highest_step: f32,
         obstacles: impl Iterator<Item = Obstacle<'a>>,
     ) -> Self {
         let bounds = shape.compute_aabb(&Pose::from_parts(Vec3::ZERO, rotation));
         let (height, legs) = (bounds.extents().y, -bounds.mins.y);
-        Self { shape, rotation, height, legs, obstacles: obstacles.collect() }
+
+        Self { shape, rotation, height, legs, highest_step, obstacles: obstacles.collect() }
     }
 
     /// Where it gets to, and what it stands on there.
@@ -119,11 +122,15 @@ impl<'a> Sweeper<'a> {
 
     fn step_up(&self, from: Vec3, way: Vec3) -> Option<Vec3> {
         let free = |at, way: Vec3| at + way * self.cast(at, way).map_or(1.0, |it| it.share);
-        let above = free(from, Vec3::Y * (HIGHEST_STEP + self.gap()));
+        // Sliding straight up a tall riser, it could graze that.
+        let above = free(
+            from - way.normalize_or_zero() * 10.0 * NUDGE,
+            Vec3::Y * (self.highest_step + self.gap()),
+        );
         let ahead = Some(free(above, way)).filter(|it| it.distance(above) > way.length() / 2.0)?;
         let depth = above.y - from.y + FOOTING;
         let touch = self.cast(ahead, Vec3::NEG_Y * depth).filter(|it| !it.is_loose)?;
-        let is_low = self.step_height(&touch)? - (from.y - self.legs) <= HIGHEST_STEP;
+        let is_low = self.step_height(&touch)? - (from.y - self.legs) <= self.highest_step;
         is_low.then_some(ahead - Vec3::Y * depth * touch.share)
     }
 
