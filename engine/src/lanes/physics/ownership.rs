@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::components::{
-    Children, Collider, ColliderShape, Geometry, ModelPart, OpenModel, RigidBody,
+    Children, Collider, ColliderShape, Geometry, ModelPart, OpenModel, RigidBody, Visibility,
 };
 use crate::data::{Entity, World};
 
@@ -70,7 +70,11 @@ impl ColliderSources {
             }
             Receiver::Nobody => false,
         };
-        takes_it.then(|| world.get::<Collider>(source).unwrap_or(&USUAL))
+        // A part cannot be deleted, so hiding is how a door is taken out of its frame.
+        let is_hidden = |it| world.get::<Visibility>(it).is_some_and(|it| it.hidden);
+        let mut parts =
+            world.lineage(entity).take_while(|it| *it != source && world.has::<ModelPart>(*it));
+        (takes_it && !parts.any(is_hidden)).then(|| world.get::<Collider>(source).unwrap_or(&USUAL))
     }
 }
 

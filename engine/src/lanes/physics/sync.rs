@@ -9,7 +9,9 @@ use super::ownership::{any_below, is_group};
 use super::placement::Placement;
 use super::shape::thickness;
 use super::user_data::user_data_of;
-use crate::components::{BodyKind, Collider, Geometry, GlobalTransform, RigidBody, Transform};
+use crate::components::{
+    BodyKind, Collider, Geometry, GlobalTransform, ModelPart, RigidBody, Transform, Visibility,
+};
 use crate::data::{Entity, World};
 
 pub(super) struct Body {
@@ -74,6 +76,11 @@ impl Physics {
                 let is_implied =
                     |it: &Entity| self.solids.contains_key(it) && !world.has::<Collider>(*it);
                 pending.extend(world.entities_in(block).filter(is_implied));
+            }
+        }
+        for block in world.changed_blocks::<Visibility>(since) {
+            for (part, _) in world.query::<(Entity, &ModelPart)>().within(block) {
+                pending.extend(world.subtree(part));
             }
         }
         // What lies below takes its collider from a group, and its body from the nearest one above.

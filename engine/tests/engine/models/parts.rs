@@ -87,6 +87,22 @@ fn a_part_can_be_solid() {
 }
 
 #[test]
+fn a_hidden_part_of_a_solid_model_is_not_solid_until_it_is_shown() {
+    let puppet = Puppet::new();
+    let flag = r#""p/flag": (components: {"Transform": (translation: (9, 0, 0), scale: (8, 8, 8)), "Visibility": (hidden: true)}),"#;
+    let mut engine = showing(&puppet.scene(r#""Collider": ()"#, flag));
+    engine.play();
+    settle(&mut engine);
+    for is_hidden in [true, false, true] {
+        let flag = engine.projection().entity(id("p/flag")).unwrap();
+        engine.played_world_mut().unwrap().get_mut::<Visibility>(flag).unwrap().hidden = is_hidden;
+        run(&mut engine, 4);
+        let is_met = |x, y| engine.cast_ray(Vec3::new(x, y, 5.0), Vec3::NEG_Z, None).is_some();
+        assert_eq!([is_met(11.0, 3.0), is_met(0.2, 0.2)], [!is_hidden, true]);
+    }
+}
+
+#[test]
 fn a_part_lost_in_a_new_export_is_told_of_and_its_overrides_wait_for_it() {
     let puppet = Puppet::new();
     let (path, text) =
