@@ -30,7 +30,7 @@ pub enum BlockoutShape {
     Cylinder,
 }
 
-/// What a blockout does to those that come before it under the same parent.
+/// What a blockout does to those that come before it in the same group.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum BlockoutOperation {
@@ -41,7 +41,7 @@ pub enum BlockoutOperation {
     Subtract,
 }
 
-/// A plain solid with a metre grid, which stands on its entity's origin. It joins or cuts the blockouts above it under the same parent.
+/// A plain solid with a metre grid, which stands on its entity's origin. It joins or cuts the blockouts above it in the tree that are in the same group.
 #[derive(Clone, Copy, Debug, PartialEq, Component)]
 #[component(domain = Render)]
 #[non_exhaustive]

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, DAffine3};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::combine::{self, NOTHING};
 use super::{Blockout, BlockoutOperation};
 use crate::assets::{Bounds, ModelData};
 use crate::components::generated::Generated;
-use crate::components::{Parent, RigidBody, Transform, Visibility};
+use crate::components::{Children, Parent, RigidBody, Transform, Visibility};
 use crate::data::{Checkpoint, Component, Entity, World};
 
 /// The most later shapes that are taken out of one.
@@ -24,28 +25,43 @@ const LEAST_OVERLAP: f32 = 1e-3;
 #[component(domain = Render, runtime)]
 pub(crate) struct Precedence(pub i32, pub [u64; 2]);
 
-/// A blockout in its parent's space.
-#[derive(Clone, Copy, PartialEq)]
+/// A blockout in its family's space.
+#[derive(Clone, PartialEq)]
 struct Placed {
     blockout: Blockout,
-    pose: Affine3A,
+    pose: DAffine3,
     /// Empty if it joins and cuts nothing.
     reach: Bounds,
-    precedence: Precedence,
+    /// Those of the blockouts above it, and then its own.
+    precedence: SmallVec<[Precedence; 2]>,
 }
 
 impl Placed {
-    fn of(world: &World, entity: Entity) -> Option<Self> {
+    /// With the head of its family: the nearest entity above that is no blockout, or a blockout that
+    /// is a body and so moves apart from the rest.
+    fn of(world: &World, entity: Entity) -> Option<(Option<Entity>, Self)> {
         let blockout = *world.get::<Blockout>(entity)?;
-        let pose = world.get(entity).map_or(Affine3A::IDENTITY, Transform::to_affine);
-        let is_alone = blockout.flaw().is_some()
-            || !pose.inverse().is_finite()
-            || world.has::<RigidBody>(entity)
-            || world.get::<Visibility>(entity).is_some_and(|it| it.hidden);
-        let reach = if is_alone { Bounds::EMPTY } else { blockout.bounds().transformed(&pose) };
-        // What a game has spawned comes last.
-        let last = Precedence(i32::MAX, [u64::MAX, entity.index() as u64]);
-        Some(Self { blockout, pose, reach, precedence: world.get(entity).copied().unwrap_or(last) })
+        let (mut pose, mut precedence, mut head) =
+            (DAffine3::IDENTITY, SmallVec::new(), Some(entity));
+        let mut is_hidden = false;
+        while let Some(it) =
+            head.filter(|it| world.has::<Blockout>(*it) && !world.has::<RigidBody>(*it))
+        {
+            pose =
+                world.get(it).map_or(Affine3A::IDENTITY, Transform::to_affine).as_daffine3() * pose;
+            // What a game has spawned comes last.
+            let last = Precedence(i32::MAX, [u64::MAX, it.index() as u64]);
+            precedence.insert(0, world.get(it).copied().unwrap_or(last));
+            is_hidden |= world.get::<Visibility>(it).is_some_and(|it| it.hidden);
+            head = world.parent(it);
+        }
+        let is_alone = is_hidden || blockout.flaw().is_some() || !pose.inverse().is_finite();
+        let reach = if is_alone {
+            Bounds::EMPTY
+        } else {
+            blockout.bounds().transformed(&pose.as_affine3a())
+        };
+        Some((head, Self { blockout, pose, reach, precedence }))
     }
 
     /// Whether it is taken out of `earlier`.
@@ -60,9 +76,9 @@ type Family = IndexMap<Entity, Placed, FxBuildHasher>;
 #[derive(Default)]
 pub(crate) struct BlockoutResolver {
     seen: Checkpoint,
-    /// By their parent.
+    /// By their head.
     families: FxHashMap<Option<Entity>, Family>,
-    parents: FxHashMap<Entity, Option<Entity>>,
+    heads: FxHashMap<Entity, Option<Entity>>,
     /// Why each of these is not drawn as the scene asks.
     pub problems: FxHashMap<Entity, String>,
 }
@@ -74,8 +90,11 @@ impl BlockoutResolver {
         }
         let since = std::mem::replace(&mut self.seen, world.checkpoint());
         let mut stale = Vec::new();
-        for entity in self.suspects(world, since) {
-            self.follow(world, entity, &mut stale);
+        let mut suspects = self.suspects(world, since);
+        while let Some(entity) = suspects.pop() {
+            if self.follow(world, entity, &mut stale) {
+                suspects.extend(world.get::<Children>(entity).into_iter().flat_map(Children::iter));
+            }
         }
         if stale.is_empty() {
             return;
@@ -98,9 +117,9 @@ impl BlockoutResolver {
         let mut blocks: Vec<_> = world.changed_blocks::<Blockout>(since).collect();
         let mut found = Vec::new();
         if !blocks.is_empty() {
-            found.extend(self.parents.keys().filter(|it| !world.has::<Blockout>(**it)));
+            found.extend(self.heads.keys().filter(|it| !world.has::<Blockout>(**it)));
         }
-        if !self.parents.is_empty() {
+        if !self.heads.is_empty() {
             blocks.extend(world.changed_blocks::<Transform>(since));
             blocks.extend(world.changed_blocks::<Parent>(since));
             blocks.extend(world.changed_blocks::<Precedence>(since));
@@ -115,36 +134,37 @@ impl BlockoutResolver {
         found
     }
 
-    /// Adds to `stale` the entity if it has changed, and those that it carves or did.
-    fn follow(&mut self, world: &World, entity: Entity, stale: &mut Vec<Entity>) {
-        let new = Placed::of(world, entity).map(|placed| (world.parent(entity), placed));
-        let old = self.placed(entity).map(|(parent, _, placed)| (parent, *placed));
+    /// Says whether the entity has changed. If so, adds it to `stale`, and those that it carves or did.
+    fn follow(&mut self, world: &World, entity: Entity, stale: &mut Vec<Entity>) -> bool {
+        let new = Placed::of(world, entity);
+        let old = self.placed(entity).map(|(head, _, placed)| (head, placed.clone()));
         if old == new {
-            return;
+            return false;
         }
         stale.push(entity);
-        for (parent, placed) in [old, new].into_iter().flatten() {
-            let family = self.families.get(&parent).into_iter().flatten();
+        for (head, placed) in [&old, &new].into_iter().flatten() {
+            let family = self.families.get(head).into_iter().flatten();
             stale.extend(family.filter(|(_, other)| placed.carves(other)).map(|(other, _)| *other));
         }
-        if let Some(parent) = self.parents.remove(&entity)
-            && let Some(family) = self.families.get_mut(&parent)
+        if let Some(head) = self.heads.remove(&entity)
+            && let Some(family) = self.families.get_mut(&head)
         {
             family.swap_remove(&entity);
             if family.is_empty() {
-                self.families.remove(&parent);
+                self.families.remove(&head);
             }
         }
-        if let Some((parent, placed)) = new {
-            self.parents.insert(entity, parent);
-            self.families.entry(parent).or_default().insert(entity, placed);
+        if let Some((head, placed)) = new {
+            self.heads.insert(entity, head);
+            self.families.entry(head).or_default().insert(entity, placed);
         }
+        true
     }
 
     fn placed(&self, entity: Entity) -> Option<(Option<Entity>, &Family, &Placed)> {
-        let parent = *self.parents.get(&entity)?;
-        let family = self.families.get(&parent)?;
-        Some((parent, family, family.get(&entity)?))
+        let head = *self.heads.get(&entity)?;
+        let family = self.families.get(&head)?;
+        Some((head, family, family.get(&entity)?))
     }
 
     /// Its model, and what keeps that from being right.
@@ -155,10 +175,10 @@ impl BlockoutResolver {
             return Some((Arc::clone(&NOTHING), flaw.map(|it| format!("it is left out, as {it}"))));
         }
         let mut later: Vec<_> = family.values().filter(|other| other.carves(own)).collect();
-        later.sort_unstable_by_key(|other| other.precedence);
-        let inward = own.pose.as_daffine3().inverse();
+        later.sort_unstable_by_key(|other| &other.precedence);
+        let inward = own.pose.inverse();
         let later: Vec<_> =
-            later.iter().map(|other| (other.blockout, inward * other.pose.as_daffine3())).collect();
+            later.iter().map(|other| (other.blockout, inward * other.pose)).collect();
         let made = match later.len() {
             ..=MOST_OVERLAPS => combine::model(&own.blockout, &later),
             _ => Err(format!("they are more than the limit of {MOST_OVERLAPS}")),

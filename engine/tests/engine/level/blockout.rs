@@ -69,6 +69,25 @@ fn later_shapes_join_and_cut_earlier_ones_and_stay_editable() {
 }
 
 #[test]
+fn a_hole_under_a_shape_goes_where_that_does_even_if_it_is_a_body() {
+    for body in ["", r#", "RigidBody": ()"#] {
+        let mut engine = showing(&[
+            ("floor", &block([9.0, -1.0, 0.0], "")),
+            ("wall", &(block([0.0; 3], "") + body)),
+            ("hole", &block([0.0; 3], "operation: Subtract, size: (1, 1, 2)")),
+        ]);
+        engine
+            .document_mut()
+            .edit("", |edit| edit.reparent(&[id("hole")], Some(id("wall")), None))
+            .unwrap();
+        set(engine.document_mut(), "wall", "Transform.translation.x", "9.0");
+        engine.sync();
+        let volumes = ["wall", "floor"].map(|it| volume(&model(&engine, it)).round());
+        assert_eq!(volumes, [6.0, if body.is_empty() { 4.0 } else { 8.0 }]);
+    }
+}
+
+#[test]
 fn a_hole_as_deep_as_its_wall_leaves_no_skin_wherever_it_lies() {
     let mut random = fastrand::Rng::with_seed(8);
     for _ in 0..40 {
@@ -149,6 +168,25 @@ fn room() -> Engine {
 fn a_walker_goes_through_a_doorway_and_up_stairs() {
     let end = walked(&mut room(), 300);
     assert!(end.abs_diff_eq(Vec3::new(0.0, 3.16, -11.43), 0.06), "{end}");
+}
+
+#[test]
+fn a_walker_climbs_steps_as_high_as_its_own() {
+    for (step, top) in [(0.4, 0.0), (0.6, 4.0)] {
+        let mut engine = showing(&[
+            ("ground", &block([0.0, -1.0, 0.0], "size: (40, 1, 40)")),
+            ("stairs", &block([0.0, 0.0, -3.0], "shape: Stairs, steps: 8, size: (2, 4, 4)")),
+            ("landing", &block([0.0, 0.0, -15.0], "size: (2, 4, 20)")),
+            (
+                "walker",
+                &format!(
+                    r#""Transform": (translation: (0, 1, 0)), "Walker": (), "StepHeight": (height: {step})"#
+                ),
+            ),
+        ]);
+        let end = walked(&mut engine, 150);
+        assert!((end.y - 0.92 - top).abs() < 0.03, "{end}");
+    }
 }
 
 #[test]

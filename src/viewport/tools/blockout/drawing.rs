@@ -31,8 +31,8 @@ pub(super) struct Drawing {
     touched: Vec3,
     /// How thick what is drawn on is, if it is a blockout.
     thickness: Option<f32>,
-    /// A shape joins and cuts only its siblings.
-    pub parent: Option<EntityId>,
+    /// The blockout that it is drawn on.
+    base: Option<EntityId>,
 }
 
 impl Drawing {
@@ -58,7 +58,7 @@ impl Drawing {
             from: touched,
             touched,
             thickness: far_side.map(|hit| round_to(hit.distance + 0.002, EXACT)),
-            parent: id.and_then(|id| session.document().parent(*id)),
+            base: id.copied(),
         };
         drawing.from = drawing.snapped(touched, step);
         drawing
@@ -66,6 +66,14 @@ impl Drawing {
 
     pub fn start(&self) -> Vec3 {
         self.turn * self.from
+    }
+
+    /// A hole goes under what it is drawn on, so as to move with it, and a solid beside that.
+    pub fn parent(&self, session: &Session, operation: BlockoutOperation) -> Option<EntityId> {
+        match operation {
+            BlockoutOperation::Subtract => self.base,
+            _ => session.document().parent(self.base?),
+        }
     }
 
     pub fn is_on_blockout(&self) -> bool {

@@ -163,15 +163,21 @@ impl Tool for BlockoutTool {
             Grip::Face(Face { id, .. }) => {
                 let id = *id;
                 on.editor.edit("Push face", move |edit| {
+                    // Its origin moves, and its holes must not.
+                    let children =
+                        Vec::from_iter(edit.children(Some(id)).map(|it| (it, edit.world_pose(it))));
                     edit.insert(id, &blockout)?;
-                    edit.set_world_pose(id, pose)
+                    edit.set_world_pose(id, pose)?;
+                    children
+                        .into_iter()
+                        .try_for_each(|(child, pose)| edit.set_world_pose(child, pose))
                 });
             }
             Grip::New(..) if blockout.flaw().is_some() => on.editor.push(EditAction::AbortGesture),
             Grip::New(drawing, _) => on.editor.push(EditAction::Preview(
                 Addition::Blockout(blockout),
                 pose,
-                drawing.parent,
+                drawing.parent(on.editor.session, blockout.operation),
             )),
         }
     }
