@@ -260,6 +260,9 @@ fn run() -> Vec<Command> {
         Command::new("play.play", "Play or Stop", PlayAction::PlayOrStop)
             .icon(Icon::Play)
             .keys(&["F5"]),
+        Command::new("play.walk", "Walk from Here in First Person", PlayAction::WalkFromHere)
+            .icon(Icon::Footprints)
+            .keys(&["Shift+F5"]),
         Command::new("play.pause", "Pause", PlayAction::Pause)
             .icon(Icon::Pause)
             .keys(&["F6"])

@@ -75,6 +75,8 @@ actions_from! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PlayAction {
     PlayOrStop,
+    /// Puts the walker, or a new one, under the pointer and plays.
+    WalkFromHere,
     Pause,
     Step,
     KeepPoses,

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use egui::{Context, ViewportCommand};
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use khora_engine::core::Diagnostic;
 use khora_engine::sdk::PlayState;
 
@@ -12,7 +12,7 @@ use super::dialogs::Dialog;
 use crate::actions::{Action, AppAction, PlayAction, Tab};
 use crate::control_room::MeasureAction;
 use crate::panels::hierarchy::Hierarchy;
-use crate::session::{Addition, EditAction, FileAction, is_paint};
+use crate::session::{Addition, EditAction, FileAction, LevelAction, is_paint};
 use crate::theme::BUILTIN_THEMES;
 use crate::widgets::EditorContext;
 
@@ -45,7 +45,19 @@ impl App {
             Action::Level(action) => session.apply_level(action),
             Action::Edit(action) => session.apply_edit(action),
             Action::File(action) => session.apply_file(action),
-            Action::Play(action) => self.play(action),
+            Action::Play(action) => {
+                if action == PlayAction::WalkFromHere {
+                    session.engine.stop();
+                    session.engine.sync();
+                    let at = self.menu_at.or(ctx.pointer_hover_pos());
+                    let feet = viewport.insertion_point(session, at).pose(0.5).translation.into();
+                    session.apply_level(LevelAction::PutWalker(
+                        feet,
+                        -Vec3::from(viewport.camera_pose().z_axis),
+                    ));
+                }
+                self.play(action);
+            }
             Action::View(action) => viewport.apply(action, session),
             Action::Debug(action) => self.room.apply(action, &mut session.engine),
             Action::Camera(to) => viewport.move_camera(to, session),
@@ -94,7 +106,8 @@ impl App {
         self.session.end_gesture();
         let engine = &mut self.session.engine;
         match (action, engine.play_state()) {
-            (PlayAction::PlayOrStop, PlayState::Stopped)
+            (PlayAction::WalkFromHere, _)
+            | (PlayAction::PlayOrStop, PlayState::Stopped)
             | (PlayAction::Pause, PlayState::Paused) => engine.play(),
             (PlayAction::PlayOrStop, _) => engine.stop(),
             (PlayAction::Pause, _) => engine.pause(),

@@ -55,7 +55,7 @@ impl FileDialog {
     }
 
     pub fn open(&mut self, request: FileRequest, session: &Session, ctx: &Context) {
-        let own = session.document().folder().map(Path::to_owned);
+        let own = session.work_folder().map(Path::to_owned);
         let last = self.last_folder.clone().filter(|_| request.choice == Choice::ExistingFile);
         let folder = request
             .start

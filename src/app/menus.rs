@@ -84,6 +84,7 @@ fn play_buttons(ui: &mut Ui, cx: &EditorContext<'_>) {
         cx.push(PlayAction::PlayOrStop);
     }
     ui.add_space(4.0);
+    cx.tool_button(ui, PlayAction::WalkFromHere, false);
     cx.tool_button(ui, PlayAction::Pause, state == PlayState::Paused);
     cx.tool_button(ui, PlayAction::Step, false);
     cx.tool_button(ui, PlayAction::KeepPoses, false);

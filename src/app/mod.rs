@@ -248,6 +248,7 @@ impl App {
             }
         }
         if !ctx.input(|input| input.pointer.any_down()) {
+            self.session.note_open_scenes();
             let (state, controls) =
                 (&mut self.session.preferences.state, self.session.engine.governor().controls());
             (state.target, state.live) = (controls.target, controls.live);

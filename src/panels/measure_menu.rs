@@ -24,4 +24,6 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>, is_on: impl Fn(ViewOption)
     }
     cx.submenu(ui, Icon::Laptop, "Preview a Device", |ui| device_chooser(ui, cx));
     cx.menu_item(ui, requests::calibrate());
+    ui.separator();
+    cx.menu_item(ui, ViewAction::Tool("Ruler"));
 }

@@ -92,7 +92,7 @@ fn alarm(ui: &mut Ui, cx: &EditorContext<'_>, outlook: &Outlook) {
         }
         Outlook { fits: true, .. } => return,
         _ if cx.room.is_missing_frames() => {
-            ("Nothing fits", status.error, "Every plan misses frames.")
+            ("Frames are late", status.error, "Every plan misses frames.")
         }
         _ => (
             "At the limit",

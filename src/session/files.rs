@@ -47,21 +47,32 @@ pub(super) struct Files {
 
 impl Session {
     /// Opens the first scene, starts the journal, and offers what an earlier run left behind. With
-    /// none given, that is the last one, or else the first sample.
+    /// none given, those that were open return, or else the first sample opens.
     pub fn start(&mut self, first: Option<Document>) {
-        match first.or_else(|| self.last_scene()) {
+        let state = &self.preferences.state;
+        let front = state.recent.first().cloned().filter(|_| first.is_none());
+        let mut files = if front.is_some() { state.open.clone() } else { Vec::new() };
+        files.extend(front.clone().filter(|it| !files.contains(it)));
+        let reopened = Vec::from_iter(files.iter().filter_map(|file| self.reopen(file)));
+        let mut documents = first.into_iter().chain(reopened);
+        match documents.next() {
             Some(document) => self.adopt(document, "Untitled"),
             None => self.force(FileAction::OpenSample(&SAMPLES[0])),
         }
         self.start_journal();
+        for document in documents {
+            self.adopt(document, "Untitled");
+        }
+        if let Some(key) = front.and_then(|file| self.tab_of(&file)) {
+            self.show_tab(key);
+        }
         let Some(folder) = &self.preferences.folders.recovery else { return };
         self.files.recoveries = Recovery::find(folder).into_iter().rev().collect();
         self.offer_recovery();
     }
 
-    fn last_scene(&mut self) -> Option<Document> {
-        let last = self.preferences.state.recent.first().filter(|file| file.exists())?;
-        let problems = match Document::open(last, self.engine.registry()) {
+    fn reopen(&mut self, file: &Path) -> Option<Document> {
+        let problems = match file.exists().then(|| Document::open(file, self.engine.registry()))? {
             Ok(document) => return Some(document),
             Err(problems) => problems,
         };

@@ -81,6 +81,8 @@ pub(crate) struct State {
     pub live: bool,
     pub snap: SnapSteps,
     pub recent: Vec<PathBuf>,
+    /// The scenes in the tabs.
+    pub open: Vec<PathBuf>,
     pub asset_folders: Vec<PathBuf>,
     pub switches: Switches,
     pub favourites: Vec<PathBuf>,
@@ -90,7 +92,7 @@ pub(crate) struct State {
 
 impl Default for State {
     fn default() -> Self {
-        let (snap, recent, asset_folders, switches, favourites) = Default::default();
+        let (snap, recent, open, asset_folders, switches, favourites) = Default::default();
         Self {
             version: VERSION,
             theme: "Dark".into(),
@@ -99,6 +101,7 @@ impl Default for State {
             live: true,
             snap,
             recent,
+            open,
             asset_folders,
             switches,
             favourites,

@@ -71,6 +71,19 @@ impl Session {
         all
     }
 
+    /// The front scene's folder, or while it has none, another open one's.
+    pub fn work_folder(&self) -> Option<&Path> {
+        let others = self.tabs.parked.iter().rev().map(|it| &it.document);
+        [self.document()].into_iter().chain(others).find_map(Document::folder)
+    }
+
+    /// For the next start. RON cannot hold a path that is not Unicode.
+    pub fn note_open_scenes(&mut self) {
+        let tabs = self.tabs();
+        let files = tabs.iter().filter_map(|it| it.document.path()?.to_str()).map(Into::into);
+        self.preferences.state.open = files.collect();
+    }
+
     pub(super) fn tab_of(&self, file: &Path) -> Option<TabKey> {
         let is_it = |own: &Path| own == file || is_same_file(own, file);
         self.tabs().iter().find(|it| it.document.path().is_some_and(is_it)).map(|it| it.key)

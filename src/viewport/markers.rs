@@ -8,6 +8,7 @@ use khora_engine::components::{
 };
 use khora_engine::data::{Component, Entity, With, Without, World};
 use khora_engine::lanes::render::OverlayLine;
+use khora_engine::plugins::Walker;
 use khora_engine::scene::EntityId;
 
 use super::Screen;
@@ -39,6 +40,7 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
     let all = shapeless::<Camera>(world)
         .chain(shapeless::<Light>(world))
         .chain(shapeless::<AudioSource>(world))
+        .chain(shapeless::<Walker>(world))
         .chain(holes(world));
     let (mut markers, mut selected) = (Vec::new(), 0);
     for (entity, placed) in all.filter(|(_, at)| !at.hidden) {
@@ -85,7 +87,7 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
     markers
 }
 
-/// A light's or a sound's range, a camera's frustum, or a hole's box.
+/// A light's or a sound's range, a camera's frustum, a hole's box, or a walker's body and way.
 fn reach(world: &World, entity: Entity, pose: &Affine3A, aspect: f32) -> Vec<[Vec3; 2]> {
     let (origin, [x, y, ahead]) = (
         Vec3::from(pose.translation),
@@ -100,6 +102,15 @@ fn reach(world: &World, entity: Entity, pose: &Affine3A, aspect: f32) -> Vec<[Ve
     let around = [x, y, -x, -y];
     if let Some(hole) = world.get::<Blockout>(entity) {
         return box_edges(hole.bounds(), *pose).collect();
+    }
+    if world.has::<Walker>(entity) {
+        let [foot, tip] = [origin - y * 0.9, origin - y * 0.9 + ahead];
+        let arrow =
+            [foot, tip - (ahead + x) * 0.2, tip - (ahead - x) * 0.2].map(|from| [from, tip]);
+        let sides =
+            [x, ahead, -x, -ahead].map(|side| [0.0, 1.8].map(|up| foot + side * 0.3 + y * up));
+        let rings = [0.0, 1.8].map(|up| circle(foot + y * up, x * 0.3, ahead * 0.3));
+        return rings.into_iter().flatten().chain(sides).chain(arrow).collect();
     }
     if let Some(camera) = world.get::<Camera>(entity) {
         let half = |depth: f32| match camera.projection {

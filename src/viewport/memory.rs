@@ -42,5 +42,6 @@ impl Viewport {
         self.panes.set_split(split, &mut self.camera);
         self.options.remove(&ViewOption::ThroughCamera);
         self.toolbox.drop_gesture();
+        self.toolbox.in_hand().cancel();
     }
 }

@@ -52,6 +52,9 @@ use sketch::Sketch;
 use tools::{Claim, ToolContext, Toolbox};
 use wipe::{Showing, Wipe};
 
+/// In points, of two rows of a tool's options.
+const OPTIONS_HEIGHT: f32 = 62.0;
+
 pub(crate) struct Viewport {
     composite: Composite,
     wipe: Wipe,
@@ -270,7 +273,12 @@ impl Viewport {
             self.ghosts = ghosts;
             response.context_menu(|ui| context_menu(ui, cx, None));
             if through.is_none() {
-                compass::show(ui, cx, rect, &mut self.camera);
+                // A tool's options leave room for it only in the whole view's corner.
+                let is_covered =
+                    rect.top() < whole.top() + 1.0 && rect.right() < whole.right() - 8.0;
+                let lowered =
+                    rect.with_min_y(rect.top() + if is_covered { OPTIONS_HEIGHT } else { 0.0 });
+                compass::show(ui, cx, lowered, &mut self.camera);
             }
         }
         let free =

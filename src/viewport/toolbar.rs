@@ -128,6 +128,9 @@ impl Viewport {
                 format!("At most {MOST_MARKERS} icons are shown; move closer for others")
             }
             None if cx.room.surveyor.paint.is_some() || self.mode.is_heat() => return free,
+            None if self.panes.split != Split::One || self.toolbox.in_hand().hint().is_some() => {
+                return free;
+            }
             None if cx.session.selection.is_empty()
                 && cx.session.document().history().len() == 0 =>
             {

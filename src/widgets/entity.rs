@@ -6,7 +6,9 @@ use khora_engine::data::{Entity, World};
 use khora_engine::scene::EntityId;
 
 use super::{EditorContext, Icon};
-use crate::actions::{Action, AppAction, ViewAction, additions, arrangements, requests};
+use crate::actions::{
+    Action, AppAction, PlayAction, ViewAction, additions, arrangements, requests,
+};
 use crate::session::{EditAction, LevelAction, Session};
 
 pub(crate) fn listed_icon(session: &Session, id: EntityId) -> Icon {
@@ -28,6 +30,7 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
             BlockoutOperation::Subtract => Icon::Scissors,
             _ => Icon::Cuboid,
         },
+        _ if world.has::<khora_engine::plugins::Walker>(entity) => Icon::Footprints,
         _ if world.has::<Mesh>(entity) => Icon::Box,
         Some(LightKind::Directional) => Icon::Sun,
         Some(LightKind::Spot) => Icon::Flashlight,
@@ -125,6 +128,9 @@ pub(crate) fn context_menu(ui: &mut Ui, cx: &EditorContext<'_>, row: Option<Enti
         add_menu(ui, cx, row)
     });
     cx.menu_item(ui, ViewAction::FrameSelection);
+    if row.is_none() {
+        cx.menu_item(ui, PlayAction::WalkFromHere);
+    }
     ui.separator();
     selection_menu(ui, cx);
 }

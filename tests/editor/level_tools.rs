@@ -155,12 +155,17 @@ fn a_room_with_a_doorway_and_stairs_is_walked_after_eight_gestures() {
     editor.stroke(NONE, &[Vec3::new(-1.0, 0.25, -2.0), Vec3::new(1.0, 0.25, -7.0)]);
     editor.click(&["Box"]);
     editor.stroke(Modifiers::SHIFT, &[Vec3::new(-1.0, 2.5, 4.0), Vec3::new(1.0, 0.5, 4.0)]);
-    editor.command("add.walker");
+    editor.hover_at(editor.state().point_of(Vec3::new(0.0, 0.25, -1.0)).unwrap());
+    editor.press(Modifiers::SHIFT, Key::F5);
+    assert!(editor.state_mut().engine().time().is_simulating());
+    editor.key(Key::F5);
 
-    let walker = editor.state().selected()[0];
-    editor.enter("Transform.translation.x", "0");
-    editor.enter("Transform.translation.y", "1.3");
-    editor.enter("Transform.translation.z", "3");
+    let walker = editor.document().find_named("Walker").unwrap();
+    assert!(editor.place(walker).abs_diff_eq(Vec3::new(0.0, 1.25, -1.0), 0.03));
+    assert_eq!(editor.transform(walker).rotation.y, 11.0);
+    editor.state_mut().select(&[walker]);
+    editor.run_steps(2);
+    editor.enter("Transform.rotation.y", "0");
     let engine = editor.state_mut().engine();
     let walk = |engine: &mut khora_engine::sdk::Engine, button, frames| {
         engine.play();
@@ -172,7 +177,7 @@ fn a_room_with_a_doorway_and_stairs_is_walked_after_eight_gestures() {
         engine.stop();
         end
     };
-    let (up, out) = (walk(engine, Button::W, 148), walk(engine, Button::S, 40));
+    let (up, out) = (walk(engine, Button::W, 88), walk(engine, Button::S, 100));
     assert!(up.y > 2.9 && out.z > 4.5, "{up} {out}");
 }
 
@@ -187,9 +192,14 @@ fn a_pushed_face_moves_alone_and_stops_short_of_the_opposite_one() {
         let half = editor.document().read::<Blockout>(block).unwrap().size.x / 2.0;
         [-half, half].map(|it| editor.place(block).x + it)
     };
+    editor.stroke(Modifiers::SHIFT, &[Vec3::new(-0.5, 1.5, 1.0), Vec3::new(0.5, 1.0, 1.0)]);
+    let hole = editor.document().children(Some(block)).next().unwrap();
+    editor.state_mut().select(&[block]);
+    editor.run_steps(2);
     let on_x = |x| Vec3::new(x, 1.0, 0.0);
     editor.stroke(NONE, &[on_x(1.0), on_x(2.0), on_x(3.1)]);
-    assert_eq!((extent(&editor), editor.document().history().len()), ([-1.0, 3.0], 2));
+    assert_eq!((extent(&editor), editor.document().history().len()), ([-1.0, 3.0], 3));
+    assert_eq!(editor.place(hole), Vec3::Y);
     editor.stroke(NONE, &[on_x(3.0), on_x(-4.0)]);
     assert_eq!(extent(&editor), [-1.0, -0.5]);
 }

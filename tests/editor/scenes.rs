@@ -99,6 +99,20 @@ fn the_last_scene_returns_with_its_view_selection_folds_and_snapping() {
 }
 
 #[test]
+fn every_tab_returns_and_a_new_scene_keeps_the_assets_of_the_others() {
+    let home = grove();
+    let mut editor = home.editor();
+    editor.select(&["g"]);
+    editor.command("prefab.open");
+    editor.command("file.new");
+    editor.until(|editor| editor.shows("Folder parts"));
+    editor.click(&["Scene scene.ron"]);
+    drop(editor);
+    let next = home.editor_with_no_file();
+    assert!(next.state().title() == "scene.ron - Khora" && next.shows("Scene row.ron"));
+}
+
+#[test]
 fn version_1_views_open_whole_and_damaged_ones_are_left_alone() {
     let home = Home::with(ROW);
     let views = std::fs::read_to_string(frozen("views.ron")).unwrap();

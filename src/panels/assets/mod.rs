@@ -48,15 +48,9 @@ impl Panel for Assets {
     }
 
     fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
-        let (document, state) = (cx.session.document(), &cx.session.preferences.state);
-        let mut roots: Vec<_> = document.folder().map(PathBuf::from).into_iter().collect();
-        roots.extend(
-            state
-                .asset_folders
-                .iter()
-                .filter(|it| Some(it.as_path()) != document.folder())
-                .cloned(),
-        );
+        let (own, state) = (cx.session.work_folder(), &cx.session.preferences.state);
+        let mut roots: Vec<_> = own.map(PathBuf::from).into_iter().collect();
+        roots.extend(state.asset_folders.iter().filter(|it| Some(it.as_path()) != own).cloned());
         for file in self.library.follow(roots, ui.ctx()).iter() {
             self.thumbnails.forget(file);
         }

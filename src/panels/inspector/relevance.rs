@@ -44,6 +44,9 @@ pub(super) fn applies(component: &str, holder: &Value, field: &str) -> bool {
             !is("kind", "Static") && !is("kind", "Kinematic")
         }
         ("Terrain", "cells") => !has("path"),
+        ("Terrain", "path") => {
+            !matches!(holder.field("path"), Some(Value::Asset(it)) if it.as_str().starts_with("unsaved-"))
+        }
         ("Terrain", "color") => !has("material"),
         _ => true,
     }

@@ -67,7 +67,7 @@ impl Session {
         };
         let colored = self.selection.ids().iter().filter(|id| self.takes_color(**id));
         let all: Vec<_> = colored.map(as_it_looks).collect();
-        self.engine.document_mut().edit(&format!("Colour {} entities", all.len()), |edit| {
+        self.engine.document_mut().edit(&format!("Tint {} entities", all.len()), |edit| {
             for (id, plain) in all {
                 let now = edit.read::<Material>(id).unwrap_or_else(|| plain.clone());
                 let new = Material { color: color.unwrap_or_default(), ..now };

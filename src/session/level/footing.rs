@@ -1,6 +1,6 @@
-//! Noticing, as Play begins, that something will fall for ever.
+//! Standing a walker somewhere, and noticing, as Play begins, that something will fall for ever.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use khora_engine::components::{Blockout, BodyKind, Collider, GlobalTransform, RigidBody};
 use khora_engine::data::{Entity, With};
 use khora_engine::lanes::render::Ray;
@@ -36,6 +36,24 @@ enum Beneath {
 }
 
 impl Session {
+    pub(super) fn put_walker(&mut self, feet: Vec3, ahead: Vec3) -> Result<(), EditError> {
+        let walkers = self.engine.world().query::<(Entity, &EntityId, With<Walker>)>();
+        let first = walkers.map(|it| (it.0, *it.1)).min().map(|it| it.1);
+        let degrees = round_to((-ahead.x).atan2(-ahead.z).to_degrees(), 1.0);
+        let pose =
+            Affine3A::from_rotation_translation(Quat::from_rotation_y(degrees.to_radians()), feet);
+        self.engine.document_mut().edit("Place the walker", |edit| match first {
+            Some(id) => {
+                let scale = edit.world_pose(id).to_scale_rotation_translation().0;
+                edit.set_world_pose(
+                    id,
+                    pose * Affine3A::from_scale(scale) * Affine3A::from_translation(Vec3::Y),
+                )
+            }
+            None => Addition::Walker.make(edit, pose, None).map(drop),
+        })
+    }
+
     /// The hint, and the label of its fix.
     pub fn footing_hint(&self) -> Option<(String, String)> {
         let Check::Found(Footing { falling, beneath }) = &self.level.footing else { return None };

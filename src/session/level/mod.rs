@@ -11,7 +11,7 @@ mod similar;
 
 use std::path::PathBuf;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::Color;
 use khora_engine::scene::{EditError, EntityId};
@@ -47,6 +47,8 @@ pub(crate) enum LevelAction {
     CopyComponent(&'static str),
     PasteComponent,
     Isolate,
+    /// The first walker, or a new one: where it stands, and the way that it faces.
+    PutWalker(Vec3, Vec3),
     GiveFooting,
     DismissFooting,
 }
@@ -87,6 +89,7 @@ impl Session {
             Recolor(color) => self.recolor(color).map(done),
             PasteComponent => self.paste_component().map(done),
             Isolate => self.toggle_isolation().map(done),
+            PutWalker(feet, ahead) => self.put_walker(feet, ahead).map(done),
         };
         self.conclude(outcome);
     }

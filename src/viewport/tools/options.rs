@@ -24,7 +24,7 @@ pub(super) fn number(
         ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.add_space(4.0);
             ui.weak(name);
-            field.show(ui)
+            field.show_live(ui)
         });
     *value = new.inner.unwrap_or(*value);
     new.inner.is_some()

@@ -45,6 +45,8 @@ struct Stroke {
     /// Each square of the density's grid has one chance in a stroke.
     tried: FxHashSet<IVec2>,
     placed: Vec<Vec3>,
+    /// Chances that were lost to the slope.
+    too_steep: usize,
 }
 
 /// What a stroke plants on, which is what it began on.
@@ -122,7 +124,7 @@ impl ScatterTool {
         10.0 / self.density.sqrt()
     }
 
-    /// The surface below `at` that is near the brush's height, if things may stand there.
+    /// The point and the normal of the surface below `at`, if that is near the brush's height.
     fn footing(
         &self,
         session: &Session,
@@ -143,9 +145,7 @@ impl ScatterTool {
             Some(hit) => (hit.point, hit.normal),
             None => (ground == Ground::Anywhere).then_some((origin.with_y(0.0), Vec3::Y))?,
         };
-        let is_fit =
-            point.y > height - reach && normal.y >= self.steepest.to_radians().cos() - 1e-4;
-        is_fit.then_some((point.with_y(round_to(point.y, 0.01)), normal))
+        (point.y > height - reach).then_some((point.with_y(round_to(point.y, 0.01)), normal))
     }
 
     fn plant(
@@ -172,6 +172,11 @@ impl ScatterTool {
                 |point: &Vec3| taken.iter().all(|it| it.distance(*point) >= self.spacing.max(0.02));
             let footing =
                 self.footing(session, stroke.ground, at, middle.y).filter(|it| is_free(&it.0));
+            if footing.is_some_and(|(_, normal)| normal.y < self.steepest.to_radians().cos() - 1e-4)
+            {
+                stroke.too_steep += 1;
+                continue;
+            }
             let Some(((point, normal), piece)) = footing.zip(random.choice(session.pieces()))
             else {
                 continue;
@@ -272,6 +277,7 @@ impl Tool for ScatterTool {
                 erases,
                 tried: FxHashSet::default(),
                 placed: Vec::new(),
+                too_steep: 0,
             });
             self.dab(on.editor, point);
         }
@@ -307,7 +313,10 @@ impl Tool for ScatterTool {
         let color = if erases { theme.status.error } else { theme.viewport.highlight };
         brush::show_rim(on, (ground.point, self.radius), color, |at| on.draped(ground.entity, at));
         if let Some(stroke) = self.stroke.as_ref().filter(|it| !it.erases) {
-            on.note(format!("{} placed", stroke.placed.len()));
+            on.note(match (stroke.placed.len(), stroke.too_steep) {
+                (placed, 0) => format!("{placed} placed"),
+                (placed, lost) => format!("{placed} placed, {lost} too steep"),
+            });
         }
     }
 }

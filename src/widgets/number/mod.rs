@@ -59,6 +59,15 @@ impl<'a, N: Quantity> NumberField<'a, N> {
         }
     }
 
+    /// As [`Self::show`], and a number counts as soon as it is typed.
+    pub fn show_live(self, ui: &mut Ui) -> Option<N> {
+        let (id, range) = (ui.scope_id().with(self.name), self.range);
+        self.show(ui).or_else(|| {
+            let typing = ui.data(|data| data.get_temp::<Typing>(id)).filter(|it| it.is_changed)?;
+            Some(within(N::typed(typing.text.trim())?, range))
+        })
+    }
+
     /// As [`Self::show`], but a change such as `+=1` is left for the caller to apply to each value.
     pub fn show_for_many(&self, ui: &mut Ui) -> Option<Entry<N>> {
         let id = ui.scope_id().with(self.name);
