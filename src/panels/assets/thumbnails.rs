@@ -1,7 +1,8 @@
-//! Small pictures of models and prefabs, drawn by a second engine on its own thread.
+//! Small pictures of models and prefabs, drawn by a second engine with its own thread and device.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
 
 use egui::{ColorImage, Context, TextureHandle};
 use glam::UVec2;
@@ -24,8 +25,24 @@ type Drawn = (PathBuf, Option<ColorImage>);
 pub(super) struct Thumbnails {
     /// `None` for a file that has no picture, or whose picture is being drawn.
     known: FxHashMap<PathBuf, Option<TextureHandle>>,
-    worker: Option<(Sender<PathBuf>, Receiver<Drawn>)>,
+    worker: Option<Worker>,
     waiting: usize,
+}
+
+struct Worker {
+    requests: Sender<PathBuf>,
+    results: Receiver<Drawn>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// A driver can crash if the process ends while a thread is inside it.
+impl Drop for Thumbnails {
+    fn drop(&mut self) {
+        let thread = self.worker.take().and_then(|it| it.thread);
+        if let Some(thread) = thread {
+            thread.join().ok();
+        }
+    }
 }
 
 impl Thumbnails {
@@ -33,10 +50,9 @@ impl Thumbnails {
         self.known.remove(file);
     }
 
-    pub fn get(&mut self, file: &Path, gpu: Option<&Gpu>, ctx: &Context) -> Option<TextureHandle> {
-        let gpu = gpu?;
-        let (requests, results) =
-            self.worker.get_or_insert_with(|| start(gpu.clone(), ctx.clone()));
+    pub fn get(&mut self, file: &Path, ctx: &Context) -> Option<TextureHandle> {
+        let Worker { requests, results, .. } =
+            self.worker.get_or_insert_with(|| start(ctx.clone()));
         for (file, image) in results.try_iter() {
             self.waiting -= 1;
             self.known.insert(
@@ -61,9 +77,14 @@ impl Thumbnails {
     }
 }
 
-fn start(gpu: Gpu, ctx: Context) -> (Sender<PathBuf>, Receiver<Drawn>) {
+fn start(ctx: Context) -> Worker {
     let ((requests, wanted), (drawn, results)) = (mpsc::channel::<PathBuf>(), mpsc::channel());
     let work = move || {
+        // wgpu cannot resize the window's surface while another thread submits to its device.
+        let gpu = match Gpu::headless() {
+            Ok(gpu) => gpu,
+            Err(error) => return tracing::warn!("No thumbnails can be drawn: {error}"),
+        };
         let mut engine = Engine::builder()
             .gpu(gpu)
             .plugin(khora_engine::plugins::behaviours)
@@ -84,10 +105,11 @@ fn start(gpu: Gpu, ctx: Context) -> (Sender<PathBuf>, Receiver<Drawn>) {
             ctx.request_repaint();
         }
     };
-    if let Err(error) = std::thread::Builder::new().name("khora-thumbnails".into()).spawn(work) {
+    let thread = std::thread::Builder::new().name("khora-thumbnails".into()).spawn(work);
+    if let Err(error) = &thread {
         tracing::warn!("No thumbnails can be drawn: {error}");
     }
-    (requests, results)
+    Worker { requests, results, thread: thread.ok() }
 }
 
 fn draw(engine: &mut Engine, file: &Path) -> Option<ColorImage> {

@@ -95,7 +95,7 @@ fn picture(ui: &Ui, cx: &EditorContext<'_>, file: &Path, frame: Rect, thumbnails
         Some(AssetKind::Sound) => (Icon::Volume2, false),
         _ => (Icon::CloudSun, false),
     };
-    match has_picture.then(|| thumbnails.get(file, cx.session.engine.gpu(), ui.ctx())).flatten() {
+    match has_picture.then(|| thumbnails.get(file, ui.ctx())).flatten() {
         Some(picture) => {
             egui::Image::new((picture.id(), frame.size())).corner_radius(4).paint_at(ui, frame)
         }
