@@ -124,7 +124,17 @@ impl Rows {
         // Whether an instance is open follows from its members, so it is listed anew too.
         let instances: Vec<_> = moved.iter().filter_map(|id| document.instance_of(*id)).collect();
         moved.extend(instances);
-        (moved.len() <= MOST_PATCHES).then(|| moved.into_iter().collect())
+        let listed_above = |id: &EntityId| self.listed.get(id).copied().flatten();
+        let is_within_another = |id: &EntityId| {
+            let mut before = std::iter::successors(listed_above(id), listed_above);
+            (!self.listed.contains_key(id) || before.any(|it| moved.contains(&it)))
+                && (!document.contains(*id)
+                    || document.ancestors(*id).any(|it| moved.contains(&it)))
+        };
+        let tops = Vec::from_iter(
+            moved.iter().copied().filter(|id| !is_within_another(id)).take(MOST_PATCHES + 1),
+        );
+        (tops.len() <= MOST_PATCHES).then_some(tops)
     }
 
     fn list(
