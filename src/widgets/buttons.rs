@@ -1,11 +1,15 @@
 //! Buttons.
 
-use egui::{Align2, Button, FontId, Response, RichText, Role, Sense, StrokeKind, Ui, WidgetInfo};
+use egui::{
+    Align2, Button, Color32, FontId, Response, RichText, Role, Sense, Stroke, StrokeKind, Ui, Vec2,
+    WidgetInfo,
+};
+use khora_engine::reflect::Color;
 
 use super::Icon;
 use crate::theme::Theme;
 
-const ICON_BUTTON_SIZE: egui::Vec2 = egui::vec2(24.0, 22.0);
+const ICON_BUTTON_SIZE: Vec2 = egui::vec2(24.0, 22.0);
 
 /// A flat button that shows only an icon; `name` is its tooltip and its accessible name.
 pub(crate) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
@@ -38,6 +42,28 @@ fn sensing_icon(ui: &mut Ui, icon: Icon, name: &str, on: bool, sense: Sense) -> 
         let font = FontId::proportional(14.0);
         let glyph = icon.unicode();
         ui.painter().text(rect.center(), Align2::CENTER_CENTER, glyph, font, look.text_color());
+    }
+    response
+}
+
+/// A patch of colour to click, edged while `on`. With no colour it is struck through.
+pub(crate) fn swatch(
+    ui: &mut Ui,
+    theme: &Theme,
+    size: Vec2,
+    (name, color): (&str, Option<Color>),
+    on: bool,
+) -> Response {
+    let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, on, name));
+    let fill = color.map(|it| it.to_array().map(|channel| (channel * 255.0) as u8));
+    let fill = fill.map_or(theme.surface.field, |[r, g, b]| Color32::from_rgb(r, g, b));
+    let edge =
+        if on || response.hovered() { Stroke::new(1.5, theme.text.strong) } else { Stroke::NONE };
+    ui.painter().rect(rect, 3, fill, edge, StrokeKind::Inside);
+    if color.is_none() {
+        let (glyph, font) = (Icon::Ban.unicode(), FontId::proportional(11.0));
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, glyph, font, theme.text.weak);
     }
     response
 }

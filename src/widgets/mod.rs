@@ -13,7 +13,7 @@ mod text;
 
 use std::path::PathBuf;
 
-pub(crate) use buttons::{icon_button, icon_toggle, pointer_button, primary_button};
+pub(crate) use buttons::{icon_button, icon_toggle, pointer_button, primary_button, swatch};
 pub use context::EditorContext;
 pub(crate) use dialog::{dialog, dialog_buttons};
 pub(crate) use entity::{add_menu, context_menu, entity_icon, listed_icon, selection_menu};

@@ -1,12 +1,12 @@
 //! A row of colours, each of which tints the whole selection with one click.
 
-use egui::{Align2, Color32, FontId, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
+use egui::{Ui, vec2};
 use khora_engine::components::Material;
 use khora_engine::reflect::Color;
 use khora_engine::scene::EntityId;
 
 use crate::session::LevelAction;
-use crate::widgets::{EditorContext, Icon};
+use crate::widgets::{EditorContext, swatch};
 
 /// They are light, since a tint can only darken a model's own colours.
 const SWATCHES: [(&str, Option<Color>); 10] = [
@@ -31,22 +31,7 @@ pub(super) fn row(ui: &mut Ui, cx: &EditorContext<'_>, primary: EntityId) {
             .on_hover_text("Tints all that is selected. Its Material then has any other colour.");
         let width = (ui.available_width() / SWATCHES.len() as f32 - 3.0).clamp(8.0, 26.0);
         for (name, color) in SWATCHES {
-            let (rect, response) = ui.allocate_exact_size(vec2(width, 18.0), Sense::CLICK);
-            let fill = color.map(|it| it.to_array().map(|channel| (channel * 255.0) as u8));
-            let fill = fill.map_or(cx.theme.surface.field, |[r, g, b]| Color32::from_rgb(r, g, b));
-            let edge = if color == now || response.hovered() { 1.5 } else { 0.0 };
-            ui.painter().rect(rect, 3, fill, (edge, cx.theme.text.strong), StrokeKind::Inside);
-            if color.is_none() {
-                let font = FontId::proportional(11.0);
-                ui.painter().text(
-                    rect.center(),
-                    Align2::CENTER_CENTER,
-                    Icon::Ban.unicode(),
-                    font,
-                    cx.theme.text.weak,
-                );
-            }
-            response.widget_info(|| WidgetInfo::selected(Role::Button, true, now == color, name));
+            let response = swatch(ui, cx.theme, vec2(width, 18.0), (name, color), color == now);
             if response.on_hover_text(name).clicked() {
                 cx.push(LevelAction::Recolor(color));
             }

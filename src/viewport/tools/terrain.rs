@@ -1,6 +1,6 @@
 //! Sculpting and painting a terrain.
 
-use egui::{Color32, Key, Pos2, Role, Sense, Ui, WidgetInfo, vec2};
+use egui::{Key, Pos2, Ui, vec2};
 use glam::{Affine3A, Vec3};
 use khora_engine::assets::Sculpt;
 use khora_engine::components::{GlobalTransform, Terrain};
@@ -10,7 +10,7 @@ use khora_engine::scene::EntityId;
 use super::{Claim, Tool, ToolContext, brush, options};
 use crate::actions::{Action, FileRequest};
 use crate::session::{Addition, CustomEdit, EditAction, SelectMode, Session};
-use crate::widgets::{EditorContext, Icon, icon_text, primary_button};
+use crate::widgets::{EditorContext, Icon, icon_text, primary_button, swatch};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Brush {
@@ -121,24 +121,11 @@ impl TerrainTool {
     fn layer_buttons(&mut self, ui: &mut Ui, editor: &EditorContext<'_>, id: EntityId) {
         let Some(terrain) = editor.session.live::<Terrain>(id) else { return };
         for ((number, layer), name) in (0..).zip(terrain.layers()).zip(LAYER_NAMES) {
-            let (rect, response) = ui.allocate_exact_size(vec2(22.0, 22.0), Sense::CLICK);
-            let [r, g, b] = layer.color.to_array().map(|it| (it * 255.0) as u8);
             let is_chosen = self.brush == Brush::Paint && self.layer == number;
-            let edge = if is_chosen {
-                (2.0, editor.theme.text.strong)
-            } else {
-                (1.0, editor.theme.text.weak)
-            };
-            ui.painter().rect(
-                rect.shrink(1.0),
-                4,
-                Color32::from_rgb(r, g, b),
-                edge,
-                egui::StrokeKind::Inside,
-            );
+            let response =
+                swatch(ui, editor.theme, vec2(20.0, 20.0), (name, Some(layer.color)), is_chosen);
             let file = crate::session::file_name(layer.material.as_str().as_ref());
             let hint = format!("{name} {file}\nThe Inspector sets its colour or its file.");
-            response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_chosen, name));
             if response.on_hover_text(hint).clicked() {
                 (self.brush, self.layer) = (Brush::Paint, number);
                 editor.push(Action::Select(vec![id], SelectMode::Replace));
