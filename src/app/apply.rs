@@ -47,14 +47,7 @@ impl App {
             Action::File(action) => session.apply_file(action),
             Action::Play(action) => {
                 if action == PlayAction::WalkFromHere {
-                    session.engine.stop();
-                    session.engine.sync();
-                    let at = self.menu_at.or(ctx.pointer_hover_pos());
-                    let feet = viewport.insertion_point(session, at).pose(0.5).translation.into();
-                    session.apply_level(LevelAction::PutWalker(
-                        feet,
-                        -Vec3::from(viewport.camera_pose().z_axis),
-                    ));
+                    self.put_walker_under_pointer(ctx);
                 }
                 self.play(action);
             }
@@ -100,6 +93,16 @@ impl App {
         for action in queue.take() {
             self.apply(action, ctx);
         }
+    }
+
+    fn put_walker_under_pointer(&mut self, ctx: &Context) {
+        let (session, viewport) = (&mut self.session, &mut self.dock.viewport);
+        session.engine.stop();
+        session.engine.sync();
+        let at = self.menu_at.or(ctx.pointer_hover_pos());
+        let feet = viewport.insertion_point(session, at).pose(0.5).translation.into();
+        let ahead = -Vec3::from(viewport.camera_pose().z_axis);
+        session.apply_level(LevelAction::PutWalker(feet, ahead));
     }
 
     fn play(&mut self, action: PlayAction) {
