@@ -50,6 +50,12 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
         }
         let is_selected =
             world.get::<EntityId>(entity).is_some_and(|id| cx.session.selection.contains(*id));
+        // A walker's eyes would cover the walker's own icon.
+        let is_eyes = world.has::<Camera>(entity)
+            && world.lineage(entity).skip(1).any(|above| world.has::<Walker>(above));
+        if is_eyes && !is_selected {
+            continue;
+        }
         // Selected ones have their own limit, since they draw their reach even when out of view.
         selected += usize::from(is_selected);
         let is_over =

@@ -244,3 +244,16 @@ fn a_height_map_is_imported_and_saved_beside_the_scene() {
     assert!((height_at(&mut reopened, Vec3::X) - 4.0).abs() < 1e-3);
     assert!(home.path("scene.terrain").is_file());
 }
+
+#[test]
+fn a_click_on_a_distant_walker_selects_it_and_not_its_eyes() {
+    let scene = r#"Scene(version: 1, entities: {
+        "walker": (components: {"Walker": ()}),
+        "eyes": (parent: "walker", components: {"Transform": (translation: (0, 0.7, 0)), "Camera": ()}),
+    })"#;
+    let home = Home::for_building(scene, 80.0);
+    let mut editor = home.editor();
+    editor.click_at(editor.state().point_of(Vec3::Y * 0.7).unwrap(), NONE);
+    editor.run_steps(3);
+    assert_eq!(editor.state().selected(), [id("walker")]);
+}
