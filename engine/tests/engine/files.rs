@@ -247,6 +247,40 @@ fn a_dead_editors_edits_are_offered_and_a_living_ones_are_not() {
 }
 
 #[test]
+fn after_any_edits_undos_and_saves_the_journal_holds_the_file_and_the_edits_or_nothing() {
+    let mut clean_ends = 0;
+    for seed in 0..60 {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(seed));
+        let (mut document, root) = (saved(folder.path(), YARD), folder.path().join("recovery"));
+        let mut journal = Journal::open(&root).unwrap();
+        for step in 0..12 {
+            if random.u8(..4) > 0 {
+                journal.follow(&document);
+            }
+            match random.u8(..8) {
+                0 | 1 => set(&mut document, "box", "Transform.translation.x", &step.to_string()),
+                2 => _ = document.edit("", |edit| edit.spawn("New", None)).unwrap(),
+                3..6 => _ = document.undo(),
+                6 => document.save().unwrap(),
+                _ => document.save_as(&folder.path().join(format!("{step}.ron"))).unwrap(),
+            }
+        }
+        journal.follow(&document);
+        drop(journal);
+        let own = fs::read_dir(&root).unwrap().next().unwrap().unwrap().path();
+        let Ok(kept) = fs::read_to_string(own.join("edits")) else {
+            assert!(!document.is_dirty(), "seed {seed}");
+            clean_ends += 1;
+            continue;
+        };
+        let on_disk = fs::read_to_string(document.path().unwrap()).unwrap();
+        assert_eq!(kept.split_once('\n').unwrap().1, on_disk + &document.text(), "seed {seed}");
+        assert!(document.is_dirty() && recover(&root).path() == document.path(), "seed {seed}");
+    }
+    assert!((10..50).contains(&clean_ends), "{clean_ends}");
+}
+
+#[test]
 fn a_version_1_journal_restores() {
     let found = Recovery::find(Path::new("tests/frozen/recovery"));
     let restored = found[0].restore(&registry()).unwrap();

@@ -15,12 +15,11 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::file::Fingerprint;
-use super::terrain::Terrains;
 use super::{Document, Revision};
 use crate::assets::terrain::TileHash;
 use crate::core::Diagnostic;
 pub use recovery::Recovery;
-use writer::{Order, Shared, keep_writing, lock};
+use writer::{Entries, Shared, Update, keep_writing, lock};
 
 const LOCK: &str = "lock";
 /// One line of JSON, each unsaved terrain, the scene as it was saved, and then the scene as edited.
@@ -49,10 +48,23 @@ struct TerrainHeader {
 /// Dropping it leaves the edits to be recovered; [`Journal::close`] discards them.
 pub struct Journal {
     shared: Arc<Shared>,
-    orders: Option<Sender<(Order, Terrains)>>,
+    updates: Option<Sender<Update>>,
     writer: Option<JoinHandle<()>>,
-    /// How far the writer has been told of a dirty document, and what its file held then.
-    followed: Option<(Revision, Option<Fingerprint>)>,
+    followed: Option<Followed>,
+}
+
+/// The document as the writer last heard of it.
+struct Followed {
+    revision: Revision,
+    path: Option<PathBuf>,
+    on_disk: Option<Fingerprint>,
+    is_dirty: bool,
+}
+
+impl Followed {
+    fn has_the_file_of(&self, document: &Document) -> bool {
+        (&self.path, self.on_disk) == (&document.path, document.on_disk)
+    }
 }
 
 impl Journal {
@@ -67,10 +79,10 @@ impl Journal {
     /// full now is no failure. `wake` is called, on another thread, when [`Journal::problem`] changes.
     pub fn start(root: &Path, wake: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
         let shared = Arc::new(Shared::new(root, Box::new(wake)));
-        let ((orders, received), for_writer) = (mpsc::channel(), Arc::clone(&shared));
+        let ((updates, received), for_writer) = (mpsc::channel(), Arc::clone(&shared));
         let thread = std::thread::Builder::new().name("khora-journal".into());
         let writer = thread.spawn(move || keep_writing(&for_writer, &received))?;
-        Ok(Self { shared, orders: Some(orders), writer: Some(writer), followed: None })
+        Ok(Self { shared, updates: Some(updates), writer: Some(writer), followed: None })
     }
 
     /// Why the latest edits are not on disk. The journal tries again every second.
@@ -80,7 +92,10 @@ impl Journal {
 
     /// Whether [`Journal::follow`] has something to do.
     pub(crate) fn is_behind(&self, document: &Document) -> bool {
-        self.followed != document.is_dirty().then(|| (document.revision(), document.on_disk))
+        !self.followed.as_ref().is_some_and(|it| {
+            it.has_the_file_of(document)
+                && (it.revision, it.is_dirty) == (document.revision(), document.is_dirty())
+        })
     }
 
     /// Hands the writer whatever has changed since the last call.
@@ -88,23 +103,29 @@ impl Journal {
         if !self.is_behind(document) {
             return;
         }
-        let known = self.followed.filter(|(_, on_disk)| *on_disk == document.on_disk);
-        let order = match known.and_then(|(revision, _)| document.changes_since(revision)) {
-            _ if !document.is_dirty() => Order::Forget,
-            Some(changes) => Order::Put(
+        // A scene with no edits is followed too, so that its first one need not copy it all.
+        let known = self.followed.take().filter(|it| it.has_the_file_of(document));
+        let entries = match known.and_then(|it| document.changes_since(it.revision)) {
+            Some(changes) => Entries::Changed(
                 changes.iter().map(|it| (it.id, document.sheet.get(it.id).cloned())).collect(),
             ),
-            None => Order::Begin {
+            None => Entries::All {
                 path: document.path.clone(),
                 edited: Box::new(document.sheet.clone()),
                 unsaved: document.unsaved.clone(),
             },
         };
-        self.followed = document.is_dirty().then(|| (document.revision(), document.on_disk));
+        let is_dirty = document.is_dirty();
+        self.followed = Some(Followed {
+            revision: document.revision(),
+            path: document.path.clone(),
+            on_disk: document.on_disk,
+            is_dirty,
+        });
         let mut terrains = document.terrains.clone();
         terrains.retain(|_, held| held.saved.is_none() || held.is_dirty());
-        if let Some(orders) = &self.orders
-            && orders.send((order, terrains)).is_err()
+        if let Some(updates) = &self.updates
+            && updates.send(Update { entries, terrains, is_dirty }).is_err()
         {
             let cause = "Unsaved edits cannot be kept for recovery: the journal has stopped";
             *lock(&self.shared.problem) = Some(Diagnostic::warning(cause));
@@ -129,7 +150,7 @@ impl Journal {
 
     /// Lets the writer finish, frees the lock, and returns the folder.
     fn stop(&mut self) -> Option<PathBuf> {
-        self.orders = None;
+        self.updates = None;
         if let Some(writer) = self.writer.take() {
             // A panic there has been reported already.
             writer.join().ok();

@@ -1,5 +1,6 @@
 //! The journal's thread, which keeps trying until the edits are on disk.
 
+use std::cell::OnceCell;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -19,10 +20,16 @@ use crate::scene::terrain::Terrains;
 const GATHERING: Duration = Duration::from_millis(400);
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(super) enum Order {
-    Begin { path: Option<PathBuf>, edited: Box<Sheet>, unsaved: Exchange },
-    Put(Vec<(EntityId, Option<Arc<Entry>>)>),
-    Forget,
+pub(super) struct Update {
+    pub entries: Entries,
+    /// Those that are unsaved.
+    pub terrains: Terrains,
+    pub is_dirty: bool,
+}
+
+pub(super) enum Entries {
+    All { path: Option<PathBuf>, edited: Box<Sheet>, unsaved: Exchange },
+    Changed(Vec<(EntityId, Option<Arc<Entry>>)>),
 }
 
 /// One editor's folder, which it keeps locked.
@@ -94,29 +101,51 @@ impl Shared {
     }
 }
 
-/// A scene with unsaved edits.
+/// The writer's copy of the scene.
 struct Held {
     path: Option<PathBuf>,
-    saved: Vec<u8>,
     edited: Box<Sheet>,
+    /// What the file has in place of the entries that have changed.
+    unsaved: Exchange,
+    /// The file's bytes, once a write has needed them.
+    saved: OnceCell<Vec<u8>>,
 }
 
-pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<(Order, Terrains)>) {
-    let (mut held, mut terrains, mut is_owed) = (None, Terrains::new(), false);
+impl Held {
+    fn saved(&self) -> &[u8] {
+        self.saved.get_or_init(|| {
+            let mut saved = self.edited.clone();
+            for (id, entry) in &self.unsaved {
+                saved.put(*id, entry.clone());
+            }
+            saved.bytes()
+        })
+    }
+}
+
+pub(super) fn keep_writing(shared: &Shared, updates: &Receiver<Update>) {
+    let (mut held, mut terrains) = (None, Terrains::new());
+    let (mut is_dirty, mut is_owed) = (false, false);
     loop {
-        let first = orders.recv_timeout(if is_owed { RETRY_INTERVAL } else { Duration::MAX });
+        let first = updates.recv_timeout(if is_owed { RETRY_INTERVAL } else { Duration::MAX });
         let is_last = matches!(first, Err(RecvTimeoutError::Disconnected));
         if let Ok(first) = first {
             let until = Instant::now() + GATHERING;
-            let more = || orders.recv_timeout(until.checked_duration_since(Instant::now())?).ok();
-            for (order, latest) in std::iter::once(first).chain(std::iter::from_fn(more)) {
-                obey(order, &mut held, shared);
-                terrains = latest;
+            let more = || updates.recv_timeout(until.checked_duration_since(Instant::now())?).ok();
+            for update in std::iter::once(first).chain(std::iter::from_fn(more)) {
+                take_in(update.entries, &mut held);
+                if is_dirty && !update.is_dirty {
+                    shared.remove_edits();
+                }
+                (terrains, is_dirty) = (update.terrains, update.is_dirty);
             }
             is_owed = true;
         }
         if is_owed {
-            let outcome = held.as_ref().map_or(Ok(()), |held| write(held, &terrains, shared));
+            let outcome = match &held {
+                Some(held) if is_dirty => write(held, &terrains, shared),
+                _ => Ok(()),
+            };
             is_owed = outcome.is_err();
             shared.note(outcome);
         }
@@ -126,19 +155,17 @@ pub(super) fn keep_writing(shared: &Shared, orders: &Receiver<(Order, Terrains)>
     }
 }
 
-fn obey(order: Order, held: &mut Option<Held>, shared: &Shared) {
-    match (order, &mut *held) {
-        (Order::Begin { path, edited, unsaved }, _) => {
-            *held = Some(Held { path, saved: as_saved(&edited, unsaved), edited });
+fn take_in(entries: Entries, held: &mut Option<Held>) {
+    match entries {
+        Entries::All { path, edited, unsaved } => {
+            *held = Some(Held { path, edited, unsaved, saved: OnceCell::new() });
         }
-        (Order::Put(entries), Some(Held { edited, .. })) => {
+        Entries::Changed(entries) => {
+            let Some(Held { edited, unsaved, .. }) = held else { return };
             for (id, entry) in entries {
-                edited.put(id, entry);
+                let before = edited.put(id, entry);
+                unsaved.entry(id).or_insert(before);
             }
-        }
-        _ => {
-            *held = None;
-            shared.remove_edits();
         }
     }
 }
@@ -147,7 +174,8 @@ fn write(held: &Held, terrains: &Terrains, shared: &Shared) -> io::Result<()> {
     // JSON cannot hold a path that is not Unicode; such a scene comes back untitled.
     let path = held.path.clone().filter(|path| path.to_str().is_some());
     let version = if terrains.is_empty() { 1 } else { VERSION };
-    let mut header = Header { version, path, saved_bytes: held.saved.len(), terrains: Vec::new() };
+    let mut header =
+        Header { version, path, saved_bytes: held.saved().len(), terrains: Vec::new() };
     let mut fields = Vec::new();
     for (file, terrain) in terrains {
         let bytes = terrain.field.encode();
@@ -160,14 +188,6 @@ fn write(held: &Held, terrains: &Terrains, shared: &Shared) -> io::Result<()> {
         fields.extend(bytes);
     }
     let parts =
-        [&serde_json::to_vec(&header)?, &b"\n"[..], &fields, &held.saved, &held.edited.bytes()];
+        [&serde_json::to_vec(&header)?, &b"\n"[..], &fields, held.saved(), &held.edited.bytes()];
     write_atomically(&shared.edits_file()?, &parts.concat())
-}
-
-fn as_saved(edited: &Sheet, unsaved: Exchange) -> Vec<u8> {
-    let mut saved = edited.clone();
-    for (id, entry) in unsaved {
-        saved.put(id, entry);
-    }
-    saved.bytes()
 }
