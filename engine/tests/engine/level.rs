@@ -4,7 +4,7 @@ mod blockout;
 mod moving;
 mod terrain;
 
-use khora_engine::components::Drawn;
+use khora_engine::components::{Drawn, DrawnIndex};
 use khora_engine::sdk::prelude::*;
 
 use crate::support::*;
@@ -47,4 +47,25 @@ fn new_names_take_the_next_number_and_give_it_back() {
     );
     document.undo();
     assert_eq!((document.numbered("Cube"), document.find_named("Cube 8")), ("Cube 8".into(), None));
+}
+
+#[test]
+fn among_thousands_the_index_finds_a_thing_where_it_is_and_not_where_it_was() {
+    let cubes = Vec::from_iter((0..5000).map(|at| {
+        (at.to_string(), format!(r#""Transform": (translation: ({}, 0, 0)), "Mesh": ()"#, 2 * at))
+    }));
+    let mut engine = showing(&Vec::from_iter(cubes.iter().map(|(id, it)| (&**id, &**it))));
+    let mut index = DrawnIndex::default();
+    for at in [0, 2047, 2048, 4999] {
+        let spelling = at.to_string();
+        let cube = engine.projection().entity(id(&spelling)).unwrap();
+        for z in [0.0, 50.0] {
+            set(engine.document_mut(), &spelling, "Transform.translation.z", &z.to_string());
+            engine.sync();
+            let [here, there] = [z, 50.0 - z].map(|z| {
+                index.along(engine.world(), Vec3::new(2.0 * at as f32, 9.0, z), Vec3::NEG_Y)
+            });
+            assert_eq!((here, there), (vec![cube], vec![]), "{at} at {z}");
+        }
+    }
 }
