@@ -34,8 +34,11 @@ impl Sample {
         let (all, mut passed) = (instances.batches.triangles.max(1), 0);
         for slot in 0..instances.slots() {
             passed += instances.batch_of(slot).map_or(0, |batch| batch.mesh.triangle_count());
-            let due = (passed.saturating_mul(SIZE) / all).min(SIZE);
-            self.slots.resize(due as usize, slot);
+            while (self.slots.len() as u64) < SIZE
+                && (self.slots.len() as u64 + 1).saturating_mul(all) <= passed.saturating_mul(SIZE)
+            {
+                self.slots.push(slot);
+            }
         }
     }
 }
