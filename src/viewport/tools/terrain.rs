@@ -265,6 +265,10 @@ impl Tool for TerrainTool {
         if let Some((entity, middle)) = under {
             let color = on.editor.theme.viewport.highlight;
             brush::show_rim(on, (middle, self.radius), color, |at| on.draped(Some(entity), at));
+            // From above, a slope is hard to see.
+            if self.stroke.as_ref().is_some_and(|it| it.brush != Brush::Paint) {
+                on.note(format!("{:.1} m high", middle.y));
+            }
         }
     }
 }

@@ -63,7 +63,7 @@ impl Default for ScatterTool {
             density: 30.0,
             spacing: 0.8,
             sized_for: 0.0,
-            steepest: 45.0,
+            steepest: 60.0,
             turn: 360.0,
             variety: 20.0,
             leans: false,
