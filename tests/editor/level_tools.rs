@@ -75,6 +75,32 @@ fn a_painted_piece_is_replaced_erased_picked_turned_and_put_on_another_floor() {
 }
 
 #[test]
+fn stairs_return_to_the_floors_grid_after_a_barrel_and_a_floor_is_shown_alone() {
+    let steps = r#"Scene(entities: {"it": (components: {"Transform": (translation: (0, 1, 0), scale: (2.5, 2, 2)), "Mesh": ()})})"#;
+    let home = Home::for_building(BARE, 16.0).and("flight.ron", steps);
+    let mut editor = home.editor();
+    editor.key(Key::P);
+    editor.choose("flagstone", NONE);
+    editor.key(Key::PageUp);
+    editor.stroke(NONE, &[Vec3::new(1.0, 2.0, 1.0)]);
+    editor.key(Key::PageDown);
+    editor.choose("barrel", NONE);
+    editor.choose("flight", NONE);
+    editor.stroke(NONE, &[flat(-2.9, 1.0)]);
+    assert_eq!(editor.place(editor.group(GROUND_FLOOR)[0]), flat(-3.0, 1.0));
+
+    for hidden in [[false, true], [false, false]] {
+        editor.click(&["Show this floor alone"]);
+        editor.run_steps(2);
+        let pieces = [GROUND_FLOOR, "Floor at 2 m"].map(|it| editor.group(it)[0]);
+        let drawn = pieces.map(|it| editor.document().children(Some(it)).next().unwrap());
+        let engine = editor.state_mut().engine();
+        let placed = |id| engine.world().get::<GlobalTransform>(engine.projection().entity(id)?);
+        assert_eq!(drawn.map(|it| placed(it).unwrap().hidden), hidden);
+    }
+}
+
+#[test]
 fn each_tool_previews_cancels_with_escape_and_is_one_step() {
     for (key, asset) in
         [(Key::P, "flagstone"), (Key::S, "tree"), (Key::B, "tree"), (Key::N, "tree")]

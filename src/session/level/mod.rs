@@ -47,6 +47,7 @@ pub(crate) enum LevelAction {
     CopyComponent(&'static str),
     PasteComponent,
     Isolate,
+    IsolateThese(Vec<EntityId>),
     /// The first walker, or a new one: where it stands, and the way that it faces.
     PutWalker(Vec3, Vec3),
     GiveFooting,
@@ -88,7 +89,8 @@ impl Session {
             Replace(file) => self.replace(file).map(done),
             Recolor(color) => self.recolor(color).map(done),
             PasteComponent => self.paste_component().map(done),
-            Isolate => self.toggle_isolation().map(done),
+            Isolate => return self.apply_level(IsolateThese(self.selection.ids().to_vec())),
+            IsolateThese(ids) => self.toggle_isolation(&ids).map(done),
             PutWalker(feet, ahead) => self.put_walker(feet, ahead).map(done),
         };
         self.conclude(outcome);

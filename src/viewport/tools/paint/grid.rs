@@ -51,8 +51,8 @@ pub(super) fn is_flat(bounds: Bounds) -> bool {
 }
 
 impl Grid {
-    /// A piece of about the size of the cells of `before` stays on that grid.
-    pub fn fitted(bounds: Bounds, before: Option<&Self>) -> Self {
+    /// A piece of about the size of the cells of a grid in `before` stays on the first such.
+    pub fn fitted(bounds: Bounds, before: &[Self]) -> Self {
         let (size, middle) = (bounds.size().xz(), bounds.center().xz());
         let (long, short) = (size.max_element(), size.min_element());
         let overhang = (-bounds.min.xz()).min(bounds.max.xz()) / size;
@@ -74,7 +74,7 @@ impl Grid {
                 && lies == Lies::InCells
                 && ((cell / old.cell) - 1.0).abs().max_element() < 0.3
         };
-        let cell = before.filter(is_near).map_or(cell, |old| old.cell);
+        let cell = before.iter().find(is_near).map_or(cell, |old| old.cell);
         // An origin near the middle is where the artist means it to be.
         let off = Vec2::select(middle.abs().cmplt(0.1 * cell), Vec2::ZERO, middle);
         let off = if lies == Lies::OnCorners { Vec2::ZERO } else { off };
@@ -85,7 +85,7 @@ impl Grid {
             if lies == Lies::OnEdges && size.y > size.x { 90_f32.to_radians() } else { 0.0 };
         let anchor = Affine3A::from_rotation_y(along_x)
             * Affine3A::from_translation(shift.map(|it| round_to(it, 0.01)));
-        Self { cell, lies, origin: before.map_or(Vec2::ZERO, |it| it.origin), anchor }
+        Self { cell, lies, origin: before.first().map_or(Vec2::ZERO, |it| it.origin), anchor }
     }
 
     /// In cells.
@@ -178,7 +178,7 @@ mod tests {
     use super::*;
 
     fn grid(min: [f32; 3], max: [f32; 3]) -> Grid {
-        Grid::fitted(Bounds { min: min.into(), max: max.into() }, None)
+        Grid::fitted(Bounds { min: min.into(), max: max.into() }, &[])
     }
 
     #[test]

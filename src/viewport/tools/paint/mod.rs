@@ -33,6 +33,8 @@ const PLACES: [(Lies, &str); 3] =
 
 pub(super) struct PaintTool {
     fit: Option<Fit>,
+    /// That of the last floor or wall, to which stairs return after a barrel.
+    kit_grid: Option<Grid>,
     figure: Figure,
     /// Quarter turns about Y.
     turns: u8,
@@ -65,6 +67,7 @@ impl Default for PaintTool {
     fn default() -> Self {
         Self {
             fit: None,
+            kit_grid: None,
             figure: Figure::Rectangle,
             turns: 0,
             height: 0.0,
@@ -83,7 +86,11 @@ impl PaintTool {
             return self.fit = self.fit.take().filter(|_| !session.pieces().is_empty());
         };
         if self.fit.as_ref().is_none_or(|fit| (&fit.file, fit.bounds) != (&piece.file, bounds)) {
-            let grid = Grid::fitted(bounds, self.fit.as_ref().map(|it| &it.grid));
+            let last = self.fit.as_ref();
+            let of_kit = last.filter(|it| is_flat(it.bounds) || it.grid.lies == Lies::OnEdges);
+            self.kit_grid = of_kit.map(|it| it.grid).or(self.kit_grid);
+            let before = Vec::from_iter(last.map(|it| it.grid).into_iter().chain(self.kit_grid));
+            let grid = Grid::fitted(bounds, &before);
             self.figure = match grid.lies {
                 Lies::OnEdges => Figure::Outline,
                 Lies::InCells if is_flat(bounds) => Figure::Rectangle,
@@ -173,6 +180,23 @@ impl PaintTool {
         }
     }
 
+    fn group_name(&self) -> String {
+        format!("Floor at {} m", self.height)
+    }
+
+    /// Floors above would hide the one that is painted on.
+    fn isolate_button(&self, ui: &mut Ui, editor: &EditorContext<'_>) {
+        let (session, name) = (editor.session, "Show this floor alone");
+        let (is_on, group) =
+            (session.is_isolating(), session.document().find_named(&self.group_name()));
+        let button = ui.add_enabled_ui(is_on || group.is_some(), |ui| {
+            icon_toggle(ui, Icon::ScanEye, name, is_on)
+        });
+        if button.inner.clicked() {
+            editor.push(LevelAction::IsolateThese(Vec::from_iter(group)));
+        }
+    }
+
     fn paint(&self, editor: &EditorContext<'_>, fit: &Fit, slots: &[Slot]) {
         let (session, mut placed, mut replaced) = (editor.session, Vec::new(), Vec::new());
         for pose in self.poses(slots) {
@@ -182,7 +206,7 @@ impl PaintTool {
                 replaced.extend(there);
             }
         }
-        let group = format!("Floor at {} m", self.height);
+        let group = self.group_name();
         let new_group = session.document().find_named(&group).is_none().then(|| group.clone());
         editor.edit(
             &format!("Paint {} × {}", placed.len(), crate::session::short_name(&fit.file)),
@@ -247,6 +271,7 @@ impl Tool for PaintTool {
         if icon_button(ui, Icon::RotateCw, "Turn (R)").clicked() {
             self.turn();
         }
+        self.isolate_button(ui, editor);
         ui.end_row();
         options::number(ui, ("Floor", "m"), &mut self.height, (-1e4, 1e4));
         for (icon, name, floors) in [
