@@ -3,7 +3,7 @@
 use lucide_icons::Icon;
 
 use super::command::{chosen, editable, editing, slug};
-use super::{Command, requests};
+use super::{AppAction, Command};
 use crate::session::{Arrangement, Axis, Edge, LevelAction};
 
 /// The Arrange menu's groups.
@@ -59,7 +59,7 @@ pub(super) fn commands() -> Vec<Command> {
             .icon(Icon::Replace)
             .keys(&["Shift+R"])
             .enabled_when(editable),
-        Command::new("edit.replace_with", "Replace With…", requests::replace())
+        Command::new("edit.replace_with", "Replace With…", AppAction::ReplaceWith)
             .enabled_when(editable),
         Command::new("edit.paste_component", "Paste Component", LevelAction::PasteComponent)
             .icon(Icon::ClipboardCheck)

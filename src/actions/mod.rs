@@ -88,6 +88,8 @@ pub(crate) enum AppAction {
     Shortcuts,
     About,
     Rename,
+    /// Has the Assets panel ask what is to replace the selection.
+    ReplaceWith,
     Paste,
     OpenPrefab,
     Workspace(Workspace),

@@ -11,6 +11,7 @@ use super::App;
 use super::dialogs::Dialog;
 use crate::actions::{Action, AppAction, PlayAction, Tab};
 use crate::control_room::MeasureAction;
+use crate::panels::assets::Assets;
 use crate::panels::hierarchy::Hierarchy;
 use crate::session::{Addition, EditAction, FileAction, LevelAction, is_paint};
 use crate::theme::BUILTIN_THEMES;
@@ -136,6 +137,12 @@ impl App {
                     hierarchy.rename(id, session.document().label(id));
                 }
                 self.dock.reveal(Tab::HIERARCHY);
+            }
+            AppAction::ReplaceWith => {
+                if let Some(assets) = self.dock.panel::<Assets>() {
+                    assets.ask_for_replacement(session.selection.ids().to_vec());
+                }
+                self.dock.reveal(Tab::ASSETS);
             }
             AppAction::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             AppAction::OpenPrefab => {

@@ -1,7 +1,7 @@
 //! One file or folder a panel. Each reads the editor's state and asks for actions.
 
 mod agents;
-mod assets;
+pub(crate) mod assets;
 mod compare;
 mod console;
 mod costs;

@@ -54,7 +54,7 @@ impl Session {
     }
 
     /// As the label of a step has it.
-    pub(super) fn selection_name(&self) -> String {
+    pub fn selection_name(&self) -> String {
         match &self.selection.ids()[..] {
             [only] => self.document().label(*only).to_owned(),
             all => format!("{} entities", all.len()),

@@ -88,7 +88,7 @@ pub(crate) fn selection_menu(ui: &mut Ui, cx: &EditorContext<'_>) {
         [
             LevelAction::SelectSimilar.into(),
             LevelAction::Replace(None).into(),
-            requests::replace().into(),
+            AppAction::ReplaceWith.into(),
         ],
     );
     ui.separator();

@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers};
 use glam::Vec3;
-use khora_engine::components::{Collider, GlobalTransform, Material, Model, Transform};
+use khora_engine::components::{Collider, GlobalTransform, Material, Model, Prefab, Transform};
 use khora_engine::scene::EntityId;
 
 use crate::building::flat;
@@ -64,6 +64,27 @@ fn ten_barrels_are_recoloured_in_three_gestures_and_swapped_in_four() {
     assert_eq!((editor.document().label(id("barrel 7")), places(&editor)), ("crate 7", before));
     (0..2).for_each(|_| editor.press(Modifiers::COMMAND, Key::Z));
     assert_eq!(editor.document().text(), scene);
+}
+
+#[test]
+fn replace_with_takes_a_typed_or_a_clicked_asset_until_the_selection_changes() {
+    let (_home, mut editor) = cubes(&[flat(0.0, 0.0), flat(2.0, 0.0)]);
+    editor.select(&["a"]);
+    editor.command("edit.replace_with");
+    editor.select(&["b"]);
+    editor.choose("partition", NONE);
+    assert_eq!(editor.document().history().len(), 0);
+
+    editor.command("edit.replace_with");
+    editor.choose("gate", NONE);
+    editor.select(&["a"]);
+    editor.command("edit.replace_with");
+    editor.event(egui::Event::Text("flags".into()));
+    editor.key(Key::Enter);
+    editor.run_steps(2);
+    let file = |name| editor.document().read::<Prefab>(id(name)).unwrap().path.to_string();
+    assert_eq!([file("a"), file("b")], ["flagstone.ron", "gate.ron"]);
+    assert!(!editor.shows("Click what is to replace"));
 }
 
 #[test]

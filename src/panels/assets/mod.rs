@@ -3,6 +3,7 @@
 mod folders;
 mod library;
 mod rename;
+mod replacement;
 mod search;
 mod thumbnails;
 mod tile;
@@ -11,8 +12,10 @@ use std::path::PathBuf;
 
 use egui::{ComboBox, Popup, ScrollArea, Slider, Ui, vec2};
 use khora_engine::reflect::AssetKind;
+use khora_engine::scene::EntityId;
 
 use crate::actions::{AppAction, requests};
+use crate::session::is_piece;
 use crate::widgets::{
     EditorContext, Icon, Panel, empty_note, icon_button, icon_text, search_field,
 };
@@ -40,6 +43,7 @@ pub(crate) struct Assets {
     /// The filter, the listing's revision and the favourites that those were found for.
     found_for: Option<(Filter, u64, Vec<PathBuf>)>,
     renaming: Option<rename::Renaming>,
+    replacement: replacement::Replacement,
 }
 
 impl Panel for Assets {
@@ -58,7 +62,8 @@ impl Panel for Assets {
         {
             self.filter.shelf = Shelf::All;
         }
-        self.bar(ui, cx);
+        let is_entered = self.bar(ui, cx);
+        self.replacement.show(ui, cx);
         if let Some(note) = self.library.shortfall() {
             ui.weak(note);
         }
@@ -66,6 +71,12 @@ impl Panel for Assets {
         if self.found_for != wanted {
             (self.found_for, self.found) =
                 (wanted, self.filter.apply(self.library.files(), &state.favourites));
+        }
+        if is_entered
+            && !self.filter.query.is_empty()
+            && let Some(first) = self.found.iter().find(|it| is_piece(it))
+        {
+            self.replacement.answer(cx, first);
         }
         ui.horizontal_top(|ui| {
             let size = vec2(FOLDERS_WIDTH.min(ui.available_width() * 0.3), ui.available_height());
@@ -79,8 +90,13 @@ impl Panel for Assets {
 }
 
 impl Assets {
-    fn bar(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
-        let state = &cx.session.preferences.state;
+    pub fn ask_for_replacement(&mut self, selected: Vec<EntityId>) {
+        self.replacement.ask(selected);
+    }
+
+    /// Says whether Enter has ended a search.
+    fn bar(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) -> bool {
+        let (state, mut is_entered) = (&cx.session.preferences.state, false);
         ui.horizontal(|ui| {
             if ui
                 .button(icon_text(Icon::FolderPlus, "Add Folder…"))
@@ -122,9 +138,11 @@ impl Assets {
                 {
                     cx.push(AppAction::SetThumbnailSize(size));
                 }
-                search_field(ui, &mut self.filter.query, "Search assets");
+                let field = search_field(ui, &mut self.filter.query, "Search assets");
+                is_entered = self.replacement.follow_search(ui, &field, &self.filter.query);
             });
         });
+        is_entered
     }
 
     fn tiles(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
@@ -151,6 +169,9 @@ impl Assets {
                     for file in row {
                         let response =
                             tile::show(ui, cx, file, thumbnail_size(cx), &mut self.thumbnails);
+                        if response.clicked() {
+                            self.replacement.answer(cx, file);
+                        }
                         response.context_menu(|ui| {
                             tile::menu(ui, cx, file);
                             rename::menu(ui, cx, (file, &self.library), &mut self.renaming);
