@@ -140,7 +140,7 @@ impl App {
             }
             AppAction::ReplaceWith => {
                 if let Some(assets) = self.dock.panel::<Assets>() {
-                    assets.ask_for_replacement(session.selection.ids().to_vec());
+                    assets.ask_for_replacement(session.selection.ids().clone());
                 }
                 self.dock.reveal(Tab::ASSETS);
             }

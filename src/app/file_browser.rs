@@ -8,8 +8,8 @@ use egui::{Button, Key, ScrollArea, TextEdit, Ui};
 
 use crate::actions::{Choice, FileRequest};
 use crate::widgets::{
-    EditorContext, Icon, dialog_buttons, icon_button, icon_text, matches_search, primary_button,
-    select_all,
+    EditorContext, Icon, dialog_buttons, icon_button, icon_text, is_entered, matches_search,
+    primary_button, select_all,
 };
 
 /// It ends with the path that was chosen, and how long that took.
@@ -235,7 +235,7 @@ impl Browser {
                 self.name.clone()
             };
         }
-        accepts |= field.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        accepts |= is_entered(&field.response);
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
             select_all(ui.ctx(), field.response.id, &self.name);
             field.response.request_focus();

@@ -1,12 +1,12 @@
 //! Buttons.
 
 use egui::{
-    Align2, Button, Color32, FontId, Response, RichText, Role, Sense, Stroke, StrokeKind, Ui, Vec2,
+    Align2, Button, FontId, Response, RichText, Role, Sense, Stroke, StrokeKind, Ui, Vec2,
     WidgetInfo,
 };
 use khora_engine::reflect::Color;
 
-use super::Icon;
+use super::{Icon, rgb};
 use crate::theme::Theme;
 
 const ICON_BUTTON_SIZE: Vec2 = egui::vec2(24.0, 22.0);
@@ -57,7 +57,7 @@ pub(crate) fn swatch(
     let (rect, response) = ui.allocate_exact_size(size, Sense::CLICK);
     response.widget_info(|| WidgetInfo::selected(Role::Button, true, on, name));
     let fill = color.map(|it| it.to_array().map(|channel| (channel * 255.0) as u8));
-    let fill = fill.map_or(theme.surface.field, |[r, g, b]| Color32::from_rgb(r, g, b));
+    let fill = fill.map_or(theme.surface.field, rgb);
     let edge =
         if on || response.hovered() { Stroke::new(1.5, theme.text.strong) } else { Stroke::NONE };
     ui.painter().rect(rect, 3, fill, edge, StrokeKind::Inside);

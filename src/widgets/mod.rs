@@ -26,8 +26,8 @@ pub(crate) use measuring::{heat_strip, measure_button, progress, rgb, row_button
 pub(crate) use number::{Entry, NumberField, Quantity};
 pub use panel::{Panel, Place};
 pub(crate) use text::{
-    badge, empty_note, icon_text, matches_search, search_field, section_title, select_all,
-    text_field,
+    badge, empty_note, icon_text, is_entered, matches_search, search_field, section_title,
+    select_all, text_field,
 };
 
 /// The payload of a file that is being dragged out of the Assets panel.

@@ -37,6 +37,11 @@ pub(crate) fn search_field(ui: &mut Ui, query: &mut String, hint: &str) -> Respo
     response
 }
 
+/// Whether Enter has just ended the typing in a field.
+pub(crate) fn is_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
 /// Whether `text` holds every word of `query`, in any letter case.
 pub(crate) fn matches_search(text: &str, query: &str) -> bool {
     query.split_whitespace().all(|word| {

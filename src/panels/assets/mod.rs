@@ -12,10 +12,9 @@ use std::path::PathBuf;
 
 use egui::{ComboBox, Popup, ScrollArea, Slider, Ui, vec2};
 use khora_engine::reflect::AssetKind;
-use khora_engine::scene::EntityId;
 
 use crate::actions::{AppAction, requests};
-use crate::session::is_piece;
+use crate::session::{Ids, is_piece};
 use crate::widgets::{
     EditorContext, Icon, Panel, empty_note, icon_button, icon_text, search_field,
 };
@@ -90,7 +89,7 @@ impl Panel for Assets {
 }
 
 impl Assets {
-    pub fn ask_for_replacement(&mut self, selected: Vec<EntityId>) {
+    pub fn ask_for_replacement(&mut self, selected: Ids) {
         self.replacement.ask(selected);
     }
 

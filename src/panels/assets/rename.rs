@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Context, Key, TextEdit, Ui};
+use egui::{Context, TextEdit, Ui};
 use khora_engine::scene::FileMove;
 
 use super::library::Library;
 use super::search::is_built_in;
 use crate::actions::{Action, FileRequest};
 use crate::session::{FileAction, Move, file_name, short_name};
-use crate::widgets::{EditorContext, Icon, dialog, dialog_buttons, primary_button, select_all};
+use crate::widgets::{
+    EditorContext, Icon, dialog, dialog_buttons, is_entered, primary_button, select_all,
+};
 
 pub(super) struct Renaming {
     file: PathBuf,
@@ -64,8 +66,7 @@ pub(super) fn show(
             ui.weak(endings);
             field
         });
-        let mut accepts =
-            field.inner.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let mut accepts = is_entered(&field.inner);
         if !ui.is_sizing_pass() && std::mem::take(wants_focus) {
             select_all(ui.ctx(), field.inner.id, name);
             field.inner.request_focus();

@@ -3,28 +3,27 @@
 use std::path::Path;
 
 use egui::{Key, Response, Ui};
-use khora_engine::scene::EntityId;
 
 use crate::actions::requests;
-use crate::session::{LevelAction, is_piece};
-use crate::widgets::{EditorContext, select_all};
+use crate::session::{Ids, LevelAction, is_piece};
+use crate::widgets::{EditorContext, is_entered, select_all};
 
 #[derive(Default)]
 pub(super) struct Replacement {
     /// What was selected when it was asked. Another selection ends the question.
-    asked_for: Option<Vec<EntityId>>,
+    asked_for: Option<Ids>,
     wants_focus: bool,
 }
 
 impl Replacement {
-    pub fn ask(&mut self, selected: Vec<EntityId>) {
+    pub fn ask(&mut self, selected: Ids) {
         *self = Self { asked_for: Some(selected), wants_focus: true };
     }
 
     pub fn show(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let Some(asked_for) = &self.asked_for else { return };
         let mut is_over = cx.session.is_playing()
-            || asked_for[..] != cx.session.selection.ids()[..]
+            || asked_for != cx.session.selection.ids()
             || ui.input(|input| input.key_pressed(Key::Escape));
         ui.horizontal(|ui| {
             let name = cx.session.selection_name();
@@ -46,7 +45,7 @@ impl Replacement {
             select_all(ui.ctx(), field.id, query);
             field.request_focus();
         }
-        field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        is_entered(field)
     }
 
     pub fn answer(&mut self, cx: &EditorContext<'_>, file: &Path) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Button, ComboBox, Key, RichText, ScrollArea, Ui};
+use egui::{Button, ComboBox, RichText, ScrollArea, Ui};
 use khora_engine::assets::locate;
 use khora_engine::reflect::{AssetKind, AssetPath, EntityRef, Value};
 use khora_engine::scene::{EntityId, MaterialDocument, Revision};
@@ -11,7 +11,9 @@ use khora_engine::scene::{EntityId, MaterialDocument, Revision};
 use super::field::Field;
 use crate::actions::FileRequest;
 use crate::session::EditAction;
-use crate::widgets::{DraggedAsset, Icon, icon_button, icon_text, matches_search, search_field};
+use crate::widgets::{
+    DraggedAsset, Icon, icon_button, icon_text, is_entered, matches_search, search_field,
+};
 
 const ROW_HEIGHT: f32 = 20.0;
 const LIST_HEIGHT: f32 = 240.0;
@@ -123,8 +125,8 @@ impl Field<'_> {
             self.set(Value::Entity(EntityRef::from(spelling)));
             ui.close();
         };
-        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if let Some(first) = search.found.first().filter(|_| is_entered && !search.query.is_empty())
+        if let Some(first) =
+            search.found.first().filter(|_| is_entered(&field) && !search.query.is_empty())
         {
             choose(ui, Some(*first));
         }

@@ -89,7 +89,7 @@ impl Session {
             Replace(file) => self.replace(file).map(done),
             Recolor(color) => self.recolor(color).map(done),
             PasteComponent => self.paste_component().map(done),
-            Isolate => return self.apply_level(IsolateThese(self.selection.ids().to_vec())),
+            Isolate => self.toggle_isolation(&self.selection.ids().clone()).map(done),
             IsolateThese(ids) => self.toggle_isolation(&ids).map(done),
             PutWalker(feet, ahead) => self.put_walker(feet, ahead).map(done),
         };
