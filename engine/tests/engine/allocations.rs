@@ -57,6 +57,14 @@ fn culprit(origin: &Backtrace) -> (&'static str, String) {
     found.unwrap_or_else(|| (OURS, origin.to_string()))
 }
 
+/// Bodies move by the wall clock. One that fell on would make the scene grow until the sun needed
+/// another map, which is no steady frame.
+fn hover(game: &mut GameWorld) {
+    for (body, placed) in game.query_mut::<(&mut RigidBody, &GlobalTransform)>() {
+        body.velocity.y = if placed.pose.translation.y < 3.0 { 2.0 } else { -1.0 };
+    }
+}
+
 /// With `--nocapture` it prints the other crates' counts.
 #[test]
 fn a_steady_frame_allocates_nothing_of_ours() {
@@ -66,8 +74,8 @@ fn a_steady_frame_allocates_nothing_of_ours() {
         return print!("{}", run_again("allocates_nothing", ("RUST_LIB_BACKTRACE", "0")));
     }
     let builder = Engine::builder().gpu(Gpu::headless().unwrap());
-    let flexible = |setup: &mut Setup| _ = setup.flexible_system(|_| ());
-    let mut engine = builder.plugin(khora_engine::plugins::behaviours).plugin(flexible).build();
+    let systems = |setup: &mut Setup| _ = setup.system(hover).flexible_system(|_| ());
+    let mut engine = builder.plugin(khora_engine::plugins::behaviours).plugin(systems).build();
     let scene = YARD
         .replace(r#""Mesh": (shape: Cube),"#, r#""Mesh": (), "Spinner": (),"#)
         .replace(r#""Mesh": (shape: Cone)"#, r#""Mesh": (), "RigidBody": (), "Light": ()"#);
