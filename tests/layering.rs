@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ENGINE: &str = "core telemetry control data reflect infra assets components scene export \
-                      view lanes game agents sdk plugins player";
+                      view lanes game script pack agents sdk plugins player";
 const EDITOR: &str = "samples trace session survey control_room actions theme widgets viewport \
                       panels app cli";
 const NONE: [&str; 0] = [];

@@ -1,4 +1,4 @@
-"""The built-in kit, as glTF binaries. Each model stands on its origin."""
+"""The built-in kit, as glTF binaries. Each model stands on its origin, but for those that float."""
 
 import math
 import random
@@ -119,7 +119,17 @@ def all_models():
 
     basin = [(2.1, 0), (2.1, 0.12), (1.95, 0.12), (1.95, 0.5), (2.05, 0.52), (2.05, 0.62), (1.7, 0.62), (1.7, 0.2)]
     bowl = [(0.5, 0.2), (0.4, 0.6), (0.2, 0.8), (0.2, 1.2), (0.85, 1.55), (0.9, 1.68), (0.78, 1.68), (0.7, 1.56), (0.12, 1.56), (0.1, 2.0), (0.22, 2.1), (0, 2.12)]
+    coin = Surface((1, 0.62, 0.08), roughness=0.35, metallic=0.3, glow=0.25)
+    for radius, depth in ((0.34, 0.07), (0.24, 0.12)):
+        coin.prism([(radius * math.cos(n * math.tau / 14), radius * math.sin(n * math.tau / 14)) for n in range(14)], depth)
+    cloud = Surface((0.95, 0.95, 1), roughness=1, glow=0.3)
+    for at, radius in (((0, 0, 0), 1), ((1.1, -0.2, 0.1), 0.7), ((-1.1, -0.25, -0.1), 0.65), ((0.2, -0.25, 0.8), 0.6)):
+        cloud.lathe([(radius * math.sin(n * math.pi / 6), -0.7 * radius * math.cos(n * math.pi / 6)) for n in range(7)], 10, at)
     parts = {
+        "coin": [coin],
+        "cloud": [cloud],
+        "flag": [iron().lathe([(0.14, 0), (0.04, 0.1), (0.035, 2.2), (0, 2.26)], 8), Surface((0.8, 0.08, 0.06)).prism([(0.03, 1.5), (0.95, 1.82), (0.03, 2.14)], 0.03)],
+        "island": [Surface((0.2, 0.45, 0.08)).lathe([(0.94, -0.12), (1, -0.1), (1, -0.02), (0.97, 0), (0, 0)], 14), Surface((0.36, 0.24, 0.15)).lathe([(0, -1.3), (0.3, -0.95), (0.68, -0.55), (0.88, -0.1)], 9, rough=0.1)],
         "paving": [Surface(texture=flags, metres=4.0).box((0, -0.1, 0), (4, 0.2, 4))],
         "wall": [stone().box((0, 1.75, 0), (4, 3.5, 0.5)), trim().box((0, 3.58, 0), (4, 0.16, 0.66)).box((0, 0.15, 0), (4, 0.3, 0.64)), roof()],
         "arch": [arch, ring, roof()],

@@ -10,7 +10,14 @@ class Word(str):
     """An enum's variant."""
 
 
+def Call(variant, **fields):
+    """A variant with fields, or with no name a struct."""
+    return Word(f"{variant}({', '.join(f'{field}: {ron(value)}' for field, value in fields.items())})")
+
+
 def ron(value):
+    if isinstance(value, list):
+        return "[" + ", ".join(map(ron, value)) + "]"
     if isinstance(value, (bool, Word)):
         return str(value).lower() if isinstance(value, bool) else value
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""Three small synthesised sounds, as WAV."""
+"""Small synthesised sounds, as WAV."""
 
 import io
 import math
@@ -34,9 +34,16 @@ def water():
     return samples
 
 
+def spring():
+    times = [n / RATE for n in range(int(0.4 * RATE))]
+    return [math.sin(math.tau * (180 * t + 700 * t * t) + 2 * math.sin(math.tau * 28 * t)) * (1 - t / 0.4) ** 2 for t in times]
+
+
 def all_sounds():
     return {
         "knock": wav(struck(0.25, [(170, 1, 28), (395, 0.7, 40), (720, 0.4, 65), (1310, 0.2, 110)])),
         "chime": wav(struck(1.2, [(784, 1, 3), (1568, 0.35, 5), (2163, 0.25, 7)])),
+        "coin": wav(struck(0.07, [(1319, 1, 8), (2638, 0.2, 20)]) + struck(0.35, [(1760, 1, 9), (3520, 0.2, 20)])),
+        "spring": wav(spring()),
         "water": wav(water()),
     }

@@ -66,7 +66,15 @@ def cheer(turn):
     return pose, (0, 0.2 * max(0, sin(turn)) - 0.68 * (1 - cos(0.6 * crouch)), 0)
 
 
-CLIPS = {"Idle": (idle, 4.0), "Walk": (walk, 1.0), "March": (lambda turn: walk(turn, STRIDE), 1.0), "Wave": (wave, 1.5), "Cheer": (cheer, 0.75)}
+def jump(turn):
+    """From leaving the ground to a pose that it can hold."""
+    risen, pose = min(1, 2 * turn / tau), {"chest": (0.1, 0, 0), "feather": (-0.5, 0, 0)}
+    for side, x in SIDES.items():
+        pose |= {f"arm.{side}": (0, 0, x * (0.5 + 1.1 * risen)), f"leg.{side}": ((-0.3 - 0.5 * x) * risen, 0, 0), f"shin.{side}": (0.9 * risen, 0, 0)}
+    return pose, (0, 0, 0)
+
+
+CLIPS = {"Idle": (idle, 4.0), "Walk": (walk, 1.0), "March": (lambda turn: walk(turn, STRIDE), 1.0), "Wave": (wave, 1.5), "Cheer": (cheer, 0.75), "Jump": (jump, 0.4)}
 
 
 def quaternion(x, y, z):

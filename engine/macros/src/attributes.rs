@@ -30,6 +30,7 @@ pub(crate) fn field_options(field: &Field) -> syn::Result<Option<TokenStream>> {
                     let number: Expr = option.value()?.parse()?;
                     statements.extend(quote!(field.#key = Some((#number) as f32);));
                 }
+                "default" => drop(option.value()?.parse::<Expr>()?),
                 "unit" => {
                     let unit: LitStr = option.value()?.parse()?;
                     statements.extend(quote!(field.unit = Some(#unit);));
@@ -39,10 +40,31 @@ pub(crate) fn field_options(field: &Field) -> syn::Result<Option<TokenStream>> {
                     let kind = quote!(::khora_engine::reflect::AssetKind::#kind);
                     statements.extend(quote!(field.kind.set_asset_kind(#kind);));
                 }
-                _ => return Err(option.error("expected min, max, step, unit, asset or skip")),
+                _ => {
+                    return Err(
+                        option.error("expected min, max, step, unit, asset, default or skip")
+                    );
+                }
             }
             Ok(())
         })?;
     }
     Ok((!skipped).then_some(statements))
+}
+
+/// What `#[field(default = ..)]` gives.
+pub(crate) fn default_of(field: &Field) -> syn::Result<Option<Expr>> {
+    let mut default = None;
+    for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("field")) {
+        attribute.parse_nested_meta(|option| {
+            if let Ok(value) = option.value() {
+                let value = value.parse()?;
+                if option.path.is_ident("default") {
+                    default = Some(value);
+                }
+            }
+            Ok(())
+        })?;
+    }
+    Ok(default)
 }

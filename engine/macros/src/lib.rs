@@ -19,7 +19,8 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
     component::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-/// Lets an enum, or a struct with named fields, be a component's field.
+/// Lets an enum, or a struct with named fields, be a component's field. A variant's field
+/// starts at its type's default, or at what `#[field(default = ..)]` gives.
 #[proc_macro_derive(Reflect, attributes(field))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

@@ -40,6 +40,9 @@ fn struct_methods(fields: &Fields) -> syn::Result<TokenStream> {
             let advice = "reflected fields need names; otherwise add #[component(runtime)]";
             return Err(Error::new_spanned(field, advice));
         };
+        if attributes::default_of(field)?.is_some() {
+            return Err(Error::new_spanned(field, "a struct's defaults come from its `Default`"));
+        }
         let Some(options) = attributes::field_options(field)? else { continue };
         let (name, doc) = (member.unraw().to_string(), attributes::summary(&field.attrs));
         schemas.push(quote!({
@@ -50,7 +53,26 @@ fn struct_methods(fields: &Fields) -> syn::Result<TokenStream> {
         members.push(member);
         names.push(name);
     }
+    let places: Vec<_> = (0..members.len()).collect();
     Ok(quote! {
+        fn reflected_field(&self, place: usize) -> ::std::option::Option<reflect::Value> {
+            match place {
+                #(#places => ::std::option::Option::Some(reflect::Reflect::to_value(&self.#members)),)*
+                _ => ::std::option::Option::None,
+            }
+        }
+
+        fn apply_to_field(
+            &mut self,
+            place: usize,
+            value: &reflect::Value,
+        ) -> Result<(), reflect::ReflectError> {
+            match place {
+                #(#places => reflect::Reflect::apply(&mut self.#members, value),)*
+                _ => Err(reflect::ReflectError::BadPath(place.to_string())),
+            }
+        }
+
         fn kind() -> reflect::FieldKind {
             static FIELDS: ::std::sync::OnceLock<Vec<reflect::FieldSchema>> =
                 ::std::sync::OnceLock::new();

@@ -46,8 +46,13 @@ fn parts(variant: &Variant) -> syn::Result<Parts> {
     let (ident, doc) = (&variant.ident, attributes::summary(&variant.attrs));
     let (mut members, mut bindings, mut names, mut schemas) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut defaults = Vec::new();
     for (place, (field, member)) in variant.fields.iter().zip(variant.fields.members()).enumerate()
     {
+        let kind = &field.ty;
+        let default = attributes::default_of(field)?
+            .map_or_else(|| quote!(<#kind as Default>::default()), |given| quote!(#given));
+        defaults.push(default.clone());
         let Some(options) = attributes::field_options(field)? else {
             if field.ident.is_none() {
                 return Err(Error::new_spanned(field, "a field that is skipped needs a name"));
@@ -55,9 +60,9 @@ fn parts(variant: &Variant) -> syn::Result<Parts> {
             continue;
         };
         let name = field.ident.as_ref().map_or(place.to_string(), |name| name.unraw().to_string());
-        let (kind, doc) = (&field.ty, attributes::summary(&field.attrs));
+        let doc = attributes::summary(&field.attrs);
         schemas.push(quote!({
-            let mut field = reflect::FieldSchema::of(#name, #doc, &<#kind as Default>::default());
+            let mut field = reflect::FieldSchema::of::<#kind>(#name, #doc, &#default);
             #options
             field
         }));
@@ -77,7 +82,7 @@ fn parts(variant: &Variant) -> syn::Result<Parts> {
         apply: quote! {
             if *name == #name {
                 if !matches!(self, Self::#ident { .. }) {
-                    *self = Self::#ident { #(#all: Default::default()),* };
+                    *self = Self::#ident { #(#all: #defaults),* };
                 }
                 #[allow(irrefutable_let_patterns)]
                 if let #pattern = self {

@@ -4,6 +4,7 @@ mod animation;
 mod asset;
 mod audio;
 mod ecs;
+mod particles;
 mod physics;
 mod render;
 mod scene;
@@ -23,6 +24,7 @@ pub(crate) const BUILT_IN: &[fn(&mut Setup)] = &[
     ecs::plugin,
     script::plugin,
     animation::plugin,
+    particles::plugin,
 ];
 
 /// The methods that tie an agent to its `lanes` field and to its stage.

@@ -39,13 +39,17 @@ impl Agent for PhysicsAgent {
     }
 
     fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        let is_simulating = || ctx.get::<FrameTime>().is_ok_and(|time| time.is_simulating());
+        let time = *ctx.get::<FrameTime>()?;
         match stage {
-            Stage::Script if is_simulating() => {
-                ctx.get_mut::<Physics>()?.begin(&*ctx.get::<World>()?)
+            Stage::Script if time.runs_logic() => {
+                let (mut physics, world) = (ctx.get_mut::<Physics>()?, ctx.get::<World>()?);
+                physics.begin(&world);
+                if time.is_simulating() {
+                    physics.touches.begin_frame(&world);
+                }
             }
             // Game code has seen them by now, whichever lane runs next.
-            Stage::Simulate if is_simulating() => ctx.get_mut::<Physics>()?.collisions.clear(),
+            Stage::Simulate if time.is_simulating() => ctx.get_mut::<Physics>()?.collisions.clear(),
             _ => {}
         }
         Ok(())

@@ -1,16 +1,38 @@
-//! Runs game systems. Only those that have opted in are traded.
+//! Runs game systems, scripts and the game's interface. Only what has opted in is traded.
 
 use std::time::{Duration, Instant};
 
+use crate::assets::{Assets, Handle};
+use crate::components::Script;
 use crate::core::{
-    Agent, AgentId, Cost, Dispatcher, FrameTime, Lane, LaneContext, LaneError, LaneKind,
-    LaneRegistry, Lifetime, Offer, Progress, ResourceBudget, Resources, Stage,
+    Agent, AgentId, Cost, Diagnostic, Dispatcher, FrameTime, Lane, LaneContext, LaneError,
+    LaneKind, Lifetime, Offer, Progress, ResourceBudget, Stage,
 };
-use crate::game::{Setup, Systems};
+use crate::data::World;
+use crate::game::{GameWorld, Interface, Listener, Options, Playthrough, Saves, Setup, Systems};
+use crate::script::{CodeFiles, FieldFiles, ScriptCode, Scripts};
+use crate::view::{Canvas, Significance};
 
 pub(super) fn plugin(setup: &mut Setup) {
-    setup.resource_for(Lifetime::Scene, Turns::default);
-    setup.agent(ScriptAgent { lanes: Dispatcher::new(AgentId::SCRIPT, LaneRegistry::new()) });
+    let lane = |name, interval, utility| ScriptLane { name, interval, utility };
+    let lanes = [
+        lane("eighth", 8, 0.0),
+        lane("quarter", 4, 3.0),
+        lane("half", 2, 5.0),
+        lane("full", 1, 6.0),
+    ];
+    setup.importer(CodeFiles).importer(FieldFiles);
+    setup.resource(Options::default()).resource(Saves::default());
+    setup.resource_for(Lifetime::Play, Playthrough::default);
+    setup
+        .resource_for(Lifetime::Scene, Turns::default)
+        .resource_for(Lifetime::Scene, Scripts::default);
+    setup
+        .resource_for(Lifetime::Scene, Interface::default)
+        .resource_for(Lifetime::Scene, Canvas::default);
+    setup.agent(ScriptAgent {
+        lanes: Dispatcher::new(AgentId::SCRIPT, lanes.into_iter().collect()),
+    });
 }
 
 struct ScriptAgent {
@@ -20,22 +42,36 @@ struct ScriptAgent {
 impl Agent for ScriptAgent {
     super::works_in!(Script);
 
-    /// Only now is it known whether any system has opted in. If none has, there is nothing to choose.
-    fn install(&mut self, resources: &mut Resources) {
-        let can_trade = resources.get::<Systems>().is_some_and(|it| !it.flexible.is_empty());
-        let lane = |name, interval, utility| ScriptLane { name, interval, utility };
-        let lanes = match can_trade {
-            true => vec![lane("quarter", 4, 0.0), lane("half", 2, 4.0), lane("full", 1, 6.0)],
-            false => vec![lane("full", 1, 0.0)],
-        };
-        self.lanes = Dispatcher::new(self.lanes.id(), lanes.into_iter().collect());
+    /// What changes is small on the screen, or out of sight.
+    fn switch_visibility(&self) -> f32 {
+        0.5
+    }
+
+    fn preload(&mut self, ctx: &LaneContext<'_>) -> Result<Vec<Diagnostic>, LaneError> {
+        let (world, mut assets) = (ctx.get::<World>()?, ctx.get_mut::<Assets>()?);
+        let mut paths: Vec<_> = world.query::<&Script>().map(|script| &script.path).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        let scripts = paths.into_iter().filter(|path| !path.is_empty());
+        let scripts: Vec<Handle<ScriptCode>> =
+            scripts.map(|path| assets.load(path.as_str())).collect();
+        let problems = ctx.get_mut::<Interface>()?.preload(&world, &mut assets);
+        Ok(scripts.iter().flat_map(Handle::diagnostics).chain(problems).collect())
     }
 
     fn run_essential(&mut self, stage: Stage, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
-        if stage == Stage::Script && ctx.get::<FrameTime>()?.is_simulating() {
-            ctx.get_mut::<Systems>()?.run_frame(ctx)?;
+        match stage {
+            Stage::Script if ctx.get::<FrameTime>()?.runs_logic() => {
+                if ctx.get_mut::<Interface>()?.follow_input(ctx)? == Listener::Game {
+                    ctx.get_mut::<Systems>()?.run_frame(ctx)?;
+                    let mut scripts = ctx.get_mut::<Scripts>()?;
+                    GameWorld::lend(ctx, |game| scripts.run_steady(game))??;
+                }
+                Ok(())
+            }
+            Stage::Extract => ctx.get_mut::<Interface>()?.lay_out(ctx),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -47,7 +83,7 @@ struct Turns {
     owed: f32,
 }
 
-/// Runs each flexible system once in `interval` frames.
+/// Runs each flexible system once in `interval` frames, and each flexible script at least as often.
 struct ScriptLane {
     name: &'static str,
     interval: u8,
@@ -69,11 +105,12 @@ impl Lane for ScriptLane {
             return 0.0;
         };
         let count = systems.flexible.len();
-        if count == 0 || !time.is_simulating() {
+        if !time.is_simulating() {
             return 0.0;
         }
+        let scripts_ms = ctx.get::<Scripts>().map_or(0.0, |it| it.flexible_ms(self.interval));
         let all_ms: f32 = systems.flexible.iter().map(|system| system.usual_ms).sum();
-        all_ms * count.div_ceil(self.interval.into()) as f32 / count as f32
+        scripts_ms + all_ms * count.div_ceil(self.interval.into()) as f32 / count.max(1) as f32
     }
 
     fn offer(&self, ctx: &LaneContext<'_>) -> Offer {
@@ -88,6 +125,18 @@ impl Lane for ScriptLane {
         if !ctx.get::<FrameTime>()?.is_simulating() {
             return Ok(Progress::Idle);
         }
+        let (mut scripts, significance) = (ctx.get_mut::<Scripts>()?, ctx.get::<Significance>()?);
+        let has_run =
+            GameWorld::lend(ctx, |game| scripts.run_flexible(game, self.interval, &significance))?;
+        Ok(match self.run_systems(ctx)? {
+            Progress::Idle if has_run => Progress::Done,
+            progress => progress,
+        })
+    }
+}
+
+impl ScriptLane {
+    fn run_systems(&self, ctx: &LaneContext<'_>) -> Result<Progress, LaneError> {
         let (mut systems, mut turns) = (ctx.get_mut::<Systems>()?, ctx.get_mut::<Turns>()?);
         let flexible = &mut systems.flexible;
         let count = flexible.len() as f32;

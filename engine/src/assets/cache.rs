@@ -12,6 +12,7 @@ use super::job::{self, Cached, Outcome};
 use super::source::is_on_disk;
 use super::{Asset, Handle, ModelData, SearchFolder};
 use crate::core::Diagnostic;
+use crate::infra::files::is_same_file;
 use crate::infra::watch::Watcher;
 
 const DEFAULT_MEMORY_LIMIT: usize = 1 << 30;
@@ -150,6 +151,16 @@ impl Assets {
     pub fn load_again<T: Asset>(&mut self, path: &Path, draft: Option<&[u8]>) {
         let key = self.key_of::<T>(path);
         self.start(key, draft.map(Arc::from));
+    }
+
+    /// Reads again all that comes from a file which has just been written, ahead of the news of that.
+    pub fn reload_file(&mut self, file: &Path) {
+        let all = self.entries.values().flat_map(|entry| &entry.files);
+        let spellings: Vec<_> = all
+            .filter(|it| it.file_name() == file.file_name() && is_same_file(it, file))
+            .cloned()
+            .collect();
+        self.reload(&spellings);
     }
 
     /// A handle to the asset in a file, if that has been asked for and is still kept.

@@ -56,6 +56,8 @@ pub(super) struct ImportLog {
     pub files: Vec<PathBuf>,
     /// Whether the file, or a piece of the asset, was not there to be read.
     pub has_gaps: bool,
+    /// What was said of the first such piece.
+    pub first_gap: Option<String>,
     warnings: Vec<(Option<(u32, u32)>, String)>,
 }
 
@@ -141,7 +143,7 @@ impl Import {
         self.note(&source::beside(&self.path, relative));
     }
 
-    fn note(&self, path: &Path) {
+    pub(crate) fn note(&self, path: &Path) {
         if source::is_on_disk(path) {
             self.log().files.push(path.to_owned());
         }
@@ -159,6 +161,7 @@ impl Import {
     /// Warns of a piece that could not be read, and may only be half written.
     pub(crate) fn warn_of_gap(&self, message: String) {
         self.log().has_gaps = true;
+        self.log().first_gap.get_or_insert_with(|| message.clone());
         self.warn(message);
     }
 

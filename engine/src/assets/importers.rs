@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use super::import::{Asset, Import, Importer, Loaded};
-use super::{ModelData, ModelNode, audio, fbx, gltf, images, terrain};
+use super::{ModelData, ModelNode, audio, fbx, flat, gltf, images, terrain};
 use crate::core::Diagnostic;
 use crate::reflect::AssetKind;
 
@@ -20,6 +20,8 @@ static IMPORTERS: LazyLock<RwLock<Vec<Registered>>> = LazyLock::new(|| {
         Registered::new(audio::WholeSounds),
         Registered::new(audio::StreamedSounds),
         Registered::new(terrain::TerrainFiles),
+        Registered::new(flat::Sprites),
+        Registered::new(flat::Fonts),
     ])
 });
 
@@ -112,6 +114,17 @@ pub(crate) fn files_read_for(model: &Path) -> Vec<PathBuf> {
     files.sort();
     files.dedup();
     files
+}
+
+/// Each file that the importer for this one's ending reads, unless that finds one missing.
+pub(crate) fn files_needed_by(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+    let Some(reader) = reader_of(path) else { return Ok(Vec::new()) };
+    let (loaded, log) = Import::run(path, |file| (reader.import)(file));
+    loaded?;
+    match log.first_gap {
+        Some(gap) => Err(Diagnostic::error(gap).in_file(path)),
+        None => Ok(log.files),
+    }
 }
 
 /// Reads a file with the importer for its ending, or else as a model, and keeps only its warnings.

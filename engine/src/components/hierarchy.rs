@@ -1,8 +1,10 @@
 //! Parents and children.
 
+use glam::{Affine3A, Vec3};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::Transform;
 use crate::data::{Component, Entity, World};
 
 /// The entity that this one moves with. [`World::set_parent`] keeps it.
@@ -41,6 +43,22 @@ impl World {
     /// The entity, then its parent, and so on up.
     pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(Some(entity), |entity| self.parent(*entity))
+    }
+
+    /// From the entity to the world, by the transforms as they are now. A `GlobalTransform` has
+    /// what they were when they last propagated.
+    pub fn pose_of(&self, entity: impl Into<Option<Entity>>) -> Affine3A {
+        let lineage = entity.into().into_iter().flat_map(|it| self.lineage(it));
+        let locals = lineage.filter_map(|it| self.get::<Transform>(it));
+        locals.fold(Affine3A::IDENTITY, |below, local| local.to_affine() * below)
+    }
+
+    /// Moves the entity's origin to a place in the world, whatever it lies under.
+    pub fn put_at(&mut self, entity: Entity, position: Vec3) {
+        let local = self.pose_of(self.parent(entity)).inverse().transform_point3(position);
+        if let Some(transform) = self.get_mut::<Transform>(entity).filter(|_| local.is_finite()) {
+            transform.translation = local;
+        }
     }
 
     /// Moves `child` under `parent`, keeping its local transform. It refuses, and says so, when

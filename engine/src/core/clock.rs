@@ -14,6 +14,8 @@ pub struct FrameTime {
     pub delta: Duration,
     /// Simulated time since play began, this frame's `delta` included.
     pub elapsed: Duration,
+    /// What `delta` would be, in a frame in which the game has paused itself and its menus run.
+    pub(crate) menu_delta: Duration,
 }
 
 impl FrameTime {
@@ -25,12 +27,18 @@ impl FrameTime {
             now: self.now.saturating_add(real),
             delta,
             elapsed: self.elapsed.saturating_add(delta),
+            menu_delta: Duration::ZERO,
         }
     }
 
     /// Whether the simulation moves in this frame.
     pub fn is_simulating(self) -> bool {
         !self.delta.is_zero()
+    }
+
+    /// Whether any of the game's logic runs in this frame: all of it, or that of its menus.
+    pub(crate) fn runs_logic(self) -> bool {
+        !(self.delta + self.menu_delta).is_zero()
     }
 }
 

@@ -52,6 +52,11 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
+    /// The first of the problems for which a scene was refused.
+    pub(crate) fn first_of(problems: Vec<Self>) -> Self {
+        problems.into_iter().next().unwrap_or_else(|| Self::error("the scene cannot be read"))
+    }
+
     /// Names the file.
     #[must_use]
     pub fn in_file(self, file: impl Into<PathBuf>) -> Self {

@@ -31,6 +31,8 @@ pub enum LaneKind {
     Script,
     /// Poses models.
     Animation,
+    /// Draws particles.
+    Particles,
 }
 
 /// Why a lane could not do its work.

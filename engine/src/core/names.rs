@@ -85,10 +85,12 @@ impl AgentId {
     pub const SCENE: Self = Self("scene");
     /// Regroups the world's pages.
     pub const ECS: Self = Self("ecs");
-    /// Runs game systems.
+    /// Runs game systems and scripts.
     pub const SCRIPT: Self = Self("script");
     /// Poses models.
     pub const ANIMATION: Self = Self("animation");
+    /// Draws particles.
+    pub const PARTICLES: Self = Self("particles");
 }
 
 /// Stands for the strategy of an agent that has no lane.

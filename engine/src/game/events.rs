@@ -1,8 +1,34 @@
 //! Messages between a game's systems.
 
 use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+
+use crate::data::{Component, Entity};
+
+/// A word that triggers, scripts and systems pass to each other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Signal {
+    /// Any text.
+    pub name: Arc<str>,
+}
+
+/// A button has been pressed, or the player has used something nearby.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Used {
+    /// What was used.
+    pub entity: Entity,
+    /// Who used it.
+    pub by: Option<Entity>,
+}
+
+/// The `use` action reaches the nearest entity with one. No scene holds it.
+#[derive(Clone, Copy, Debug, Default, Component)]
+#[component(runtime)]
+pub struct Usable;
 
 /// Every system sees each event once, in the frame after it was sent, whatever their order.
 #[derive(Default)]
@@ -34,8 +60,16 @@ impl Events {
     }
 
     pub(super) fn read<E: Any>(&self) -> &[E] {
-        let queue = self.0.get(&TypeId::of::<E>()).map(|queue| queue.as_ref() as &dyn Any);
-        queue.and_then(<dyn Any>::downcast_ref::<Queue<E>>).map_or(&[], |queue| &queue.delivered)
+        self.queue::<E>().map_or(&[], |queue| &queue.delivered)
+    }
+
+    /// How many wait for the next frame.
+    pub(super) fn pending<E: Any>(&self) -> usize {
+        self.queue::<E>().map_or(0, |queue| queue.sent.len())
+    }
+
+    fn queue<E: Any>(&self) -> Option<&Queue<E>> {
+        (self.0.get(&TypeId::of::<E>())?.as_ref() as &dyn Any).downcast_ref()
     }
 
     pub(super) fn deliver(&mut self) {

@@ -1,39 +1,30 @@
-//! The keyboard and the mouse, as a game sees them.
+//! The keyboard, the mouse and gamepads, as a game sees them.
 
 use glam::Vec2;
 
-macro_rules! buttons {
-    ($($key:ident)*) => {
-        /// A mouse button, or a key named by its place on a US keyboard, so that WASD has the same
-        /// shape in every layout.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Button {
-            $(#[doc = concat!("`", stringify!($key), "`")] $key,)*
-        }
+use super::Button;
 
-        impl Button {
-            /// The button with this variant name.
-            pub fn from_name(name: &str) -> Option<Self> {
-                match name {
-                    $(stringify!($key) => Some(Self::$key),)*
-                    _ => None,
-                }
-            }
-        }
-    };
+/// A stick must lean this far to count at all, and this far for its way to count as held.
+const DEAD_ZONE: f32 = 0.15;
+const LEANING: f32 = 0.5;
+
+/// One of a gamepad's two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stick {
+    /// The one that usually moves.
+    Left,
+    /// The one that usually looks.
+    Right,
 }
 
-buttons! {
-    A B C D E F G H I J K L M N O P Q R S T U V W X Y Z
-    Num0 Num1 Num2 Num3 Num4 Num5 Num6 Num7 Num8 Num9
-    ArrowUp ArrowDown ArrowLeft ArrowRight Space Enter Tab Backspace Escape Shift Control Alt
-    MouseLeft MouseMiddle MouseRight
-}
-
-impl Button {
-    fn bit(self) -> u128 {
-        1 << self as u8
+impl Stick {
+    fn ways(self) -> [(Button, Vec2); 4] {
+        use Button::*;
+        let [up, down, left, right] = match self {
+            Self::Left => [LeftStickUp, LeftStickDown, LeftStickLeft, LeftStickRight],
+            Self::Right => [RightStickUp, RightStickDown, RightStickLeft, RightStickRight],
+        };
+        [(up, Vec2::Y), (down, Vec2::NEG_Y), (left, Vec2::NEG_X), (right, Vec2::X)]
     }
 }
 
@@ -42,8 +33,11 @@ impl Button {
 pub struct Input {
     held: u128,
     pressed: u128,
+    released: u128,
     look: Vec2,
     scroll: f32,
+    pointer: Option<Vec2>,
+    sticks: [Vec2; 2],
 }
 
 impl Input {
@@ -55,6 +49,39 @@ impl Input {
     /// Whether `button` went down since the last frame.
     pub fn pressed(&self, button: Button) -> bool {
         self.pressed & button.bit() != 0
+    }
+
+    /// Whether `button` came up since the last frame.
+    pub fn released(&self, button: Button) -> bool {
+        self.released & button.bit() != 0
+    }
+
+    /// Whether `button` is down at this very moment.
+    pub fn is_down(&self, button: Button) -> bool {
+        self.held & button.bit() != 0
+    }
+
+    /// How far a stick leans a button's way, from 0 to 1. Any other button is at one end.
+    pub fn strength(&self, button: Button) -> f32 {
+        for stick in [Stick::Left, Stick::Right] {
+            let lean = self.stick(stick);
+            let way = stick.ways().into_iter().find(|(own, _)| *own == button);
+            if let Some((_, way)) = way.filter(|_| lean != Vec2::ZERO) {
+                let counted = ((lean.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0);
+                return lean.normalize_or_zero().dot(way).max(0.0) * counted;
+            }
+        }
+        self.held(button).into()
+    }
+
+    /// How a stick leans, as the gamepad tells it: x to the right and y forwards, from -1 to 1.
+    pub fn stick(&self, stick: Stick) -> Vec2 {
+        self.sticks[stick as usize]
+    }
+
+    /// Where the free cursor is, as shares of the picture from its top left corner.
+    pub fn pointer(&self) -> Option<Vec2> {
+        self.pointer
     }
 
     /// WASD or the arrow keys: x to the right and y forwards, of length 1 or 0.
@@ -83,12 +110,28 @@ impl Input {
 
     /// Tells the game that `button` came up.
     pub fn release(&mut self, button: Button) {
+        self.released |= button.bit() & self.held;
         self.held &= !button.bit();
     }
 
     /// Lets go of everything, for when the window loses the focus and will hear no releases.
     pub fn release_all(&mut self) {
-        self.held = 0;
+        self.released |= std::mem::take(&mut self.held);
+        self.sticks = Default::default();
+    }
+
+    /// Tells the game how a stick leans, which presses and releases the buttons for its four ways.
+    pub fn lean(&mut self, stick: Stick, lean: Vec2) {
+        let lean = lean.map(|axis| if axis.is_finite() { axis.clamp(-1.0, 1.0) } else { 0.0 });
+        self.sticks[stick as usize] = lean;
+        for (button, way) in stick.ways() {
+            if lean.dot(way) > LEANING { self.press(button) } else { self.release(button) }
+        }
+    }
+
+    /// Tells the game where the free cursor is, if it is over the picture.
+    pub fn point_at(&mut self, pointer: Option<Vec2>) {
+        self.pointer = pointer.filter(|at| at.is_finite());
     }
 
     /// Tells the game that the captured mouse moved.
@@ -101,8 +144,10 @@ impl Input {
         self.scroll += notches;
     }
 
-    pub(crate) fn end_frame(&mut self) {
-        *self = Self { held: self.held, ..Self::default() };
+    /// Forgets what has happened, and keeps what is held. The engine does so after each frame of play.
+    pub fn end_frame(&mut self) {
+        let Self { held, pointer, sticks, .. } = *self;
+        *self = Self { held, pointer, sticks, ..Self::default() };
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::systems::{FlexibleSystem, Systems};
+use super::systems::{FlexibleSystem, Systems, Tempo};
 use super::world::GameWorld;
 use crate::assets::{Importer, importers};
 use crate::components::builtin_registry;
@@ -63,7 +63,13 @@ impl Setup {
 
     /// Runs `system` in every simulated frame, before physics.
     pub fn system(&mut self, system: impl FnMut(&mut GameWorld<'_>) + 'static) -> &mut Self {
-        self.systems.each_frame.push(Box::new(system));
+        self.systems.each_frame.push((Box::new(system), Tempo::Simulated));
+        self
+    }
+
+    /// The same, and also while the game has paused itself. Only such a system sees every signal and use.
+    pub fn menu_system(&mut self, system: impl FnMut(&mut GameWorld<'_>) + 'static) -> &mut Self {
+        self.systems.each_frame.push((Box::new(system), Tempo::PausedToo));
         self
     }
 

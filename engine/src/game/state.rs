@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::events::Events;
+use super::events::{Events, Signal, Used};
+use super::spawns::Spawns;
 use crate::core::LaneError;
 use crate::data::Entity;
+use crate::scene::Document;
 
 /// What game code has asked for, to be done after the frame.
 pub(crate) enum Request {
     Load(PathBuf),
+    Restart,
     Quit,
 }
 
@@ -16,15 +19,49 @@ pub(crate) enum Request {
 #[derive(Default)]
 pub(crate) struct GameState {
     pub warnings: Vec<(Entity, String)>,
+    /// The scene that the game has loaded in place of the engine's own.
+    pub loaded: Option<Document>,
     pub request: Option<Request>,
     pub failure: Option<LaneError>,
     pub(super) has_started: bool,
     pub(super) events: Events,
+    /// Signals and uses, which are delivered while the game is paused too.
+    pub(super) notices: Events,
+    pub(super) spawns: Spawns,
+    pub(super) player: Option<Entity>,
+    /// What game code has asked for.
+    pub(super) asked: Stillness,
+    /// What the interface that is shown calls for.
+    pub(super) shown: Stillness,
+    pub(super) wants_settings: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stillness {
+    pub pauses: bool,
+    pub frees_cursor: bool,
 }
 
 impl GameState {
     /// Sends an event, which every system sees in the next frame.
     pub fn send<E: std::any::Any>(&mut self, event: E) {
         self.events.send(event);
+    }
+
+    pub fn signals(&self) -> &[Signal] {
+        self.notices.read()
+    }
+
+    pub fn uses(&self) -> &[Used] {
+        self.notices.read()
+    }
+
+    /// Whether the game has paused itself.
+    pub fn is_paused(&self) -> bool {
+        self.asked.pauses || self.shown.pauses
+    }
+
+    pub fn frees_cursor(&self) -> bool {
+        self.is_paused() || self.asked.frees_cursor || self.shown.frees_cursor
     }
 }

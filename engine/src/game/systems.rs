@@ -11,20 +11,31 @@ const LEARNING_RATE: f32 = 0.2;
 
 type System = Box<dyn FnMut(&mut GameWorld<'_>)>;
 
+/// In which frames of a game a system runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tempo {
+    Simulated,
+    PausedToo,
+}
+
 /// It is a resource, which the script agent runs.
 #[derive(Default)]
 pub(crate) struct Systems {
     pub(super) on_start: Vec<System>,
-    pub(super) each_frame: Vec<System>,
+    pub(super) each_frame: Vec<(System, Tempo)>,
     pub flexible: Vec<FlexibleSystem>,
 }
 
 impl Systems {
-    /// Runs those that are due in every simulated frame, and in a scene's first those that start it.
+    /// Runs those that are due in every frame, and in a scene's first those that start it.
     pub fn run_frame(&mut self, ctx: &LaneContext<'_>) -> Result<(), LaneError> {
         let mut game = ctx.get_mut::<GameState>()?;
         let is_first = !std::mem::replace(&mut game.has_started, true);
-        game.events.deliver();
+        let is_simulating = ctx.get::<FrameTime>()?.is_simulating();
+        game.notices.deliver();
+        if is_simulating {
+            game.events.deliver();
+        }
         drop(game);
         if is_first {
             for system in &mut self.flexible {
@@ -32,7 +43,8 @@ impl Systems {
             }
         }
         let starting = if is_first { &mut self.on_start[..] } else { &mut [] };
-        for system in starting.iter_mut().chain(&mut self.each_frame) {
+        let due = self.each_frame.iter_mut().filter(|it| is_simulating || it.1 == Tempo::PausedToo);
+        for system in starting.iter_mut().chain(due.map(|(system, _)| system)) {
             run(system, ctx)?;
         }
         Ok(())

@@ -5,6 +5,7 @@ pub(crate) mod asset;
 pub mod audio;
 pub(crate) mod drawing;
 pub(crate) mod ecs;
+pub(crate) mod particles;
 pub mod physics;
 pub mod render;
 pub(crate) mod scene;

@@ -25,6 +25,8 @@ keys! {
     Digit5 => Num5, Digit6 => Num6, Digit7 => Num7, Digit8 => Num8, Digit9 => Num9,
     ArrowUp => ArrowUp, ArrowDown => ArrowDown, ArrowLeft => ArrowLeft, ArrowRight => ArrowRight,
     Space => Space, Enter => Enter, Tab => Tab, Backspace => Backspace, Escape => Escape,
+    NumpadEnter => Enter, F1 => F1, F2 => F2, F3 => F3, F4 => F4, F5 => F5, F6 => F6, F7 => F7, F8 => F8,
+    F9 => F9, F10 => F10, F11 => F11, F12 => F12,
     ShiftLeft | ShiftRight => Shift, ControlLeft | ControlRight => Control, AltLeft | AltRight => Alt,
 }
 

@@ -1,8 +1,10 @@
 //! A window of its own for a game, with input and no editor.
 
+mod gamepads;
 mod keys;
 mod screen;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
@@ -10,18 +12,25 @@ use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::WindowId;
+use winit::window::{Icon, WindowId};
 
+use crate::assets::{Sprite, load_now};
+use crate::components::Camera;
 use crate::core::Diagnostic;
+use crate::data::Entity;
+use crate::game::Options;
 use crate::lanes::render::RenderView;
-use crate::plugins::Walker;
-use crate::sdk::{Attention, Engine, EngineBuilder, Metronome, PlayState};
+use crate::plugins::{FollowCamera, Walker};
+use crate::sdk::{Attention, Button, Engine, EngineBuilder, Metronome, PlayState};
+pub use gamepads::Gamepads;
 use screen::Screen;
 
 const TITLE_INTERVAL: Duration = Duration::from_millis(500);
+const LARGEST_ICON: u32 = 256;
 
 type Start<'a> = Box<dyn FnOnce(&mut Engine) -> Result<(), Diagnostic> + 'a>;
 type AfterFrame<'a> = Box<dyn FnMut(&mut Engine) -> Flow + 'a>;
+type BeforeFrame<'a> = Box<dyn FnMut(&mut Engine) + 'a>;
 
 /// Whether a player goes on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,11 +42,13 @@ pub enum Flow {
 }
 
 /// Plays a scene in a window, until that is closed or the game quits. A click captures the mouse
-/// and Escape frees it. F3 shows the frame time and the strategies in the title.
+/// and Escape or a menu frees it. F3 shows the frame time and the strategies in the title.
 #[must_use]
 pub struct Player<'a> {
     title: String,
     size: UVec2,
+    icon: Option<Icon>,
+    before_frame: BeforeFrame<'a>,
     after_frame: AfterFrame<'a>,
 }
 
@@ -47,6 +58,8 @@ impl<'a> Player<'a> {
         Self {
             title: title.into(),
             size: UVec2::new(1280, 720),
+            icon: None,
+            before_frame: Box::new(|_| ()),
             after_frame: Box::new(|_| Flow::Continue),
         }
     }
@@ -54,6 +67,26 @@ impl<'a> Player<'a> {
     /// Sets the window's first size, in pixels.
     pub fn size(self, size: UVec2) -> Self {
         Self { size, ..self }
+    }
+
+    /// Gives the window an icon from an image's file. One that cannot be read is warned of.
+    pub fn icon(self, image: &Path) -> Self {
+        let sprite = match load_now::<Sprite>(image) {
+            Ok(sprite) => sprite.data,
+            Err(problem) => {
+                tracing::warn!("{problem}");
+                return self;
+            }
+        };
+        let level = sprite.0.mips.iter().find(|mip| mip.width.max(mip.height) <= LARGEST_ICON);
+        let icon =
+            level.and_then(|mip| Icon::from_rgba(mip.rgba.clone(), mip.width, mip.height).ok());
+        Self { icon, ..self }
+    }
+
+    /// Calls `before_frame` before each frame, once that has its input.
+    pub fn before_frame(self, before_frame: impl FnMut(&mut Engine) + 'a) -> Self {
+        Self { before_frame: Box::new(before_frame), ..self }
     }
 
     /// Calls `after_frame` after each frame.
@@ -88,10 +121,21 @@ impl<'a> Player<'a> {
     }
 }
 
-/// What a player is shown: the view of a walker's eyes, or else of the first camera.
+/// What a player is shown: the view of a `FollowCamera`, of a walker's eyes, or else of the first
+/// camera, with the game's interface over it.
 pub fn played_view(engine: &Engine, size: UVec2) -> Option<RenderView> {
-    let camera = Walker::eyes(engine.world()).or_else(|| engine.first_camera())?;
-    engine.view_through(camera, size)
+    engine.view_through(played_camera(engine)?, size).map(with_interface)
+}
+
+/// The camera of [`played_view`].
+pub fn played_camera(engine: &Engine) -> Option<Entity> {
+    let following =
+        FollowCamera::first(engine.world()).filter(|it| engine.world().has::<Camera>(*it));
+    following.or_else(|| Walker::eyes(engine.world())).or_else(|| engine.first_camera())
+}
+
+fn with_interface(view: RenderView) -> RenderView {
+    RenderView { shows_interface: true, ..view }
 }
 
 struct App<'a> {
@@ -108,32 +152,55 @@ struct Running {
     metronome: Metronome,
     /// When the title last showed the figures, while it shows them.
     figures_shown: Option<Instant>,
+    gamepads: Gamepads,
+    has_focus: bool,
+    /// The mouse was captured when the game asked for a free cursor, and will be again.
+    lent_mouse: bool,
+    /// Escape has just freed it.
+    escaped: bool,
 }
 
 impl App<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<(), Diagnostic> {
         let Some((builder, start)) = self.waiting.take() else { return Ok(()) };
-        let screen = Screen::open(events, &self.player.title, self.player.size)?;
+        let screen =
+            Screen::open(events, &self.player.title, self.player.size, self.player.icon.take())?;
         let mut engine = builder.gpu(screen.gpu.clone()).build();
         let mut metronome = Metronome::default();
         metronome.follow_display(engine.governor_mut(), || screen.display_rate());
         start(&mut engine)?;
         engine.play();
-        let framed = engine.camera_view(screen.size());
+        let framed = with_interface(engine.camera_view(screen.size()));
         engine.boot(Some(&framed));
-        self.running = Some(Running { engine, screen, framed, metronome, figures_shown: None });
+        self.running = Some(Running {
+            engine,
+            screen,
+            framed,
+            metronome,
+            figures_shown: None,
+            gamepads: Gamepads::default(),
+            has_focus: true,
+            lent_mouse: false,
+            escaped: false,
+        });
         Ok(())
     }
 }
 
 impl Running {
-    fn frame(&mut self, title: &str) -> Result<(), Diagnostic> {
+    fn frame(
+        &mut self,
+        Player { title, before_frame, .. }: &mut Player<'_>,
+    ) -> Result<(), Diagnostic> {
+        self.follow_the_game();
         let (engine, start) = (&mut self.engine, Instant::now());
+        self.gamepads.feed(self.has_focus.then(|| engine.input_mut()));
+        before_frame(engine);
         self.metronome.follow_display(engine.governor_mut(), || self.screen.display_rate());
         let size = self.screen.size();
         // With no camera the view is framed once, or it would follow whatever falls.
         if self.framed.size != size {
-            self.framed = engine.camera_view(size);
+            self.framed = with_interface(engine.camera_view(size));
         }
         let view = played_view(engine, size);
         engine.frame(Some(view.as_ref().unwrap_or(&self.framed)));
@@ -156,8 +223,24 @@ impl Running {
         Ok(())
     }
 
+    /// Does what the game and the player's settings ask of the window.
+    fn follow_the_game(&mut self) {
+        let is_free = self.engine.frees_cursor();
+        self.lent_mouse |= is_free && self.escaped;
+        // The frame that follows a press is the one that opens a menu.
+        self.escaped &= self.engine.input_mut().pressed(Button::Escape);
+        if is_free && self.screen.has_mouse || !is_free && self.lent_mouse {
+            self.lent_mouse = is_free;
+            self.screen.capture(!is_free && self.has_focus);
+        }
+        let options = self.engine.resources().get::<Options>();
+        self.screen.fill_screen(options.is_some_and(|options| options.choices.fullscreen));
+    }
+
     fn key(&mut self, code: KeyCode, title: &str) {
         if code == KeyCode::Escape {
+            // If this opens a menu, the mouse is taken again when that closes.
+            self.escaped = self.screen.has_mouse;
             self.screen.capture(false);
         } else if code == KeyCode::F3 {
             self.figures_shown = self.figures_shown.xor(Some(Instant::now()));
@@ -180,6 +263,7 @@ impl ApplicationHandler for App<'_> {
         match event {
             WindowEvent::CloseRequested => events.exit(),
             WindowEvent::Focused(true) | WindowEvent::Occluded(false) => {
+                running.has_focus |= matches!(event, WindowEvent::Focused(true));
                 engine.governor_mut().set_attention(Attention::Focused)
             }
             WindowEvent::Occluded(true) => {
@@ -187,6 +271,7 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::Focused(false) => {
                 engine.input_mut().release_all();
+                running.has_focus = false;
                 running.screen.capture(false);
             }
             WindowEvent::KeyboardInput { event, .. } => {
@@ -198,8 +283,16 @@ impl ApplicationHandler for App<'_> {
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 keys::apply(keys::of_mouse(button), state, engine.input_mut());
-                running.screen.capture(true);
+                if state.is_pressed() && !engine.frees_cursor() {
+                    engine.input_mut().point_at(None);
+                    running.screen.capture(true);
+                }
             }
+            WindowEvent::CursorMoved { position, .. } if !running.screen.has_mouse => {
+                let at = Vec2::new(position.x as f32, position.y as f32);
+                engine.input_mut().point_at(Some(at / running.screen.size().as_vec2()));
+            }
+            WindowEvent::CursorLeft { .. } => engine.input_mut().point_at(None),
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
                 engine.input_mut().add_scroll(notches)
             }
@@ -222,7 +315,7 @@ impl ApplicationHandler for App<'_> {
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(running) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
         if running.metronome.wait().is_zero() {
-            self.failure = running.frame(&self.player.title).err();
+            self.failure = running.frame(&mut self.player).err();
             let flow = (self.player.after_frame)(&mut running.engine);
             if self.failure.is_some()
                 || flow == Flow::Close

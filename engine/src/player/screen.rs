@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::{CursorGrabMode, Window};
+use winit::window::{CursorGrabMode, Fullscreen, Icon, Window};
 
 use crate::core::Diagnostic;
 use crate::infra::gpu::{Gpu, GpuError, color_target};
@@ -14,6 +14,7 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     pub has_mouse: bool,
+    is_fullscreen: bool,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -25,9 +26,15 @@ fn problem(cause: impl std::fmt::Display) -> Diagnostic {
 }
 
 impl Screen {
-    pub fn open(events: &ActiveEventLoop, title: &str, size: UVec2) -> Result<Self, Diagnostic> {
+    pub fn open(
+        events: &ActiveEventLoop,
+        title: &str,
+        size: UVec2,
+        icon: Option<Icon>,
+    ) -> Result<Self, Diagnostic> {
         let attributes = Window::default_attributes()
             .with_title(title)
+            .with_window_icon(icon)
             .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
         let window = Arc::new(events.create_window(attributes).map_err(problem)?);
         let instance =
@@ -51,6 +58,7 @@ impl Screen {
             window,
             gpu,
             has_mouse: false,
+            is_fullscreen: false,
             surface,
             config,
             is_configured: false,
@@ -64,6 +72,12 @@ impl Screen {
 
     pub fn display_rate(&self) -> Option<f32> {
         Some(self.window.current_monitor()?.refresh_rate_millihertz()? as f32 / 1000.0)
+    }
+
+    pub fn fill_screen(&mut self, wanted: bool) {
+        if std::mem::replace(&mut self.is_fullscreen, wanted) != wanted {
+            self.window.set_fullscreen(wanted.then_some(Fullscreen::Borderless(None)));
+        }
     }
 
     pub fn capture(&mut self, wanted: bool) {

@@ -35,6 +35,9 @@ impl Default for Walker {
 
 pub(super) fn give_bodies(game: &mut GameWorld<'_>) {
     let walkers: Vec<_> = game.query::<(Entity, With<Walker>)>().map(|it| it.0).collect();
+    if let Some(first) = walkers.iter().min() {
+        game.set_player(*first);
+    }
     for walker in walkers {
         game.insert(walker, RigidBody { kind: BodyKind::Kinematic, ..RigidBody::default() });
         if !game.has::<Collider>(walker) {
@@ -51,16 +54,19 @@ pub(super) fn give_bodies(game: &mut GameWorld<'_>) {
 pub(super) fn walk(game: &mut GameWorld<'_>) {
     let (input, delta) = (game.input(), game.delta());
     let Some(entity) = game.query::<(Entity, With<Walker>)>().map(|it| it.0).min() else { return };
+    let turning =
+        Vec2::new(game.axis("look_right", "look_left"), game.axis("look_down", "look_up"));
+    let turn = turning * TURN_DEGREES_A_SECOND * delta - input.look() * DEGREES_A_PIXEL;
+    let (way, runs, jumps) = (game.movement(), game.action("run").held, game.action("jump").held);
     let (Some(mut walker), Some(transform)) =
         (game.get::<Walker>(entity).cloned(), game.get_mut::<Transform>(entity))
     else {
         return;
     };
-    let turn = f32::from(input.held(Button::Q)) - f32::from(input.held(Button::E));
-    transform.rotation.y += turn * TURN_DEGREES_A_SECOND * delta - input.look().x * DEGREES_A_PIXEL;
-    let speed = walker.speed * if input.held(Button::Shift) { 2.0 } else { 1.0 };
+    transform.rotation.y += turn.x;
+    let speed = walker.speed * if runs { 2.0 } else { 1.0 };
     let along = Quat::from_rotation_y(transform.rotation.y.to_radians())
-        * Vec3::new(input.walk().x, 0.0, -input.walk().y)
+        * Vec3::new(way.x, 0.0, -way.y)
         * speed;
 
     let falling = GRAVITY * delta;
@@ -75,7 +81,7 @@ pub(super) fn walk(game: &mut GameWorld<'_>) {
         transform.rotation.y += outcome.turned;
     }
     walker.rising = match outcome.is_grounded && walker.rising <= falling {
-        true if input.held(Button::Space) => (2.0 * GRAVITY * walker.jump.max(0.0)).sqrt(),
+        true if jumps => (2.0 * GRAVITY * walker.jump.max(0.0)).sqrt(),
         true => 0.0,
         false => walker.rising - falling,
     };
@@ -84,13 +90,17 @@ pub(super) fn walk(game: &mut GameWorld<'_>) {
     let children = game.get::<Children>(entity).into_iter().flat_map(Children::iter);
     let eyes = children.chain([entity]).find(|it| game.has::<Camera>(*it));
     if let Some(eyes) =
-        eyes.filter(|_| input.look().y != 0.0).and_then(|eyes| game.get_mut::<Transform>(eyes))
+        eyes.filter(|_| turn.y != 0.0).and_then(|eyes| game.get_mut::<Transform>(eyes))
     {
-        eyes.rotation.x = (eyes.rotation.x - input.look().y * DEGREES_A_PIXEL).clamp(-89.0, 89.0);
+        eyes.rotation.x = (eyes.rotation.x + turn.y).clamp(-89.0, 89.0);
     }
 }
 
 impl Walker {
+    pub(super) fn come_to_rest(&mut self) {
+        (self.rising, self.drift) = (0.0, Vec3::ZERO);
+    }
+
     /// The camera that a walker carries, if one does.
     pub fn eyes(world: &World) -> Option<Entity> {
         let cameras = world.query::<(Entity, &Camera)>().map(|(camera, _)| camera);

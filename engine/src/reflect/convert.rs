@@ -27,6 +27,21 @@ pub trait Reflect: Default {
         made.apply(value)?;
         Ok(made)
     }
+
+    /// A struct's field, by its place in the schema. The derive reads it alone.
+    #[doc(hidden)]
+    fn reflected_field(&self, place: usize) -> Option<Value> {
+        let FieldKind::Struct(fields) = Self::kind() else { return None };
+        self.to_value().field(fields.get(place)?.name).cloned()
+    }
+
+    /// Likewise, for changing it.
+    #[doc(hidden)]
+    fn apply_to_field(&mut self, place: usize, value: &Value) -> Result<(), ReflectError> {
+        let field = if let FieldKind::Struct(all) = Self::kind() { all.get(place) } else { None };
+        let field = field.ok_or_else(|| ReflectError::BadPath(place.to_string()))?;
+        self.apply(&Value::Struct(vec![(field.name, value.clone())]))
+    }
 }
 
 /// A component that scenes store and the inspector edits. `#[derive(Component)]` implements it.
@@ -42,10 +57,12 @@ macro_rules! reflect_leaves {
                 $kind
             }
 
+            #[inline]
             fn to_value(&self) -> Value {
                 Value::$variant(Clone::clone(self))
             }
 
+            #[inline]
             fn apply(&mut self, value: &Value) -> Result<(), ReflectError> {
                 let Value::$variant(new) = value else {
                     return Err(ReflectError::wrong_shape(&$kind));

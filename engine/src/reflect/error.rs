@@ -37,6 +37,17 @@ pub enum ReflectError {
         "`{0}` is taken, or is not a name of letters, digits and `_` that starts with no digit"
     )]
     BadName(String),
+    /// No component has this name.
+    #[error("there is no component `{name}`{advice}")]
+    NoSuchComponent {
+        /// The name as it was given.
+        name: String,
+        /// The likely spelling, if there is one.
+        advice: String,
+    },
+    /// The entity lacks the component.
+    #[error("the entity has no {0}")]
+    NotOnEntity(&'static str),
 }
 
 impl ReflectError {

@@ -4,7 +4,9 @@ use glam::{Quat, Vec2, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::path::AXES;
-use super::{AssetKind, AssetPath, Color, EntityRef, FieldSchema, ReflectError, Step, Value};
+use super::{
+    AssetKind, AssetPath, Color, EntityRef, FieldSchema, LINKS, ReflectError, Step, Value,
+};
 
 const CHANNELS: [&str; 3] = ["r", "g", "b"];
 
@@ -82,6 +84,9 @@ pub enum FieldKind {
     Map(Box<FieldKind>),
     /// One of several names, each with fields of its own.
     Variants(&'static [VariantSchema]),
+    /// Whichever is written: on or off, a number, text, two or three numbers,
+    /// `Entity("id")`, `File("path")`, or a list or a map of those.
+    Any,
 }
 
 impl FieldKind {
@@ -89,7 +94,7 @@ impl FieldKind {
     pub fn default_value(&self) -> Value {
         match self {
             Self::Bool => Value::Bool(false),
-            Self::Int { .. } => Value::Int(0),
+            Self::Int { .. } | Self::Any => Value::Int(0),
             Self::Float => Value::Float(0.0),
             Self::Text => Value::Text(String::new()),
             Self::Vec3 => Value::Vec3(Vec3::ZERO),
@@ -114,14 +119,18 @@ impl FieldKind {
     /// Whether `value` has this shape, with every number finite.
     pub fn accepts(&self, value: &Value) -> bool {
         match (self, value) {
+            (Self::Any, Value::Bool(_) | Value::Int(_) | Value::Text(_)) => true,
+            (Self::Any, Value::Variant(..)) => LINKS.accepts(value),
+            (Self::Any, Value::List(items)) => items.iter().all(|item| self.accepts(item)),
+            (Self::Any, Value::Map(_)) => Self::Map(Box::new(Self::Any)).accepts(value),
             (Self::Bool, Value::Bool(_))
             | (Self::Text, Value::Text(_))
             | (Self::Asset(_), Value::Asset(_))
             | (Self::Entity, Value::Entity(_)) => true,
             (Self::Int { min, max }, Value::Int(number)) => (min..=max).contains(&number),
-            (Self::Float, Value::Float(number)) => number.is_finite(),
-            (Self::Vec2, Value::Vec2(_))
-            | (Self::Vec3, Value::Vec3(_))
+            (Self::Float | Self::Any, Value::Float(number)) => number.is_finite(),
+            (Self::Vec2 | Self::Any, Value::Vec2(_))
+            | (Self::Vec3 | Self::Any, Value::Vec3(_))
             | (Self::Quat, Value::Quat(_))
             | (Self::Color, Value::Color(_)) => {
                 value.numbers().iter().all(|number| number.is_finite())
@@ -179,6 +188,9 @@ impl FieldKind {
                 format!("a map in braces, from names in quotes to {}", kind.describe())
             }
             Self::Variants(_) => format!("one of {}", self.part_names().join(", ")),
+            Self::Any => "a number, true or false, text in quotes, (x, y, z), Entity(\"id\"), \
+                          File(\"path\") or a list of those"
+                .into(),
             Self::Asset(_) => "a path in quotes".into(),
             Self::Entity => "an entity's id in quotes".into(),
             Self::List(kind) => format!("a list in square brackets, each item {}", kind.describe()),
@@ -197,8 +209,9 @@ impl FieldKind {
     }
 
     /// The kind of the part that `step` leads to.
-    pub(super) fn part(&self, step: Step) -> Option<&FieldKind> {
+    pub(crate) fn part(&self, step: Step) -> Option<&FieldKind> {
         match (self, step) {
+            (Self::Any, Step::Variant(_)) => LINKS.part(step),
             (Self::Struct(fields), Step::Field(name)) => {
                 fields.iter().find(|field| field.name == name).map(|field| &field.kind)
             }

@@ -1,5 +1,6 @@
 //! Components as data: values, schemas and paths, so that tools need not know a component's type.
 
+mod any;
 mod color;
 mod convert;
 mod described;
@@ -11,6 +12,8 @@ mod registry;
 mod schema;
 mod value;
 
+pub use any::AnyValue;
+pub(crate) use any::{LINKS, unlinked};
 pub use color::Color;
 pub use convert::{Reflect, Reflected};
 pub use error::ReflectError;

@@ -23,6 +23,10 @@ pub enum AssetKind {
     Material,
     /// A terrain's heights and paint.
     Terrain,
+    /// Luau code.
+    Script,
+    /// A typeface.
+    Font,
 }
 
 impl AssetKind {
@@ -34,6 +38,8 @@ impl AssetKind {
             Self::Environment => &["hdr", "exr", "png", "jpg", "jpeg"],
             Self::Material => &["material.ron"],
             Self::Terrain => &["terrain"],
+            Self::Script => &["luau"],
+            Self::Font => &["ttf", "otf"],
             Self::Sound => &["wav", "ogg", "flac", "mp3"],
             Self::Scene => &["ron"],
             Self::Any => &[],

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::{ComponentSchema, FieldSchema, ReflectError, Reflected, Value, described};
-use crate::core::released;
+use super::{ComponentSchema, FieldPath, FieldSchema, ReflectError, Reflected, Value, described};
+use crate::core::{likely_word, released};
 use crate::data::{Entity, World};
 
 /// A reflected component's schema, and the means to use it on a world without naming its type.
@@ -16,8 +16,13 @@ pub struct ComponentType {
     read: fn(&ComponentSchema, &World, Entity) -> Option<Value>,
     remove: fn(&ComponentSchema, &mut World, Entity) -> bool,
     is_on: fn(&ComponentSchema, &World, Entity) -> bool,
+    read_field: fn(&ComponentSchema, &World, Entity, usize) -> Option<Value>,
+    write_field: WriteField,
     is_late_built_in: bool,
 }
+
+type WriteField =
+    fn(&ComponentSchema, &mut World, Entity, usize, &Value) -> Result<(), ReflectError>;
 
 impl ComponentType {
     /// The type `T`.
@@ -34,6 +39,11 @@ impl ComponentType {
             read: |_, world, entity| world.get::<T>(entity).map(T::to_value),
             remove: |_, world, entity| world.remove::<T>(entity).is_some(),
             is_on: |_, world, entity| world.has::<T>(entity),
+            read_field: |_, world, entity, place| world.get::<T>(entity)?.reflected_field(place),
+            write_field: |_, world, entity, place, value| {
+                let component = world.get_mut::<T>(entity).ok_or(ReflectError::NoSuchEntity)?;
+                component.apply_to_field(place, value)
+            },
             is_late_built_in: T::PATH.starts_with("khora_engine::")
                 && !released::COMPONENTS.contains(&T::schema().name),
         }
@@ -53,6 +63,14 @@ impl ComponentType {
             read: |schema, world, entity| described::value(schema, world, entity).cloned(),
             remove: described::remove,
             is_on: |schema, world, entity| described::value(schema, world, entity).is_some(),
+            read_field: |schema, world, entity, place| {
+                let whole = described::value(schema, world, entity)?;
+                whole.field(schema.fields.get(place)?.name).cloned()
+            },
+            write_field: |schema, world, entity, place, value| {
+                let field = schema.fields.get(place).map(|field| (field.name, value.clone()));
+                described::apply(schema, world, entity, &Value::Struct(Vec::from_iter(field)))
+            },
             is_late_built_in: false,
         })
     }
@@ -91,6 +109,23 @@ impl ComponentType {
     /// The component's value on `entity`.
     pub fn read(&self, world: &World, entity: Entity) -> Option<Value> {
         (self.read)(self.schema, world, entity)
+    }
+
+    /// One field, by its place in the schema.
+    #[inline]
+    pub(crate) fn read_field(&self, world: &World, entity: Entity, place: usize) -> Option<Value> {
+        (self.read_field)(self.schema, world, entity, place)
+    }
+
+    #[inline]
+    pub(crate) fn write_field(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        place: usize,
+        value: &Value,
+    ) -> Result<(), ReflectError> {
+        (self.write_field)(self.schema, world, entity, place, value)
     }
 
     /// Takes the component off `entity`, and says whether it was there.
@@ -144,6 +179,27 @@ impl ComponentRegistry {
     /// The schema of the component with this name in any letter case.
     pub fn schema(&self, name: &str) -> Option<&'static ComponentSchema> {
         self.get(name).map(ComponentType::schema)
+    }
+
+    /// The component and the path that an address such as `Light.color.r` names.
+    pub(crate) fn address(&self, text: &str) -> Result<(ComponentType, FieldPath), ReflectError> {
+        let (name, path) = text.split_once('.').map_or((text, None), |it| (it.0, Some(it.1)));
+        let kind = self.get(name.trim()).ok_or_else(|| {
+            let likely = likely_word(name, self.iter().map(|kind| kind.schema.name));
+            let advice = likely.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
+            ReflectError::NoSuchComponent { name: name.to_owned(), advice }
+        })?;
+        let path = path.map(|path| kind.schema.parse_path(path)).transpose()?;
+        Ok((*kind, path.unwrap_or_default()))
+    }
+
+    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+        self.search(name).ok()
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, place: usize) -> Option<&ComponentType> {
+        self.by_name.get(place)
     }
 
     /// Every component, in alphabetical order.

@@ -223,10 +223,11 @@ fn set(
         (Step::Held, Value::Optional(held)) => {
             held.get_or_insert_with(|| Box::new(Value::clone(&full)))
         }
-        (Step::Variant(name), Value::Variant(held, fields)) => {
-            if *held != name {
-                (*held, **fields) = (name, Value::clone(&full));
+        (Step::Variant(name), part) => {
+            if !matches!(part, Value::Variant(held, _) if *held == name) {
+                *part = Value::Variant(name, Box::new(Value::clone(&full)));
             }
+            let Value::Variant(_, fields) = part else { return Ok(None) };
             fields
         }
         _ => return Ok(None),

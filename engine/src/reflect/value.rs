@@ -77,6 +77,16 @@ impl Value {
         Some(part.clone())
     }
 
+    /// Whether it holds several values.
+    pub(crate) fn is_group(&self) -> bool {
+        match self {
+            Self::Optional(held) => held.as_deref().is_some_and(Self::is_group),
+            other => {
+                matches!(other, Self::List(_) | Self::Struct(_) | Self::Map(_) | Self::Variant(..))
+            }
+        }
+    }
+
     /// Calls `visit` on every value inside that holds no others.
     pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Value)) {
         match self {

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::assets::source::is_on_disk;
+use crate::assets::source::{is_on_disk, locate};
 use crate::infra::files::real_path;
 use crate::reflect::AssetPath;
 
@@ -12,7 +12,9 @@ pub(super) struct Folder(pub Option<PathBuf>);
 
 impl Folder {
     pub fn of(file: &Path) -> Self {
-        Self(real_path(file).parent().filter(|_| is_on_disk(file)).map(Path::to_owned))
+        let file = if is_on_disk(file) { Some(real_path(file)) } else { locate(file) };
+        let folder = file.as_deref().and_then(Path::parent);
+        Self(folder.filter(|it| !it.as_os_str().is_empty()).map(Path::to_owned))
     }
 
     pub fn resolve(&self, stored: &str) -> PathBuf {

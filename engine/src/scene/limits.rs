@@ -5,7 +5,7 @@ pub(super) const FILE_BYTES: u64 = 512 << 20;
 /// The text of one entity, in bytes.
 pub(super) const ENTITY_BYTES: usize = 4 << 20;
 /// Entities in a scene, those inside its prefabs included.
-pub(super) const ENTITIES: usize = 2_000_000;
+pub(crate) const ENTITIES: usize = 2_000_000;
 /// Brackets inside brackets.
 pub(super) const VALUE_DEPTH: usize = 128;
 /// The entities on the way from a root to a leaf, both included.

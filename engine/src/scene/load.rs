@@ -10,6 +10,7 @@ use super::format::{FORMAT_VERSION, Findings, Sheet};
 use super::index::ChangeLog;
 use super::prefab::Prefabs;
 use super::text::Encoding;
+use crate::assets::source::is_on_disk;
 use crate::assets::{ModelData, load_now};
 use crate::core::Diagnostic;
 use crate::infra::files::real_path;
@@ -78,10 +79,15 @@ impl Document {
     ) -> Opened {
         let on_disk = path.map(|_| Fingerprint::of(&bytes));
         let Parsed { sheet, source, mut findings } = Parsed::of(bytes, path, registry)?;
+        let whole = |path: &Path| match std::path::absolute(path) {
+            Ok(whole) if is_on_disk(path) => whole,
+            _ => path.to_owned(),
+        };
+        let real = |path: &Path| if is_on_disk(path) { real_path(path) } else { path.to_owned() };
         // An untitled scene takes the first place too, so that depths count alike.
-        prefabs.including.push(path.map(real_path).unwrap_or_default());
+        prefabs.including.push(path.map(real).unwrap_or_default());
         let mut scene = Self {
-            path: path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned())),
+            path: path.map(whole),
             folder: path.map(Folder::of).unwrap_or_default(),
             prefabs: std::mem::take(prefabs),
             on_disk,

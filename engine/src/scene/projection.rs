@@ -104,14 +104,7 @@ impl Projection {
             };
             for (&id, components) in ids.iter().zip(read) {
                 let entity = world.spawn((id, Transform::default()));
-                if let Some(name) = document.name(id) {
-                    world.insert(entity, Name(name.clone()));
-                }
-                for (kind, value) in components {
-                    insert(&kind, &value, entity, world);
-                }
-                follow_membership(id, entity, document, world);
-                follow_precedence(id, entity, document, world);
+                populate((id, entity), components, document, world);
                 self.entities.insert(id, entity);
                 self.attach(id, document, world);
             }
@@ -143,6 +136,23 @@ impl Projection {
             world.set_parent(entity, self.entity(parent));
         }
     }
+}
+
+/// Gives a new entity all that the document has for it, but its parent.
+pub(super) fn populate(
+    (id, entity): (EntityId, Entity),
+    components: Vec<(ComponentType, Value)>,
+    document: &Document,
+    world: &mut World,
+) {
+    if let Some(name) = document.name(id) {
+        world.insert(entity, Name(name.clone()));
+    }
+    for (kind, value) in components {
+        insert(&kind, &value, entity, world);
+    }
+    follow_membership(id, entity, document, world);
+    follow_precedence(id, entity, document, world);
 }
 
 fn insert(kind: &ComponentType, value: &Value, entity: Entity, world: &mut World) {

@@ -60,7 +60,7 @@ impl Engine {
             return cameras().next().map(|(entity, ..)| entity);
         }
         let document =
-            self.play.as_ref().and_then(|play| play.loaded.as_ref()).unwrap_or(&self.document);
+            self.play.as_ref().and_then(|play| play.game.loaded.as_ref()).unwrap_or(&self.document);
         let first = document
             .topmost(&cameras().filter_map(|(.., id)| id.copied()).collect::<Vec<_>>())
             .first()

@@ -63,8 +63,19 @@ impl Clock {
             if is_first { FrameTime { frame: 0, now: Duration::ZERO, ..next } } else { next };
     }
 
+    /// Takes the latest tick's time away from the simulation, for a game that has paused itself.
+    pub fn give_to_menus(&mut self) {
+        self.time.menu_delta = std::mem::take(&mut self.time.delta);
+        self.time.elapsed -= self.time.menu_delta;
+    }
+
+    /// Whether every run has the same frames.
+    pub fn is_even(&self) -> bool {
+        self.simulation_step.is_some()
+    }
+
     /// The latest frame's clock, for work in which no time passes.
     pub fn standing_still(&self) -> FrameTime {
-        FrameTime { delta: Duration::ZERO, ..self.time }
+        FrameTime { delta: Duration::ZERO, menu_delta: Duration::ZERO, ..self.time }
     }
 }

@@ -17,7 +17,8 @@ pub(super) const PATIENT_FRAMES: u8 = 2;
 impl Engine {
     /// Runs one frame under the budget. With a view and a GPU, it draws [`Engine::picture`].
     pub fn frame(&mut self, view: Option<&RenderView>) {
-        let stands_still = self.governor.phase().pauses_simulation();
+        let stands_still =
+            self.governor.controls().forced.phase.is_some_and(|it| it.pauses_simulation());
         let motion = match &mut self.play {
             Some(play) if play.takes_one_step => {
                 play.takes_one_step = false;
@@ -27,11 +28,15 @@ impl Engine {
             _ => Motion::None,
         };
         self.clock.tick(motion);
+        if self.play.as_ref().is_some_and(|play| play.game.is_paused()) {
+            self.clock.give_to_menus();
+        }
         self.run(view, self.clock.time, FrameKind::Budgeted);
-        if self.clock.time.is_simulating() {
+        if self.clock.time.runs_logic() {
             self.input.end_frame();
         }
         self.grant_request();
+        self.follow_options();
     }
 
     /// Draws one frame with every agent at its best unless pinned. It is no overrun.
@@ -76,7 +81,8 @@ impl Engine {
     }
 
     fn run(&mut self, view: Option<&RenderView>, time: FrameTime, kind: FrameKind) {
-        let phase = match self.play {
+        let phase = match &self.play {
+            Some(play) if play.game.is_paused() => ExecutionPhase::Menu,
             Some(_) => ExecutionPhase::Simulation,
             None if self.assets.progress().is_some() => ExecutionPhase::Boot,
             None => ExecutionPhase::Editing,

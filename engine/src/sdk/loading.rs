@@ -21,14 +21,15 @@ impl Engine {
 
     /// Opens a scene's file. The error is its first problem; [`Document::open`] gives all.
     pub fn load(&mut self, path: impl AsRef<std::path::Path>) -> Result<(), Diagnostic> {
-        let document = Document::open(path.as_ref(), &self.registry).map_err(first_problem)?;
+        let document =
+            Document::open(path.as_ref(), &self.registry).map_err(Diagnostic::first_of)?;
         self.set_document(document);
         Ok(())
     }
 
     /// Takes a scene from its text.
     pub fn load_text(&mut self, text: &str) -> Result<(), Diagnostic> {
-        let document = Document::from_text(text, &self.registry).map_err(first_problem)?;
+        let document = Document::from_text(text, &self.registry).map_err(Diagnostic::first_of)?;
         self.set_document(document);
         Ok(())
     }
@@ -62,8 +63,4 @@ impl Engine {
         problems.dedup();
         problems
     }
-}
-
-fn first_problem(problems: Vec<Diagnostic>) -> Diagnostic {
-    problems.into_iter().next().unwrap_or_else(|| Diagnostic::error("the scene cannot be read"))
 }

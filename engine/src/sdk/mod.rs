@@ -8,6 +8,7 @@ mod clock;
 mod engine;
 mod frame;
 mod governor;
+mod hosting;
 mod loading;
 mod namesakes;
 mod output;
@@ -25,7 +26,11 @@ pub use play::PlayState;
 pub use views::ViewId;
 
 pub use crate::core::clock::Pace;
-pub use crate::game::{Button, GameWorld, Input, Plugin, Setup};
+pub use crate::game::{
+    ActionState, Button, GameWorld, Host, Input, Plugin, Setup, Signal, Stick, Usable, Used,
+};
+pub use crate::lanes::physics::Touch;
+pub use crate::reflect::AnyValue;
 pub use crate::view::Significance;
 
 /// Everything that a game or a plugin usually needs.

@@ -7,7 +7,7 @@ use crate::assets::SearchFolder;
 use crate::components::Name;
 use crate::core::{Diagnostic, Lifetime, Resources};
 use crate::data::World;
-use crate::game::{GameState, Request};
+use crate::game::{GameState, Options, Playthrough, Request};
 use crate::scene::{Document, EditError, EntityId, Projection};
 
 /// A world, and which of its entities stands for each of a scene's.
@@ -31,8 +31,6 @@ pub enum PlayState {
 #[derive(Default)]
 pub(super) struct Play {
     pub projected: Projected,
-    /// The scene that the game has loaded in place of the engine's own.
-    pub loaded: Option<Document>,
     pub game: GameState,
     /// The edited scene's own resources, which wait here while the played one has their place.
     set_aside: Resources,
@@ -54,7 +52,7 @@ impl Engine {
     /// game has loaded another.
     pub fn played_scene(&self) -> &Document {
         let play = self.play.as_ref().or(self.ended.as_ref());
-        play.and_then(|play| play.loaded.as_ref()).unwrap_or(&self.document)
+        play.and_then(|play| play.game.loaded.as_ref()).unwrap_or(&self.document)
     }
 
     /// Starts the scene once its assets have loaded, or goes on after a pause.
@@ -63,6 +61,11 @@ impl Engine {
             Some(play) => play.is_paused = false,
             None => {
                 self.resources.replace(self.resources.fresh(Lifetime::Play));
+                let seed = if self.clock.is_even() { 0 } else { fastrand::u32(..) };
+                let rebound = self.resources.get::<Options>().map(|it| it.choices.buttons.clone());
+                let game =
+                    Playthrough::of(self.document.folder(), &rebound.unwrap_or_default(), seed);
+                self.resources.insert(game);
                 self.begin_playing(None);
             }
         }
@@ -106,7 +109,9 @@ impl Engine {
 
     /// Stops, and gives each entity the pose that it had come to, as one undo step.
     pub fn keep_simulated_poses(&mut self) -> Result<(), EditError> {
-        let Some(Play { projected, loaded: None, .. }) = &self.play else { return Ok(()) };
+        let Some(Play { projected, game: GameState { loaded: None, .. }, .. }) = &self.play else {
+            return Ok(());
+        };
         self.document.edit("Keep simulated poses", |edit| {
             edit.keep_poses(&projected.world, &projected.projection)
         })?;
@@ -117,12 +122,12 @@ impl Engine {
     /// Writes the scene as it has been simulated, with its velocities and clips' times, to `path`. What it
     /// could not keep is among [`Document::take_notices`].
     pub fn save_state(&mut self, path: &std::path::Path) -> Result<(), EditError> {
-        let Some(Play { projected: Projected { world, projection }, loaded, .. }) =
+        let Some(Play { projected: Projected { world, projection }, game, .. }) =
             self.play.as_mut().or(self.ended.as_mut())
         else {
             return Ok(self.document.save_copy(path)?);
         };
-        let document = loaded.as_mut().unwrap_or(&mut self.document);
+        let document = game.loaded.as_mut().unwrap_or(&mut self.document);
         document.begin_gesture("Save state");
         let saved = document.edit("", |edit| {
             edit.keep_poses(world, projection)
@@ -140,13 +145,17 @@ impl Engine {
     fn begin_playing(&mut self, loaded: Option<Document>) {
         self.stop();
         let set_aside = self.resources.replace(self.resources.fresh(Lifetime::Scene));
-        let mut play = Play { loaded, set_aside, ..Play::default() };
+        let mut play = Play { set_aside, ..Play::default() };
+        play.game.loaded = loaded;
         let Projected { world, projection } = &mut play.projected;
         *projection = Projection::for_play();
-        projection.sync(play.loaded.as_ref().unwrap_or(&self.document), world);
+        projection.sync(play.game.loaded.as_ref().unwrap_or(&self.document), world);
         self.play = Some(play);
         self.assets.search = SearchFolder::new(self.played_scene().folder());
         self.clock.time.elapsed = Duration::ZERO;
+        if let Some(game) = self.resources.get_mut::<Playthrough>() {
+            game.counters_at_start = game.counters.clone();
+        }
         self.wait_for_assets();
         self.clock.restart();
     }
@@ -154,7 +163,7 @@ impl Engine {
     fn log_game_warnings(&mut self) {
         let Some(play) = &mut self.play else { return };
         let (world, scene) =
-            (&play.projected.world, play.loaded.as_ref().unwrap_or(&self.document));
+            (&play.projected.world, play.game.loaded.as_ref().unwrap_or(&self.document));
         for (entity, message) in play.game.warnings.drain(..) {
             let label = world.get::<EntityId>(entity).map(|id| scene.label(*id));
             match label.or_else(|| Some(&*world.get::<Name>(entity)?.0)) {
@@ -168,6 +177,13 @@ impl Engine {
         self.log_game_warnings();
         match self.play.as_mut().and_then(|play| play.game.request.take()) {
             Some(Request::Quit) => self.ended = self.end_play(),
+            Some(Request::Restart) => {
+                if let Some(game) = self.resources.get_mut::<Playthrough>() {
+                    game.counters = game.counters_at_start.clone();
+                }
+                let loaded = self.play.as_mut().and_then(|play| play.game.loaded.take());
+                self.begin_playing(loaded);
+            }
             Some(Request::Load(path)) => {
                 match Document::open(self.assets.search.find(&path), &self.registry) {
                     Ok(scene) => self.begin_playing(Some(scene)),

@@ -4,11 +4,11 @@ use super::Engine;
 use crate::assets::ModelLightKind;
 use crate::components::{
     Animator, Blockout, BlockoutResolver, Budget, BudgetRule, Environment, Geometry,
-    GlobalTransform, Light, LightKind, ModelImport,
+    GlobalTransform, Joint, Light, LightKind, ModelImport, RigidBody,
 };
 use crate::core::{Diagnostic, likely_word};
-use crate::data::World;
-use crate::reflect::{FieldPath, Reflected, Step};
+use crate::data::{Entity, World};
+use crate::reflect::{FieldPath, Reflected, Step, Value};
 use crate::scene::{EntityId, Remark};
 
 const NAMES_LISTED: usize = 8;
@@ -16,7 +16,7 @@ const NAMES_LISTED: usize = 8;
 impl Engine {
     /// Warns of what reads well and yet will not happen: a name in a `Budget` that no agent or
     /// strategy has, a second `Budget` or `Environment`, lights past their limits, a blockout that
-    /// is no solid, and a clip or a variant that a model lacks. Models count once they have loaded.
+    /// is no solid, a joint with no body, a reference to no entity, and a clip or a variant that a model lacks. Models count once they have loaded.
     pub fn review(&mut self) -> Vec<Diagnostic> {
         self.sync();
         let (world, mut remarks) = (&self.edited.world, Vec::new());
@@ -33,6 +33,8 @@ impl Engine {
             }
         }
         remarks.extend(names_not_in_models(world));
+        remarks.extend(self.loose_references());
+        remarks.extend(joints_with_no_body(world));
         if let Some(blockouts) =
             self.resources.get::<BlockoutResolver>().filter(|_| self.play.is_none())
         {
@@ -55,6 +57,33 @@ impl Engine {
         warnings
     }
 
+    fn loose_references(&self) -> Vec<Remark> {
+        let (world, mut remarks) = (&self.edited.world, Vec::new());
+        for kind in self.registry.iter().filter(|kind| kind.is_late_built_in()) {
+            for (entity, id) in world.query::<(Entity, &EntityId)>() {
+                let Some(mut value) = kind.read(world, entity) else { continue };
+                value.visit_mut(&mut |leaf| match leaf {
+                    Value::Entity(to)
+                        if !to.is_empty()
+                            && !self.document.contains(EntityId::new(to.as_str())) =>
+                    {
+                        let component = kind.schema().name;
+                        let cause =
+                            format!("this {component} names \"{to}\", and there is no such entity");
+                        remarks.push(Remark {
+                            entity: *id,
+                            component,
+                            path: FieldPath::default(),
+                            cause,
+                        });
+                    }
+                    _ => {}
+                });
+            }
+        }
+        remarks
+    }
+
     /// Each of the rule's fields that names nothing, with the cause.
     fn unknown_names(&self, rule: &BudgetRule) -> Vec<(&'static str, String)> {
         let agent = match self.governor.names().agent(&rule.agent) {
@@ -67,6 +96,18 @@ impl Engine {
         };
         [("floor", &rule.floor), ("pin", &rule.pin)].into_iter().filter_map(unknown).collect()
     }
+}
+
+fn joints_with_no_body(world: &World) -> impl Iterator<Item = Remark> {
+    let joints = world.query::<(Entity, &EntityId, &Joint)>();
+    joints.filter(|it| !world.lineage(it.0).any(|above| world.has::<RigidBody>(above))).map(
+        |(_, id, _)| Remark {
+            entity: *id,
+            component: Joint::schema().name,
+            path: FieldPath::default(),
+            cause: "this Joint does nothing, as the entity has no RigidBody".into(),
+        },
+    )
 }
 
 fn names_not_in_models(world: &World) -> Vec<Remark> {

@@ -67,6 +67,8 @@ pub struct RenderView {
     pub patches: Arc<[OverlayPatch]>,
     /// For [`ViewMode::Cost`], from 0 to 1. An entity that is not listed has 0.
     pub heat: Arc<[(Entity, f32)]>,
+    /// Whether the game's texts, images, bars and buttons are drawn over it.
+    pub shows_interface: bool,
 }
 
 impl RenderView {
@@ -87,6 +89,7 @@ impl RenderView {
             lines: Vec::new(),
             patches: Arc::default(),
             heat: Arc::default(),
+            shows_interface: false,
         }
     }
 

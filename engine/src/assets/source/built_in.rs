@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
-use super::{Opened, Source, missing};
+use super::{Opened, Source, missing, plain_steps};
 
 const BUILTIN_PREFIX: &str = "builtin:";
 
@@ -44,15 +44,7 @@ impl Source for BuiltIn {
 }
 
 fn bytes_of(path: &Path) -> Option<&'static [u8]> {
-    let mut steps = Vec::new();
-    for step in path.to_str()?.strip_prefix(BUILTIN_PREFIX)?.split(['/', '\\']) {
-        match step {
-            "" | "." => {}
-            ".." => steps.truncate(steps.len().saturating_sub(1)),
-            _ => steps.push(step),
-        }
-    }
-    let wanted = steps.join("/");
+    let wanted = plain_steps(path.to_str()?.strip_prefix(BUILTIN_PREFIX)?);
     let held = BUILTIN.read().unwrap_or_else(PoisonError::into_inner);
     held.iter().find(|(name, _)| name.eq_ignore_ascii_case(&wanted)).map(|(_, bytes)| *bytes)
 }

@@ -3,16 +3,19 @@
 mod built_in;
 mod disk;
 mod opened;
+mod packed;
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use crate::core::Diagnostic;
 pub use built_in::{builtin_files, register_builtin};
 pub(crate) use opened::{Opened, Stamp};
+pub(crate) use packed::{PACKED_PREFIX, PackedFile, PackedFiles};
 
 /// Those that are asked for a path before the disk is.
-const INSIDE_THE_PROGRAM: &[&dyn Source] = &[&built_in::BuiltIn];
+const INSIDE_THE_PROGRAM: &[&dyn Source] = &[&built_in::BuiltIn, &packed::Packed];
 
 /// A place that holds files.
 trait Source: Sync {
@@ -71,7 +74,27 @@ pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Cow<'static, [u8]>> {
     Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}")))
 }
 
-pub(super) fn unreadable(error: io::Error) -> String {
+/// The text of a file on disk, built in or packed, unless it has more than `limit` bytes.
+pub fn read_text_file(path: &Path, limit: u64) -> Result<String, Diagnostic> {
+    let bytes = read(path, limit)
+        .map_err(|error| Diagnostic::error(format!("it {}", unreadable(error))).in_file(path))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// `path` with `/` between its steps, and none of them `.` or `..`.
+pub(crate) fn plain_steps(path: &str) -> String {
+    let mut steps = Vec::new();
+    for step in path.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            ".." => steps.truncate(steps.len().saturating_sub(1)),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/")
+}
+
+pub(crate) fn unreadable(error: io::Error) -> String {
     format!("cannot be read: {error}")
 }
 

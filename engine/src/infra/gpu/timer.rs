@@ -30,6 +30,15 @@ struct Span {
     earlier: Option<Completion>,
     /// Then also its first submission, and the end of its last.
     own: Option<(Instant, Completion)>,
+    guest: Option<Guest>,
+}
+
+/// An agent whose work is one pass among another's.
+#[derive(Clone, Copy)]
+struct Guest {
+    pass: &'static str,
+    agent_id: AgentId,
+    strategy_id: StrategyId,
 }
 
 impl Span {
@@ -90,7 +99,14 @@ impl GpuTimer {
         if is_watched {
             earlier = Some(self.watcher.get_or_insert_with(|| Watcher::start(gpu)).watch(gpu));
         }
-        self.open = Some(Span { report, names: Default::default(), queries, earlier, own: None });
+        self.open = Some(Span {
+            report,
+            names: Default::default(),
+            queries,
+            earlier,
+            own: None,
+            guest: None,
+        });
     }
 
     /// The `timestamp_writes` of a render pass. Neighbours of one name are timed as one.
@@ -131,6 +147,19 @@ impl GpuTimer {
             label: Some(name),
             timestamp_writes,
         })
+    }
+
+    /// Charges one pass of the open span to another agent. That takes timestamps: without them it
+    /// stays with the span's own.
+    pub(crate) fn charge(
+        &mut self,
+        pass: &'static str,
+        agent_id: AgentId,
+        strategy_id: StrategyId,
+    ) {
+        if let Some(span) = &mut self.open {
+            span.guest = Some(Guest { pass, agent_id, strategy_id });
+        }
     }
 
     /// Adds to the open span's draw calls.
@@ -221,6 +250,15 @@ impl GpuTimer {
                 self.has_read_zeros |= span.queries.is_some() && matches!(ticks, [[0, _], ..]);
             }
             self.spare.extend(span.queries);
+            if let Some(Guest { pass, agent_id, strategy_id }) = span.guest
+                && let Some(place) = self.passes.iter().position(|it| it.name == pass)
+            {
+                let pass = self.passes.remove(place);
+                span.report.gpu_ms = span.report.gpu_ms.map(|all| (all - pass.gpu_ms).max(0.0));
+                let report =
+                    GpuReport::new(span.report.frame, agent_id, strategy_id, Some(pass.gpu_ms));
+                deliver(GpuReport { draw_calls: 1, ..report }, &[pass]);
+            }
             deliver(span.report, &self.passes);
         }
     }

@@ -35,7 +35,8 @@ pub(crate) enum Sink {
 pub(crate) struct Sounds {
     sink: Sink,
     link: Option<Link>,
-
+    /// The player's choice, which multiplies every sound.
+    pub volume: f32,
     assets_revision: u64,
     /// The oldest first.
     voices: Vec<Voice>,
@@ -53,6 +54,7 @@ impl Sounds {
         Self {
             sink,
             link: None,
+            volume: 1.0,
             assets_revision: 0,
             voices: Vec::new(),
             started,
@@ -98,8 +100,11 @@ impl Sounds {
     ) -> Result<(), LaneError> {
         let (world, time) = (ctx.get::<World>()?, *ctx.get::<FrameTime>()?);
 
+        if time.runs_logic() {
+            self.follow_sources(&world, &mut *ctx.get_mut::<Assets>()?);
+        }
         if time.is_simulating() {
-            self.follow_sources(&world, &*ctx.get::<Physics>()?, &mut *ctx.get_mut::<Assets>()?);
+            self.sound_impacts(&world, &*ctx.get::<Physics>()?, &mut *ctx.get_mut::<Assets>()?);
         }
         self.mixed.clear();
         if self.voices.is_empty() && self.link.is_none() {
@@ -120,7 +125,11 @@ impl Sounds {
         let (ears, listener) = (pose.inverse(), Viewer::listening_at(pose.translation.into()));
         self.by_significance.clear();
         for (index, voice) in self.voices.iter_mut().enumerate() {
-            voice.place(&ears, volume);
+            voice.place(&ears, volume * self.volume);
+            // Music and menus go on over a game that has paused itself, and its world does not.
+            if !time.is_simulating() && time.runs_logic() && voice.is_in_the_world() {
+                voice.silence();
+            }
             self.by_significance.push((voice.significance(&listener), index));
         }
         let most_voices = most_voices.min(SLOTS);
@@ -132,15 +141,15 @@ impl Sounds {
                 self.voices[*index].silence();
             }
         }
-        link.set_conditions(resampling, !time.is_simulating());
+        link.set_conditions(resampling, !time.runs_logic());
         for voice in &mut self.voices {
             voice.direct(link);
         }
-        link.mix(time.delta, &mut self.mixed);
+        link.mix(time.delta + time.menu_delta, &mut self.mixed);
         Ok(())
     }
 
-    fn follow_sources(&mut self, world: &World, physics: &Physics, assets: &mut Assets) {
+    fn follow_sources(&mut self, world: &World, assets: &mut Assets) {
         let is_on = |it: &AudioSource| it.playing && it.trigger == SoundTrigger::Start;
         self.started.retain(|entity, path| {
             world.get::<AudioSource>(*entity).is_some_and(|it| is_on(it) && it.path == *path)
@@ -158,6 +167,9 @@ impl Sounds {
                 self.play(assets, settings, Origin::of(world, entity), Some(entity));
             }
         }
+    }
+
+    fn sound_impacts(&mut self, world: &World, physics: &Physics, assets: &mut Assets) {
         let (silent, loudest) = IMPACT_SPEEDS;
         for hit in physics
             .collisions

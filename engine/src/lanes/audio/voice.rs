@@ -117,6 +117,10 @@ impl Voice {
         };
     }
 
+    pub fn is_in_the_world(&self) -> bool {
+        self.origin.position.is_some()
+    }
+
     pub fn is_over(&self) -> bool {
         matches!(self.progress, Progress::Over)
     }

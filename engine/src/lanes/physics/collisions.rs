@@ -6,6 +6,7 @@ use glam::Vec3;
 use rapier3d::prelude as rapier;
 
 use super::Physics;
+use super::touches::Meeting;
 use super::user_data::entity_of;
 use crate::data::Entity;
 
@@ -55,15 +56,45 @@ impl Physics {
             let Some((a, b)) = side(event.collider1()).zip(side(event.collider2())) else {
                 continue;
             };
+            let handles = [event.collider1(), event.collider2()];
+            if !event.sensor() && stand_still(&self.rapier, handles) {
+                continue;
+            }
+            let contact = if event.started() { Contact::Began } else { Contact::Ended };
+            let toward = way_between(&self.rapier, handles).filter(|_| event.started());
+            let (entities, toward) = ([a.0, b.0], toward.unwrap_or_default());
+            self.touches.meetings.push(Meeting { entities, contact, toward });
             self.collisions.push(Collision {
                 entities: [a.0.min(b.0), a.0.max(b.0)],
-                contact: if event.started() { Contact::Began } else { Contact::Ended },
+                contact,
                 is_sensor: event.sensor(),
                 speed: a.1.distance(b.1),
             });
         }
         self.departed.clear();
     }
+}
+
+/// Such a pair is looked at only because a script moves one of them, for the sake of sensors.
+fn stand_still(rapier: &rapier::PhysicsWorld, pair: [rapier::ColliderHandle; 2]) -> bool {
+    pair.into_iter().all(|handle| {
+        let is_fixed = |body| rapier.bodies.get(body).is_some_and(rapier::RigidBody::is_fixed);
+        rapier.colliders.get(handle).is_some_and(|it| it.parent().is_none_or(is_fixed))
+    })
+}
+
+/// The normal of their contact, or for a sensor the way between their middles.
+fn way_between(
+    rapier: &rapier::PhysicsWorld,
+    [from, to]: [rapier::ColliderHandle; 2],
+) -> Option<Vec3> {
+    let pair = rapier.contact_pair(from, to);
+    let normal = pair.and_then(|pair| {
+        let touching = pair.solver_manifolds().iter().find(|it| !it.points.is_empty())?;
+        Some(touching.data.normal * if pair.collider1 == from { 1.0 } else { -1.0 })
+    });
+    let middle = |handle| rapier.colliders.get(handle).map(|it| it.translation());
+    normal.or_else(|| (middle(to)? - middle(from)?).try_normalize())
 }
 
 #[derive(Default)]

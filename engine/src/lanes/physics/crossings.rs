@@ -132,9 +132,18 @@ impl Physics {
         // What gets less than halfway in is pushed back out the way it came.
         let is_gentle = closing <= (solid(a) + solid(b)).max(OVERLAP);
         let contacts = || self.rapier.contact_pair(a.handle, b.handle);
+        let [first, second] = [a, b].map(|it| &self.rapier.colliders[it.handle]);
+        let are_joined = || {
+            let bodies = first.parent().zip(second.parent());
+            bodies.is_some_and(|(a, b)| {
+                self.rapier.impulse_joints.joints_between(a, b).next().is_some()
+            })
+        };
         if a.entity == b.entity
             || !(a.is_dynamic || b.is_dynamic)
             || is_gentle
+            || !first.collision_groups().test(second.collision_groups())
+            || are_joined()
             || contacts().is_some_and(|it| it.has_any_active_contact())
         {
             return;

@@ -116,6 +116,7 @@ fn landed_on(
     let count = if falling.linvel().y < -LANDING_SPEED { usize::MAX } else { 0 };
     let others = rapier::QueryFilter::only_dynamic().exclude_sensors().exclude_rigid_body(body);
     solids_of(rapier, falling).take(count).flat_map(move |(_, own)| {
+        let others = others.groups(own.collision_groups());
         let near = rapier.intersect_aabb_conservative(own.compute_aabb().loosened(margin), others);
         near.filter_map(move |(_, other)| {
             let is_light = |it: &rapier::RigidBodyHandle| {

@@ -5,6 +5,8 @@ mod collisions;
 mod crossings;
 mod crowd;
 mod dispatcher;
+mod joints;
+mod layers;
 mod loads;
 mod outline;
 mod ownership;
@@ -16,6 +18,7 @@ mod shape;
 mod simulation;
 mod solids;
 mod sync;
+mod touches;
 mod tuning;
 mod user_data;
 
@@ -25,6 +28,7 @@ pub use outline::ColliderOutlines;
 pub use queries::RayHit;
 pub use settle::settle;
 pub(crate) use simulation::Physics;
+pub use touches::Touch;
 
 use crate::core::{Cost, FrameTime, Lane, LaneContext, LaneError, LaneKind, Offer, Progress};
 use crate::data::World;

@@ -25,7 +25,7 @@ impl Placement {
 
     /// With what systems have changed in this frame.
     pub fn latest(world: &World, entity: Entity) -> Option<Self> {
-        Self::split(world, entity, &latest_pose(world, Some(entity)))
+        Self::split(world, entity, &world.pose_of(entity))
     }
 
     fn split(world: &World, entity: Entity, whole: &Affine3A) -> Option<Self> {
@@ -39,13 +39,6 @@ impl Placement {
         let stretch = Stretch::new(Mat3::from_quat(rotation.inverse()) * matrix);
         Some(Self { pose: Pose::from_parts(translation, rotation), stretch })
     }
-}
-
-/// The product of the transforms from the root down to `entity`.
-pub(super) fn latest_pose(world: &World, entity: Option<Entity>) -> Affine3A {
-    let lineage = entity.into_iter().flat_map(|it| world.lineage(it));
-    let locals = lineage.filter_map(|it| world.get::<Transform>(it));
-    locals.fold(Affine3A::IDENTITY, |below, local| local.to_affine() * below)
 }
 
 pub(super) fn columns(matrix: &Mat3) -> [Vec3; 3] {

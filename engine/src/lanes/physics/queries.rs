@@ -1,6 +1,7 @@
 //! Rays, and which bodies are at work.
 
 use glam::Vec3;
+use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude as rapier;
 
 use super::Physics;
@@ -26,6 +27,8 @@ impl Physics {
         let mut filter = rapier::QueryFilter::default().exclude_sensors();
         filter.exclude_collider =
             entity.and_then(|it| self.solids.get(&it)).map(|solid| solid.handle);
+        let own = filter.exclude_collider.and_then(|it| self.rapier.colliders.get(it));
+        filter.groups = own.map(rapier::Collider::collision_groups);
         filter.exclude_rigid_body =
             entity.and_then(|it| self.bodies.get(&it)).map(|body| body.handle);
         filter
@@ -39,6 +42,22 @@ impl Physics {
             (body.is_dynamic() && live.is_enabled() && !live.is_sleeping())
                 .then(|| (*entity, pairs.filter(|it| it.has_any_active_contact()).count() as u32))
         })
+    }
+
+    /// How far a ball gets along `way`, as a share of it. Loose bodies do not stop it.
+    pub fn ball_room(&self, from: Vec3, way: Vec3, radius: f32, ignored: Option<Entity>) -> f32 {
+        if !(from + way).is_finite() {
+            return 1.0;
+        }
+        let mut filter = self.solids_but(ignored);
+        filter.flags |= rapier::QueryFilterFlags::EXCLUDE_DYNAMIC;
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(1.0)
+        };
+        let (start, ball) = (rapier::Pose::from_translation(from), rapier::Ball::new(radius));
+        let hit = self.rapier.cast_shape(&start, way, &ball, options, filter);
+        hit.map_or(1.0, |(_, hit)| hit.time_of_impact)
     }
 
     pub fn cast_ray(

@@ -6,7 +6,8 @@ use rapier3d::prelude::{SharedShape, TriMeshFlags};
 
 use super::placement::{Stretch, columns};
 use crate::assets::ModelData;
-use crate::components::{ColliderShape, Shape};
+use crate::components::{ColliderShape, Shape, UprightBody};
+use crate::core::within;
 
 /// Half the thickness that a flat thing is given.
 const LEAST_HALF: f32 = 0.000_25;
@@ -72,6 +73,13 @@ pub(super) fn fit(
         }
     };
     (solid, middle)
+}
+
+/// A character's capsule, and its middle.
+pub(super) fn upright(UprightBody { feet, height, radius }: UprightBody) -> (SharedShape, Pose) {
+    let half = within(height / 2.0, 0.01, 1e3);
+    let (radius, middle) = (within(radius, 0.01, half), within(feet, -1e3, 1e3) + half);
+    (SharedShape::capsule_y(half - radius, radius), Pose::from_translation(Vec3::Y * middle))
 }
 
 /// Half of the shape's least width.

@@ -6,15 +6,18 @@ use rapier3d::math::Pose;
 use rapier3d::prelude as rapier;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::character::Stand;
+use super::character::{Neighbours, Stand};
 use super::collisions::{Collision, Events};
 use super::crossings::Crossings;
 use super::crowd::Crowd;
+use super::joints::Joints;
+use super::layers::Layers;
 use super::loads::Loads;
 use super::ownership::ColliderSources;
 use super::seams::Seams;
 use super::solids::{Shapes, Solid};
 use super::sync::Body;
+use super::touches::Touches;
 use super::tuning::Rapier;
 use crate::components::{BodyKind, GlobalTransform, RigidBody, Transform};
 use crate::data::{Checkpoint, Entity, World};
@@ -41,6 +44,11 @@ pub(crate) struct Physics {
     pub(super) crossings: Crossings,
     /// Of the characters that stand on something.
     pub(super) stands: FxHashMap<Entity, Stand>,
+    /// What each character touched after its latest move.
+    pub(super) neighbours: FxHashMap<Entity, Neighbours>,
+    pub(super) joints: Joints,
+    pub(super) layers: Layers,
+    pub touches: Touches,
     /// How far rapier's time is past the frame's, and the length of its latest step.
     lead: f64,
     step: f64,

@@ -8,7 +8,10 @@ use super::placement::{Placement, Stretch};
 use super::user_data::user_data_of;
 use super::{Physics, shape};
 use crate::assets::DataId;
-use crate::components::{Blockout, Collider, ColliderShape, Geometry, ModelPart, Shape};
+use crate::components::{
+    Blockout, Collider, ColliderShape, CollisionLayer, Geometry, ModelPart, Script, Shape,
+    UprightBody,
+};
 use crate::data::{Entity, World};
 
 /// How many fitted shapes are kept for others to share.
@@ -30,12 +33,14 @@ struct Form {
     model: DataId,
     stretch: Stretch,
     is_dynamic: bool,
+    upright: Option<UprightBody>,
 }
 
 impl Form {
     fn is_like(&self, other: &Self) -> bool {
-        (self.model, self.is_dynamic) == (other.model, other.is_dynamic)
-            && self.stretch.is_like(&other.stretch)
+        (self.model, self.is_dynamic, self.upright)
+            == (other.model, other.is_dynamic, other.upright)
+            && (self.upright.is_some() || self.stretch.is_like(&other.stretch))
     }
 }
 
@@ -68,9 +73,13 @@ impl Physics {
             model: model.id,
             stretch: stretch.times(settings.scale.clamp_length_max(1e3)),
             is_dynamic: owner.is_some_and(|(_, body)| body.is_dynamic()),
+            upright: world.get(entity).copied(),
         };
         let body = owner.map(|(owner, body)| (owner, body.handle));
         let mut fit = || {
+            if let Some(upright) = form.upright {
+                return shape::upright(upright);
+            }
             if self.shapes.len() >= MOST_SHAPES {
                 self.shapes.clear();
             }
@@ -97,6 +106,14 @@ impl Physics {
                     (held.form, held.middle) = (form, middle);
                     self.reshaped.extend(body.map(|it| it.0));
                 }
+                // Nothing says that it moves but that it does. It should set sensors off all the same.
+                let is_scripted = || world.lineage(entity).any(|it| world.has::<Script>(it));
+                if has_moved && body.is_none() && !settings.sensor && is_scripted() {
+                    let meets = live.active_collision_types();
+                    live.set_active_collision_types(
+                        meets | rapier::ActiveCollisionTypes::FIXED_FIXED,
+                    );
+                }
                 held.pose = pose;
                 match body {
                     Some(_) => live.set_position_wrt_parent(pose * held.middle),
@@ -107,7 +124,9 @@ impl Physics {
         }
 
         let (shape, middle) = fit();
-        let collider = collider(shape, settings, entity).position(pose * middle);
+        let groups = self.layers.groups(CollisionLayer::of(world, entity));
+        let collider =
+            collider(shape, settings, entity).collision_groups(groups).position(pose * middle);
         let handle = self.rapier.insert_collider(collider, body.map(|it| it.1));
         self.remove_solid(entity);
         self.solids
@@ -119,6 +138,7 @@ impl Physics {
         if let Some(gone) = self.solids.swap_remove(&entity) {
             self.rapier.remove_collider(gone.handle);
             self.stands.remove(&entity);
+            self.meet_neighbours(entity, Default::default());
             self.departed.insert(gone.handle, entity);
             self.reshaped.extend(gone.body.map(|it| it.0));
         }

@@ -10,7 +10,8 @@ use super::placement::Placement;
 use super::shape::thickness;
 use super::user_data::user_data_of;
 use crate::components::{
-    BodyKind, Collider, Geometry, GlobalTransform, ModelPart, RigidBody, Transform, Visibility,
+    BodyKind, Collider, CollisionLayer, Geometry, GlobalTransform, Joint, ModelPart, RigidBody,
+    Transform, Visibility,
 };
 use crate::data::{Entity, World};
 
@@ -83,6 +84,14 @@ impl Physics {
                 pending.extend(world.subtree(part));
             }
         }
+        if world.has_changed::<CollisionLayer>(since) {
+            for (entity, solid) in &self.solids {
+                let groups = self.layers.groups(CollisionLayer::of(world, *entity));
+                if self.rapier.colliders[solid.handle].collision_groups() != groups {
+                    self.rapier.colliders[solid.handle].set_collision_groups(groups);
+                }
+            }
+        }
         // What lies below takes its collider from a group, and its body from the nearest one above.
         for at in 0..pending.len() {
             let entity = pending[at];
@@ -113,6 +122,7 @@ impl Physics {
             self.spread_mass(entity);
         }
         self.pending = pending;
+        self.sync_joints(world, world.has_changed::<Joint>(since));
     }
 
     fn sync_body(&mut self, world: &World, entity: Entity) {

@@ -4,6 +4,7 @@ mod cost;
 mod effects;
 mod fades;
 mod frame;
+mod kept;
 mod lane;
 mod pass;
 mod pass_list;

@@ -17,6 +17,8 @@ pub enum PassStage {
     Picture,
     /// The grid, lines and outlines over it. For [`Recording::draw_picture`].
     Overlay,
+    /// A game's texts and buttons, over all else. For [`Recording::draw_picture`].
+    Interface,
 }
 
 /// One step of every picture, under every render strategy.
@@ -30,6 +32,11 @@ pub trait Pass {
     /// Whether it needs the surfaces' depth in this view, which multisampling would not keep.
     fn needs_depth(&self, _view: &RenderView) -> bool {
         false
+    }
+
+    /// [`Self::needs_depth`], for a pass that can tell only from the context.
+    fn needs_depth_for(&self, view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
+        self.needs_depth(view)
     }
 
     /// Adds its state. One pass serves all views, so what belongs to one has `Lifetime::View`.

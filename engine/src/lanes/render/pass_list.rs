@@ -24,8 +24,8 @@ impl PassList {
         self.0.insert(place, (pass, origin));
     }
 
-    pub(super) fn needs_depth(&self, view: &RenderView) -> bool {
-        self.0.iter().any(|(pass, _)| pass.needs_depth(view))
+    pub(super) fn needs_depth(&self, view: &RenderView, ctx: &LaneContext<'_>) -> bool {
+        self.0.iter().any(|(pass, _)| pass.needs_depth_for(view, ctx))
     }
 
     /// Records every pass, and submits the picture.

@@ -23,7 +23,7 @@ use crate::lanes::drawing::{
 
 /// The size of the pictures that warm pipelines. Like a real one, it has no side that is a power of
 /// two.
-const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
+pub(super) const WARMING_SIZE: UVec2 = UVec2::new(52, 28);
 
 /// What one view's picture passes through. It is that view's resource.
 #[derive(Default)]
@@ -206,8 +206,8 @@ impl Common {
         let metre = instances.metre(view.position);
         let frame = Frame::new(view, (fineness, features), (lights, atlas, &self.sky), metre);
         // Ambient occlusion comes before the surfaces, and overlays cannot read several samples.
-        let has_early_depth =
-            settings.occlusion_samples > 0 || settings.samples() > 1 && passes.needs_depth(view);
+        let has_early_depth = settings.occlusion_samples > 0
+            || settings.samples() > 1 && passes.needs_depth(view, ctx);
         let rest = if has_early_depth && settings.samples() == 1 { OCCLUDERS } else { SEEN };
         let camera = match contents {
             Contents::Scene => viewpoint(view, fineness, instances),

@@ -3,6 +3,7 @@
 mod entry;
 mod findings;
 pub(super) mod patch;
+pub(super) mod record;
 mod respell;
 mod sheet;
 mod split;

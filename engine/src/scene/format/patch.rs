@@ -5,6 +5,7 @@
 
 use super::style::Style;
 use super::update::update;
+use super::value::written_kind;
 use super::{COMPONENTS, ENTITY_FIELDS, PARENT};
 use crate::reflect::{ComponentRegistry, FieldKind, FieldSchema, Value};
 use crate::scene::text::{Kind, Node, Splices, Tree, indent_before, literal};
@@ -202,6 +203,9 @@ fn each_link(node: Node<'_>, kind: &FieldKind, visit: &mut impl FnMut(Link, Node
     match kind {
         FieldKind::Asset(_) => visit(Link::Asset, node),
         FieldKind::Entity => visit(Link::Entity, node),
+        FieldKind::Any if let Some(written) = written_kind(node) => {
+            each_link(node, &written, visit)
+        }
         FieldKind::Optional(held) => each_link(node, held, visit),
         FieldKind::List(item) | FieldKind::Map(item) => {
             for member in node.members() {

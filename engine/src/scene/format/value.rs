@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Findings;
 use super::write::{is_position, value_to_ron};
 use crate::core::likely_word;
-use crate::reflect::{AssetPath, ComponentSchema, EntityRef, FieldKind, FieldSchema, Value};
+use crate::reflect::{AssetPath, ComponentSchema, EntityRef, FieldKind, FieldSchema, LINKS, Value};
 use crate::scene::EditError;
 use crate::scene::text::literal::{self, Number};
 use crate::scene::text::{Kind, Node, Tree, excerpt};
@@ -107,6 +107,9 @@ fn read(
     }
     let node = node.plain();
     let value = match kind {
+        FieldKind::Any if let Some(written) = written_kind(node) => {
+            return read(node, &written, subject, findings);
+        }
         FieldKind::Map(item) if node.kind() == Kind::Map => {
             return read_entries(node, item, subject, findings);
         }
@@ -141,6 +144,25 @@ fn read(
         }),
     }
     value
+}
+
+/// The kind that a field of any kind is written as.
+pub(super) fn written_kind(node: Node<'_>) -> Option<FieldKind> {
+    let any = || Box::new(FieldKind::Any);
+    Some(match node.kind() {
+        Kind::Number => match literal::number(node.text())? {
+            Number::Whole(_) => FieldKind::Int { min: i64::MIN, max: i64::MAX },
+            Number::Real(_) => FieldKind::Float,
+        },
+        Kind::Text => FieldKind::Text,
+        Kind::Word if read_leaf(node, &FieldKind::Bool).is_some() => FieldKind::Bool,
+        Kind::Tuple if LINKS.variant_schema(node.name()).is_some() => LINKS.clone(),
+        Kind::Tuple | Kind::Struct if node.members().count() == 2 => FieldKind::Vec2,
+        Kind::Tuple | Kind::Struct => FieldKind::Vec3,
+        Kind::List => FieldKind::List(any()),
+        Kind::Map => FieldKind::Map(any()),
+        Kind::Word | Kind::Other => return None,
+    })
 }
 
 fn read_entries(
@@ -224,7 +246,8 @@ fn read_leaf(node: Node<'_>, kind: &FieldKind) -> Option<Value> {
         FieldKind::Enum(_) => Value::Enum(kind.variant(node.text())?.name),
         FieldKind::Vec2 => Value::Vec2(Vec2::from_slice(&numbers()?)),
         FieldKind::Quat => Value::Quat(Quat::from_slice(&numbers()?)),
-        FieldKind::List(_)
+        FieldKind::Any
+        | FieldKind::List(_)
         | FieldKind::Struct(_)
         | FieldKind::Optional(_)
         | FieldKind::Map(_)

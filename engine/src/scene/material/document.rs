@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::fields::{Material, VERSION};
 use crate::assets::{locate, source};
-use crate::core::{Diagnostic, Severity};
+use crate::core::Diagnostic;
 use crate::infra::files::write_atomically;
 use crate::reflect::{
     AssetPath, FieldKind, FieldPath, FieldSchema, Reflect, Reflected, Step, Value,
@@ -12,9 +12,9 @@ use crate::reflect::{
 use crate::scene::edit::Done;
 use crate::scene::file::unreadable;
 use crate::scene::folder::Folder;
-use crate::scene::format::value::{read_component, whole};
-use crate::scene::format::{Findings, patch};
-use crate::scene::text::{Encoding, Tree};
+use crate::scene::format::patch;
+use crate::scene::format::record::Record;
+use crate::scene::text::Encoding;
 use crate::scene::{Edit, EditError, SaveError};
 
 pub(super) const MOST_BYTES: u64 = 1 << 20;
@@ -51,40 +51,9 @@ impl MaterialDocument {
     }
 
     pub(in crate::scene) fn read(path: &Path, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
-        let (mut findings, mut value) = (Findings::default(), Value::Struct(Vec::new()));
-        let (text, encoding) = Encoding::decode(bytes).unwrap_or_else(|fault| {
-            findings.fault(fault);
-            Default::default()
-        });
-        match Tree::file(&text) {
-            Ok(tree) => {
-                let (root, version) = (tree.root(), tree.root().member("version"));
-                let number = version.and_then(|it| whole(it.plain())).unwrap_or(VERSION.into());
-                if !root.name().is_empty() && !root.name().eq_ignore_ascii_case("Material") {
-                    let cause = "this is not a material; a material is `Material(version: 1, ..)`";
-                    findings.error(root.span().start, || cause.into());
-                } else if number > VERSION.into() {
-                    let cause = || {
-                        format!("this is version {number}, and this Khora reads up to {VERSION}")
-                    };
-                    findings.error(version.map_or(0, |it| it.span().start), cause);
-                } else {
-                    value = read_component(root, Material::schema(), &mut findings);
-                }
-            }
-            Err(fault) => findings.fault(fault),
-        }
-        let warnings = findings.report(&text, Some(path));
-        match warnings.iter().find(|it| it.severity == Severity::Error) {
-            Some(error) => Err(error.clone()),
-            None => Ok(Self {
-                path: path.to_owned(),
-                value: Material::schema().complete(&value),
-                text,
-                encoding,
-                warnings,
-            }),
-        }
+        let Record { text, encoding, value, warnings } =
+            Record::read((path, bytes), (Material::schema(), "a material"), VERSION)?;
+        Ok(Self { path: path.to_owned(), text, encoding, value, warnings })
     }
 
     /// Its file.

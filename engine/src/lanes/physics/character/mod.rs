@@ -7,9 +7,10 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude as rapier;
 
 use self::sweep::{Obstacle, Sweeper};
-use super::Physics;
-use super::placement::{Placement, latest_pose};
+use super::placement::Placement;
+use super::touches::Meeting;
 use super::user_data::entity_of;
+use super::{Contact, Physics};
 use crate::components::{StepHeight, Transform};
 use crate::core::within;
 use crate::data::{Entity, World};
@@ -30,6 +31,9 @@ pub struct CharacterMove {
     /// How many degrees what it stood on has turned about the upright.
     pub turned: f32,
 }
+
+/// What a character touches, each with the way to it.
+pub(super) type Neighbours = smallvec::SmallVec<[(Entity, Vec3); 8]>;
 
 /// Where a character stands. All is in its parent's space, since the parent may carry it as well.
 pub(super) struct Stand {
@@ -73,7 +77,7 @@ impl Physics {
         let solid = self.solids.get(&entity).filter(|_| wanted.length_squared().is_finite())?;
         let shape = self.rapier.colliders.get(solid.handle)?.shape();
         let (above, position) =
-            (latest_pose(world, world.parent(entity)), world.get::<Transform>(entity)?.translation);
+            (world.pose_of(world.parent(entity)), world.get::<Transform>(entity)?.translation);
         let into_parent = Some(above.inverse()).filter(Affine3A::is_finite)?;
         let stand = self.stands.remove(&entity);
         let (carried, turned) =
@@ -86,8 +90,14 @@ impl Physics {
         let obstacles = near.filter_map(|(_, collider)| self.obstacle(world, collider));
         let highest_step =
             within(world.get::<StepHeight>(entity).copied().unwrap_or_default().height, 0.0, 1.0);
-        let (end, ground) = Sweeper::new(shape, start.rotation, highest_step, obstacles)
-            .go(start.translation, wanted);
+        let sweeper = Sweeper::new(shape, start.rotation, highest_step, obstacles);
+        let (end, ground) = sweeper.go(start.translation, wanted);
+        let mut neighbours: Neighbours = ground.iter().map(|it| (it.entity, Vec3::NEG_Y)).collect();
+        neighbours.extend(
+            sweeper.against(end).filter(|it| ground.is_none_or(|ground| ground.entity != it.0)),
+        );
+        drop(sweeper);
+        self.meet_neighbours(entity, neighbours);
 
         let moved = end - pose.translation;
         let position = position + into_parent.transform_vector3(moved);
@@ -101,6 +111,23 @@ impl Physics {
                 .insert(entity, Stand { ground: ground.entity, ground_pose, foot, position });
         }
         Some(CharacterMove { moved, is_grounded: ground.is_some(), carried, turned })
+    }
+
+    /// A character keeps a gap, so rapier never sees what it walks on or bumps into.
+    pub(super) fn meet_neighbours(&mut self, character: Entity, now: Neighbours) {
+        let before = self.neighbours.remove(&character).unwrap_or_default();
+        let is_among = |all: &Neighbours, entity| all.iter().any(|it| it.0 == entity);
+        for &(other, _) in before.iter().filter(|it| !is_among(&now, it.0)) {
+            let (entities, toward) = ([character, other], Vec3::ZERO);
+            self.touches.meetings.push(Meeting { entities, contact: Contact::Ended, toward });
+        }
+        for &(other, toward) in now.iter().filter(|it| !is_among(&before, it.0)) {
+            let entities = [character, other];
+            self.touches.meetings.push(Meeting { entities, contact: Contact::Began, toward });
+        }
+        if !now.is_empty() {
+            self.neighbours.insert(character, now);
+        }
     }
 
     /// A collider where its entity is now, since a cheap strategy does not step in every frame.

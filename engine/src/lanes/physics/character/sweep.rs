@@ -75,6 +75,15 @@ impl<'a> Sweeper<'a> {
         }
     }
 
+    /// What it is up against at `at`, each with the way to it.
+    pub fn against(&self, at: Vec3) -> impl Iterator<Item = (Entity, Vec3)> {
+        let pose = Pose::from_parts(at, self.rotation);
+        self.obstacles.iter().filter_map(move |other| {
+            let met = contact(&other.pose, other.shape, &pose, self.shape, 2.0 * self.gap());
+            Some((other.entity, -met.ok()??.normal1.normalize_or_zero()))
+        })
+    }
+
     fn gap(&self) -> f32 {
         GAP * self.height
     }

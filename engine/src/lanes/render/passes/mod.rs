@@ -9,10 +9,12 @@ mod edges;
 mod glass;
 mod grid;
 mod heat;
+mod interface;
 mod lamps;
 mod lines;
 mod occlusion;
 mod outline;
+mod particles;
 mod patches;
 mod resolve;
 mod surface_pipelines;
@@ -30,6 +32,7 @@ pub(crate) fn built_in_passes() -> Vec<Box<dyn Pass>> {
         Box::new(occlusion::Occlusion),
         Box::new(lamps::Lamps::default()),
         Box::new(surfaces::Surfaces::default()),
+        Box::new(particles::ParticlePass::default()),
         Box::new(bloom::Bloom),
         Box::new(tone_map::ToneMap),
         Box::new(edges::EdgeFilter),
@@ -38,5 +41,6 @@ pub(crate) fn built_in_passes() -> Vec<Box<dyn Pass>> {
         Box::new(patches::Patches::default()),
         Box::new(lines::Lines::default()),
         Box::new(outline::Outline),
+        Box::new(interface::Interface::default()),
     ]
 }

@@ -1,5 +1,9 @@
 //! What game code sees of the engine.
 
+mod controls;
+mod progress;
+mod things;
+
 use std::any::Any;
 use std::cell::RefMut;
 use std::ops::{Deref, DerefMut};
@@ -8,17 +12,18 @@ use std::path::PathBuf;
 use glam::Vec3;
 
 use super::Input;
+use super::playthrough::Playthrough;
 use super::state::{GameState, Request};
-
 use crate::assets::Assets;
-use crate::components::{AudioSource, Name};
-
+use crate::components::{
+    AudioSource, BodyKind, Collider, ColliderShape, Name, RigidBody, UprightBody,
+};
 use crate::core::{FrameTime, LaneContext, LaneError};
 use crate::data::{Entity, World};
 use crate::lanes::audio::{Origin, Sounds};
-use crate::lanes::physics::{CharacterMove, Collision, Physics, RayHit};
+use crate::lanes::physics::{CharacterMove, Collision, Physics, RayHit, Touch};
 use crate::reflect::EntityRef;
-use crate::scene::EntityId;
+use crate::scene::{Document, EntityId};
 
 /// The playing scene, as a system sees it. It dereferences to its [`World`], for spawning and
 /// querying.
@@ -28,6 +33,8 @@ pub struct GameWorld<'a> {
     physics: &'a mut Physics,
     sounds: &'a mut Sounds,
     game: &'a mut GameState,
+    pub(crate) playthrough: &'a mut Playthrough,
+    document: &'a Document,
     input: &'a Input,
     time: FrameTime,
     resources: &'a LaneContext<'a>,
@@ -58,7 +65,10 @@ impl<'a> GameWorld<'a> {
         let (mut physics, mut sounds) = (ctx.get_mut::<Physics>()?, ctx.get_mut::<Sounds>()?);
         let (mut game, input) = (ctx.get_mut::<GameState>()?, ctx.get::<Input>()?);
         let (time, resources) = (*ctx.get::<FrameTime>()?, ctx.child());
+        let (mut playthrough, document) = (ctx.get_mut::<Playthrough>()?, ctx.get::<Document>()?);
         Ok(work(&mut GameWorld {
+            playthrough: &mut playthrough,
+            document: &document,
             world: &mut world,
             assets: &mut assets,
             physics: &mut physics,
@@ -70,14 +80,14 @@ impl<'a> GameWorld<'a> {
         }))
     }
 
-    /// The keyboard and the mouse.
+    /// The keyboard, the mouse and gamepads.
     pub fn input(&self) -> Input {
         *self.input
     }
 
-    /// The seconds that this frame simulates.
+    /// The seconds that this frame simulates, or would if the game had not paused itself.
     pub fn delta(&self) -> f32 {
-        self.time.delta.as_secs_f32()
+        (self.time.delta + self.time.menu_delta).as_secs_f32()
     }
 
     /// The seconds simulated since the scene began to play.
@@ -96,7 +106,8 @@ impl<'a> GameWorld<'a> {
     /// The entity that a component's field refers to.
     pub fn resolve(&self, reference: &EntityRef) -> Option<Entity> {
         let wanted = EntityId::new(reference.as_str());
-        self.query::<(Entity, &EntityId)>().find(|(_, id)| **id == wanted).map(|(entity, _)| entity)
+        let given_since = || self.query::<(Entity, &EntityId)>().find(|(_, id)| **id == wanted);
+        self.find(reference.as_str()).or_else(|| given_since().map(|(entity, _)| entity))
     }
 
     /// The cache of models and sounds, to load some ahead of their use.
@@ -126,6 +137,26 @@ impl<'a> GameWorld<'a> {
         self.physics.cast_ray(origin, direction, reach, ignored)
     }
 
+    /// How much of `way` is free for a ball, from 0 to 1. Sensors, dynamic bodies and what
+    /// `ignored` passes through do not stop it.
+    pub fn room_for_ball(
+        &self,
+        from: Vec3,
+        way: Vec3,
+        radius: f32,
+        ignored: Option<Entity>,
+    ) -> f32 {
+        self.physics.ball_room(from, way, crate::core::within(radius, 1e-3, 1e3), ignored)
+    }
+
+    /// Gives the entity a kinematic body that is an upright capsule, whatever it draws and however
+    /// it is scaled. `feet` is how far its lowest point lies above its origin. All are in metres.
+    pub fn make_upright(&mut self, entity: Entity, feet: f32, height: f32, radius: f32) {
+        self.insert(entity, UprightBody { feet, height, radius });
+        self.insert(entity, RigidBody { kind: BodyKind::Kinematic, ..RigidBody::default() });
+        self.insert(entity, Collider { shape: ColliderShape::Capsule, ..Collider::default() });
+    }
+
     /// Moves an entity that has a collider by `wanted`, sliding along walls and climbing steps.
     /// It rides what it stands on, and slides off what is steeper than 45 degrees.
     pub fn move_character(&mut self, entity: Entity, wanted: Vec3) -> CharacterMove {
@@ -141,6 +172,12 @@ impl<'a> GameWorld<'a> {
     /// What met or parted in the previous frame.
     pub fn collisions(&self) -> &[Collision] {
         &self.physics.collisions
+    }
+
+    /// The same for whole things, with what characters walk on and bump into. There are none while
+    /// the game is paused.
+    pub fn touches(&self) -> &[Touch] {
+        if self.is_paused() { &[] } else { &self.physics.touches.latest }
     }
 
     /// Logs a warning about an entity, under the name or id that its scene gives it.

@@ -1,0 +1,68 @@
+//! Saved games: a small store of values by name.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::kept_file::KeptFile;
+
+const MOST_BYTES: usize = 1 << 20;
+
+/// It is a resource. With no file, it lasts as long as the engine.
+#[derive(Default)]
+pub(crate) struct Saves {
+    values: BTreeMap<String, Value>,
+    file: Option<KeptFile>,
+    /// About what its file takes.
+    bytes: usize,
+    has_changed: bool,
+}
+
+fn bytes_of(key: &str, value: &Value) -> usize {
+    key.len() + value.to_string().len() + r#""":,"#.len()
+}
+
+impl Saves {
+    pub fn kept_in(folder: &Path) -> Self {
+        let (file, values): (_, BTreeMap<String, Value>) =
+            KeptFile::open(folder.join("saved.json"));
+        let bytes = values.iter().map(|(key, value)| bytes_of(key, value)).sum();
+        Self { values, file: Some(file), bytes, has_changed: false }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.values.get(key)
+    }
+
+    /// `Null` forgets the key.
+    pub fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
+        let old = self.values.get(key);
+        if old.unwrap_or(&Value::Null) == &value {
+            return Ok(());
+        }
+        let others = self.bytes - old.map_or(0, |old| bytes_of(key, old));
+        if value.is_null() {
+            self.values.remove(key);
+            self.bytes = others;
+        } else if others + bytes_of(key, &value) <= MOST_BYTES {
+            self.bytes = others + bytes_of(key, &value);
+            self.values.insert(key.to_owned(), value);
+        } else {
+            return Err(format!(
+                "{key:.40?} is not saved, as all that is saved would pass the limit of 1 MiB"
+            ));
+        }
+        self.has_changed = true;
+        Ok(())
+    }
+
+    /// Writes all that a frame has changed as one.
+    pub fn end_frame(&mut self) {
+        if std::mem::take(&mut self.has_changed)
+            && let Some(file) = &self.file
+        {
+            file.write(&self.values);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! A game as one program: a `khora` binary, followed by a zip archive of all that the game uses.
+
+mod contents;
+mod manifest;
+mod opening;
+mod program;
+mod writing;
+
+pub use contents::Contents;
+pub use opening::PackedGame;
+pub use writing::Packed;
