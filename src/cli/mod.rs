@@ -10,18 +10,22 @@ mod flags;
 mod force;
 mod measuring;
 mod open;
+mod pack;
 mod real_time;
 mod render;
 mod run;
 mod survey;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use khora_engine::pack::PackedGame;
+use khora_engine::script::PRINTED;
 use khora_engine::sdk::Plugin;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::{FilterExt, filter_fn};
 use tracing_subscriber::prelude::*;
 
 use crate::app::Editor;
@@ -58,12 +62,16 @@ enum Command {
     Export(export::Arguments),
     /// Play a scene with no editor
     Run(run::Arguments),
+    /// Write a game as one program, with all that it uses
+    Pack(pack::Arguments),
     /// Measure a level from many places, and say what costs at the worst
     Survey(survey::Arguments),
     /// Say whether a scene or a trace is faster or slower than another
     Compare(compare::Arguments),
     /// Measure this machine, for a device profile that can be used on any other
     Calibrate(calibrate::Arguments),
+    /// Print the licence notices of what Khora is built from
+    Licences,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -75,13 +83,19 @@ pub fn main(plugins: Vec<Box<dyn Plugin>>) -> ExitCode {
 }
 
 impl Editor {
-    /// Does what the process's arguments ask: opens the window, or runs a subcommand.
+    /// Does what the process's arguments ask: opens the window, or runs a subcommand. A program that
+    /// holds a packed game plays that.
     pub fn main(self) -> ExitCode {
-        let cli = Cli::parse();
         let log = start_logging();
-        let outcome = match cli.command {
-            Some(command) => command.run(self),
-            None => crate::app::run(self, cli.file, cli.trace, log).map_err(Failure::from),
+        let outcome = match PackedGame::open() {
+            Err(problem) => Err(problem.into()),
+            Ok(Some(game)) => pack::play(&game, self.engine),
+            Ok(None) => match Cli::parse() {
+                Cli { command: Some(command), .. } => command.run(self),
+                Cli { file, trace, .. } => {
+                    crate::app::run(self, file, trace, log).map_err(Failure::from)
+                }
+            },
         };
         outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
     }
@@ -96,6 +110,8 @@ impl Command {
             Self::Render(arguments) => render::run(&arguments, engine),
             Self::Export(arguments) => export::run(&arguments, engine),
             Self::Run(arguments) => run::run(&arguments, engine),
+            Self::Pack(arguments) => pack::run(&arguments, &engine),
+            Self::Licences => Ok(std::io::stdout().write_all(run::LICENCES.as_bytes())?),
             Self::Survey(arguments) => survey::run(&arguments, engine),
             Self::Compare(arguments) => compare::run(&arguments, engine),
             Self::Calibrate(arguments) => calibrate::run(&arguments),
@@ -108,23 +124,30 @@ fn print_completions(shell: clap_complete::Shell) -> Outcome {
     // Generating straight into a closed pipe would panic.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "khora", &mut script);
-    Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
-/// Warnings go to standard error, or whatever `RUST_LOG` asks for. The Console gets more.
+/// What scripts print goes to standard error, with warnings or whatever `RUST_LOG` asks for. The Console gets more.
 fn start_logging() -> Log {
     let filter = |usual: &str| EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into());
-    let stderr = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .log_internal_errors(false)
-        .with_target(false)
-        .without_time();
+    let is_printed = || filter_fn(|metadata| metadata.target() == PRINTED);
+    let stderr = || {
+        tracing_subscriber::fmt::layer()
+            .with_writer(std::io::stderr)
+            .with_ansi(std::io::stderr().is_terminal())
+            .log_internal_errors(false)
+            .with_target(false)
+            .without_time()
+    };
     let log = Log::new();
     let console = log.layer().with_filter(filter("info,khora=debug,wgpu=off,naga=off,egui=off,eframe=off,winit=off,symphonia=off,zbus=off,rfd=off,arboard=off,calloop=off,sctk=off,tracing=off"));
     // A program that has its own subscriber keeps it.
     tracing_subscriber::registry()
-        .with(stderr.with_filter(filter("off,khora=warn")))
+        .with(
+            stderr()
+                .with_filter(filter("off,khora=warn").and(is_printed().not()))
+                .and_then(stderr().with_level(false).with_filter(is_printed())),
+        )
         .with(console)
         .try_init()
         .ok();

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use khora_engine::assets::check_file;
 use khora_engine::core::{Diagnostic, Severity};
 use khora_engine::reflect::AssetKind;
-use khora_engine::scene::{Document, Recovery};
+use khora_engine::scene::{Document, GameFile, Recovery};
 use khora_engine::sdk::Engine;
 use ron::Value;
 use serde::Deserialize;
 
 use crate::actions::Commands;
+use crate::cli::run::Replay;
 use crate::session::{config, read_settings, read_state, read_views};
 use crate::{app, control_room, theme, trace};
 
@@ -30,11 +31,16 @@ pub(super) enum Kind {
     Panorama,
     Material,
     Terrain,
+    Script,
+    Font,
+    Game,
+    Input,
     PluginAsset,
 }
 
 /// The RON files, each with its struct's name and the fields that no other has.
-const SIGNS: [(Kind, &str, &[&str]); 6] = [
+const SIGNS: [(Kind, &str, &[&str]); 7] = [
+    (Kind::Game, "Game", &["actions", "include", "notices"]),
     (Kind::Theme, "Theme", &["is_dark", "surface"]),
     (Kind::Settings, "Settings", &["shortcuts"]),
     (
@@ -57,6 +63,14 @@ impl Kind {
                 Some(Self::Material)
             }
             Some(AssetKind::Terrain) => Some(Self::Terrain),
+            Some(AssetKind::Script) => Some(Self::Script),
+            Some(AssetKind::Font) => Some(Self::Font),
+            Some(AssetKind::Scene) if file.ends_with(GameFile::NAME) && file.is_file() => {
+                (!GameFile::is_a_scene(file)).then_some(Self::Game)
+            }
+            None if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("input")) => {
+                Some(Self::Input)
+            }
             Some(AssetKind::Any) => Some(Self::PluginAsset),
             Some(AssetKind::Scene) if file.is_file() => Self::of_ron(&config::read(file).ok()?),
             None if trace::is_trace(file) => Some(Self::Trace),
@@ -95,6 +109,10 @@ impl Kind {
             Self::Panorama => "a panorama",
             Self::Material => "a material",
             Self::Terrain => "a terrain",
+            Self::Script => "a script",
+            Self::Font => "a font",
+            Self::Game => "a game's file",
+            Self::Input => "recorded input",
             Self::PluginAsset => "a plugin's asset",
         }
     }
@@ -120,9 +138,15 @@ impl Kind {
                 return Recovery::read(file, engine.registry()).map(|it| it.warnings().to_vec());
             }
             Self::Trace => trace::read(file, drop).map(|read| read.warnings),
-            Self::Sound | Self::Panorama | Self::Material | Self::Terrain | Self::PluginAsset => {
-                check_file(file)
-            }
+            Self::Game => GameFile::open(file).map(|game| game.problems()),
+            Self::Input => Replay::open(file).map(|_| Vec::new()),
+            Self::Sound
+            | Self::Panorama
+            | Self::Material
+            | Self::Terrain
+            | Self::Script
+            | Self::Font
+            | Self::PluginAsset => check_file(file),
         };
         // The editor only warns of a file that it can do without.
         checked.map_err(|mut refusal| {

@@ -1,6 +1,7 @@
 //! `khora check`.
 
 mod kind;
+mod scripts;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use kind::Kind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Scenes, models, materials, sounds, panoramas, traces, or the editor's own files
+    /// Scenes, scripts, models, materials, sounds, panoramas, fonts, traces, recorded input, or the editor's own files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one line of JSON for each file
@@ -124,7 +125,16 @@ fn check_scene(
     warnings.extend(engine.review().into_iter().map(|warning| warning.in_file(file)));
     engine.assets_mut().poll();
     (report.triangles, report.bounds) = measure(engine);
-    Ok(warnings)
+    let problems = scripts::problems(engine);
+    warnings.retain(|told| {
+        !problems.iter().any(|it| (&it.message, it.position) == (&told.message, told.position))
+    });
+    warnings.extend(problems);
+    if warnings.iter().any(|it| it.severity == Severity::Error) {
+        Err(warnings)
+    } else {
+        Ok(warnings)
+    }
 }
 
 fn measure(engine: &Engine) -> (u64, Option<[glam::Vec3; 2]>) {

@@ -1,5 +1,9 @@
 //! `khora run`.
 
+mod hosting;
+mod input_file;
+mod outputs;
+
 use std::cell::RefCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,11 +11,16 @@ use std::time::Duration;
 
 use khora_engine::control::Target;
 use khora_engine::core::Diagnostic;
-use khora_engine::infra::files::{FileLock, is_same_file};
 use khora_engine::player::{Flow, Player, played_view};
 use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder, Pace, PlayState};
 
+pub(super) use hosting::{LICENCES, Program, notices};
+pub(super) use input_file::Replay;
+
+use self::hosting::Hosting;
+use self::input_file::Recording;
+use self::outputs::Outputs;
 use super::flags::number;
 use super::force::Force;
 use super::measuring::{check_apart_from_profile, device_here, named_profile, picture_size};
@@ -22,11 +31,19 @@ use crate::survey::USUAL_FPS;
 use crate::trace::{Origin, Summary, TraceWriter};
 
 const HEADLESS_FRAMES: u64 = 600;
+/// What a longer replay goes on for after its last event.
+const AFTERMATH_FRAMES: u64 = 120;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A scene (.ron) or model (.gltf, .glb, .fbx, .obj)
     scene: PathBuf,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
     /// Open no window, and advance the clock by a fixed step
     #[arg(long)]
     headless: bool,
@@ -36,7 +53,7 @@ pub(super) struct Arguments {
     /// Move the simulation by 1/F s a frame at any rate, so that every run has the same frames
     #[arg(long, value_name = "F", value_parser = |text: &str| number(text, 0.1, 100_000.0))]
     step_fps: Option<f32>,
-    /// Stop after this many frames [headless default: 600]
+    /// Stop after this many frames [headless default: 600, or to the end of --input and 120 more]
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
     /// In pixels [default: the profile's, or 1280x720]
@@ -55,12 +72,11 @@ pub(super) struct Arguments {
     /// milliseconds, or overrun or stall to an agent; auto lifts each
     #[arg(long = "force", value_name = "FRAME:KEY=VALUE")]
     forces: Vec<Force>,
-    /// Record every frame and negotiation round as JSON Lines
-    #[arg(long, value_name = "OUT.jsonl")]
-    trace: Option<PathBuf>,
-    /// Write the scene as simulated
-    #[arg(long, value_name = "OUT.ron")]
-    save_state: Option<PathBuf>,
+    /// Replay keys, mouse and gamepad from a file with lines such as `30 press D`
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     /// Exit with 1 if more than this share of the frames is missed
     #[arg(long, value_name = "PERCENT", value_parser = super::flags::percent)]
     max_missed: Option<f32>,
@@ -69,7 +85,14 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-impl Arguments {
+impl Flags {
+    /// Input is recorded by frames, so by the wall clock these too must all simulate the same time.
+    fn even_fps(&self) -> Option<f32> {
+        let is_by_frames = self.input.is_some() || self.outputs.record.is_some();
+        (is_by_frames && (!self.headless || self.real_time))
+            .then(|| self.target_fps.unwrap_or(USUAL_FPS))
+    }
+
     fn force_at(&self, frame: u64, engine: &mut Engine) {
         for force in self.forces.iter().filter(|force| force.frame == frame) {
             force.apply(engine.governor_mut().controls_mut());
@@ -93,49 +116,29 @@ impl Arguments {
         engine.governor_mut().controls_mut().forced.device = device;
         Ok(())
     }
-
-    /// Opens the trace, once it is clear that no output will take the place of an input.
-    fn open_outputs(&self, engine: &mut Engine) -> Result<Option<TraceWriter>, Diagnostic> {
-        if let Some(path) = &self.save_state {
-            check_state_file(engine, path)?;
-        }
-        let Some(path) = &self.trace else { return Ok(None) };
-        crate::trace::check_name(path)?;
-        engine.check_output(path)?;
-        TraceWriter::create(path).map(Some)
-    }
-}
-
-/// Of all that a run reads, its state may replace only the scene that it is the state of.
-fn check_state_file(engine: &mut Engine, path: &Path) -> Result<(), Diagnostic> {
-    let scene = engine.played_scene();
-    if !scene.path().is_some_and(|own| is_same_file(own, path)) {
-        return engine.check_output(path);
-    }
-    if scene.has_changed_outside() {
-        let cause = "it is not written over, as it has changed since the run began";
-        return Err(Diagnostic::error(cause).in_file(path));
-    }
-    Ok(())
-}
-
-fn save_state(engine: &mut Engine, path: &Path) -> Outcome {
-    let _turn = FileLock::wait(path);
-    check_state_file(engine, path)?;
-    engine.save_state(path).map_err(Failure::message)?;
-    for notice in engine.document_mut().take_notices() {
-        print_diagnostics(&[notice.in_file(path)]);
-    }
-    Ok(())
 }
 
 struct Observer {
     summary: Summary,
     trace: Option<TraceWriter>,
     failure: Option<Diagnostic>,
+    replay: Option<Replay>,
+    recording: Option<Recording>,
+    /// How many have begun.
+    frames: u64,
 }
 
 impl Observer {
+    fn begin_frame(&mut self, engine: &mut Engine) {
+        if let Some(replay) = &mut self.replay {
+            *engine.input_mut() = replay.input_at(self.frames);
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.note(self.frames, engine.input_mut());
+        }
+        self.frames += 1;
+    }
+
     fn observe(&mut self, engine: &mut Engine) {
         if let Some(trace) = &mut self.trace
             && let Err(problem) = trace.begin(|| Origin::of(engine))
@@ -154,28 +157,42 @@ impl Observer {
 }
 
 pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
-    if let Some((trace, state)) = arguments.trace.as_ref().zip(arguments.save_state.as_ref())
-        && (trace == state || is_same_file(trace, state))
-    {
-        return Err(Failure::usage("--trace and --save-state need a file each"));
-    }
-    for output in [&arguments.trace, &arguments.save_state].into_iter().flatten() {
+    play(&arguments.scene, &arguments.flags, Program::Khora, engine)
+}
+
+pub(super) fn play(
+    scene: &Path,
+    arguments: &Flags,
+    program: Program,
+    engine: EngineBuilder,
+) -> Outcome {
+    arguments.outputs.check_apart(arguments.input.as_deref())?;
+    for (_, output) in arguments.outputs.paths() {
         check_apart_from_profile(output, arguments.profile.as_deref())?;
     }
-    let engine = match arguments.step_fps {
+    let engine = match arguments.step_fps.or(arguments.even_fps()) {
         Some(fps) => engine.simulation_step(Duration::from_secs_f64(1.0 / f64::from(fps))),
         None => engine,
     };
-    let mut observer = Observer { summary: Summary::default(), trace: None, failure: None };
+    let mut observer = Observer {
+        summary: Summary::default(),
+        trace: None,
+        failure: None,
+        replay: arguments.input.as_deref().map(Replay::open).transpose()?,
+        recording: arguments.outputs.record.is_some().then(Recording::default),
+        frames: 0,
+    };
     let play = if arguments.headless { play_headless } else { play_in_window };
-    let mut engine = play(arguments, engine, &mut observer)?;
+    let played = play((scene, program), arguments, engine, &mut observer);
+    if let Some(recording) = observer.recording.as_ref().filter(|_| observer.frames > 0) {
+        arguments.outputs.write_recording(&recording.text)?;
+    }
+    let mut engine = played?;
     engine.flush();
     observer.observe(&mut engine);
-    let Observer { summary, trace, failure } = observer;
+    let Observer { summary, trace, failure, .. } = observer;
     failure.map_or(Ok(()), Err).and_then(|()| trace.map_or(Ok(()), |mut trace| trace.finish()))?;
-    if let Some(path) = &arguments.save_state {
-        save_state(&mut engine, path)?;
-    }
+    arguments.outputs.write(&mut engine)?;
 
     let report = if arguments.json {
         serde_json::to_string(&summary).map_err(Failure::message)?
@@ -195,7 +212,8 @@ pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
 }
 
 fn play_headless(
-    arguments: &Arguments,
+    (scene, program): (&Path, Program),
+    arguments: &Flags,
     engine: EngineBuilder,
     observer: &mut Observer,
 ) -> Result<Engine, Failure> {
@@ -203,10 +221,14 @@ fn play_headless(
     let device = profile.as_ref().map(|it| &it.device);
     let fps = arguments.target_fps.or(device.and_then(|it| it.target_fps)).unwrap_or(USUAL_FPS);
     let pace = if arguments.real_time { Pace::RealTime } else { Pace::Stepped { fps } };
-    let mut engine = open::headless(engine, &arguments.scene, pace, &arguments.pins)?;
+    let mut engine = open::headless(engine, scene, pace, &arguments.pins)?;
     engine.governor_mut().controls_mut().target = Target::Fps(fps);
     arguments.impose(&mut engine, profile.as_ref())?;
-    observer.trace = arguments.open_outputs(&mut engine)?;
+    observer.trace = arguments.outputs.open(&mut engine)?;
+    let mut host = Hosting::of(scene, engine.document(), program).host;
+    // A test neither depends on a player's saved games and settings, nor changes them.
+    host.data_folder = None;
+    engine.host(host);
     if arguments.target_fps.is_none()
         && engine.world().query::<&khora_engine::components::Budget>().any(|it| it.target_fps > 0.0)
     {
@@ -214,9 +236,13 @@ fn play_headless(
     }
     engine.play();
     // With no camera the view is framed once, or it would follow whatever falls.
-    let framed = engine.camera_view(picture_size(arguments.size, device));
+    let mut framed = engine.camera_view(picture_size(arguments.size, device));
+    framed.shows_interface = true;
     engine.boot(Some(&framed));
-    let frames = arguments.frames.unwrap_or(HEADLESS_FRAMES);
+    let frames = arguments.frames.unwrap_or_else(|| {
+        let replayed = observer.replay.as_ref().map_or(0, Replay::length);
+        replayed.saturating_add(AFTERMATH_FRAMES).max(HEADLESS_FRAMES)
+    });
     let progress = indicatif::ProgressBar::new(frames);
     let mut real_time = arguments.real_time.then(RealTime::default);
     let draw = |engine: &mut Engine| {
@@ -225,6 +251,7 @@ fn play_headless(
     };
     for frame in 0..frames {
         arguments.force_at(frame, &mut engine);
+        observer.begin_frame(&mut engine);
         match &mut real_time {
             Some(real_time) => real_time.run(&mut engine, draw),
             None => draw(&mut engine),
@@ -232,23 +259,30 @@ fn play_headless(
         observer.observe(&mut engine);
         progress.inc(1);
         engine.gpu().map_or(Ok(()), |gpu| gpu.check()).map_err(Failure::message)?;
-        if engine.play_state() == PlayState::Stopped {
+        if engine.play_state() == PlayState::Stopped || engine.script_failure().is_some() {
             break;
         }
     }
     progress.finish_and_clear();
     engine.check_game()?;
-    Ok(engine)
+    match engine.script_failure() {
+        // It has been logged, unless `RUST_LOG` says otherwise.
+        Some(_) if std::env::var_os("RUST_LOG").is_none() => Err(Failure::Reported),
+        Some(problem) => Err(problem.into()),
+        None => Ok(engine),
+    }
 }
 
 fn play_in_window(
-    arguments: &Arguments,
+    (scene, program): (&Path, Program),
+    arguments: &Flags,
     engine: EngineBuilder,
     observer: &mut Observer,
 ) -> Result<Engine, Failure> {
-    let document = Document::open(&arguments.scene, &engine.registry())?;
+    let document = Document::open(scene, &engine.registry())?;
     let observer = RefCell::new(observer);
-    let name = arguments.scene.file_name().unwrap_or_default().to_string_lossy();
+    let Hosting { title, icon, mut host } = Hosting::of(scene, &document, program);
+    host.data_folder.take_if(|_| arguments.even_fps().is_some());
     let after_frame = |engine: &mut Engine| {
         observer.borrow_mut().observe(engine);
         let next = engine.time().frame + 1;
@@ -266,13 +300,18 @@ fn play_in_window(
             .err();
         wrong_flag.as_ref().map_or(Ok(()), |_| Err(Diagnostic::error("a flag is wrong")))?;
         let controls = engine.governor_mut().controls_mut();
-        controls.target = arguments.target_fps.map_or(Target::Auto, Target::Fps);
+        let even_fps = arguments.even_fps().map(|usual| arguments.step_fps.unwrap_or(usual));
+        controls.target = arguments.target_fps.or(even_fps).map_or(Target::Auto, Target::Fps);
+        engine.host(host);
         arguments.force_at(0, engine);
         print_diagnostics(&open::load(engine, document));
-        observer.borrow_mut().trace = arguments.open_outputs(engine)?;
+        observer.borrow_mut().trace = arguments.outputs.open(engine)?;
         Ok(())
     };
-    let played = Player::new(format!("{name} - Khora"))
+    let played = icon
+        .iter()
+        .fold(Player::new(title), |player, icon| player.icon(icon))
+        .before_frame(|engine| observer.borrow_mut().begin_frame(engine))
         .size(picture_size(arguments.size, profile.as_ref().map(|it| &it.device)))
         .after_frame(after_frame)
         .run(engine, start);
