@@ -8,8 +8,9 @@ pub(crate) struct Sample {
 }
 
 /// The first is what the editor starts with.
-pub(crate) const SAMPLES: [Sample; 5] = [
+pub(crate) const SAMPLES: [Sample; 6] = [
     Sample { title: "Courtyard", text: include_str!("../scenes/courtyard.ron") },
+    Sample { title: "Sky Garden", text: include_str!("../scenes/sky-garden.ron") },
     Sample { title: "Physics Playground", text: include_str!("../scenes/playground.ron") },
     Sample { title: "Stress Test", text: include_str!("../scenes/stress.ron") },
     Sample { title: "Slow Rooms", text: include_str!("../scenes/rooms.ron") },
@@ -32,5 +33,7 @@ pub(crate) fn install() {
         "models/arch.glb" "models/barrel.glb" "models/crate.glb" "models/fountain.glb" "models/lantern.glb"
         "models/paving.glb" "models/tree.glb" "models/villager.glb" "models/wall.glb"
         "sounds/chime.wav" "sounds/knock.wav" "sounds/water.wav"
+        "models/cloud.glb" "models/coin.glb" "models/flag.glb" "models/island.glb"
+        "sounds/coin.wav" "sounds/spring.wav" "scripts/stopwatch.luau"
     ]);
 }

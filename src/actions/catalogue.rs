@@ -12,7 +12,10 @@ use super::{
 };
 use crate::control_room::{Baseline, DebugAction, MeasureAction};
 use crate::samples::SAMPLES;
-use crate::session::{Addition, EditAction, FileAction, LevelAction, SelectMode, Session};
+use crate::session::{
+    Addition, EditAction, FileAction, GAME_PIECES, GameAction, GamePiece, LevelAction, SelectMode,
+    Session,
+};
 
 fn in_prefab(session: &Session) -> bool {
     editing(session)
@@ -48,6 +51,25 @@ pub(crate) fn additions() -> [Vec<(Addition, Icon)>; 3] {
     ]
 }
 
+/// The Add menu's Game and Screen.
+pub(crate) fn game_additions() -> impl Iterator<Item = (&'static GamePiece, Icon)> {
+    use Icon::*;
+    let icons = [
+        PersonStanding,
+        Coins,
+        Zap,
+        Flag,
+        MoveHorizontal,
+        Sparkles,
+        Type,
+        Image,
+        BatteryMedium,
+        SquareMousePointer,
+        Menu,
+    ];
+    GAME_PIECES.iter().zip(icons)
+}
+
 pub(super) fn all_commands() -> Vec<Command> {
     [file(), edit(), super::level::commands(), view(), run(), measure(), window()]
         .into_iter()
@@ -73,6 +95,18 @@ fn file() -> Vec<Command> {
         Command::new("file.screenshot", "Save Screenshot…", requests::screenshot())
             .icon(Icon::Camera)
             .keys(&["F12"]),
+        Command::new("game.settings", "Game Settings", GameAction::Settings).icon(Icon::Gamepad2),
+        Command::new("game.pack", "Pack Game…", requests::pack(None))
+            .icon(Icon::Rocket)
+            .enabled_when(|it| !it.is_packing()),
+        Command::new(
+            "game.pack_other",
+            "Pack for Another System…",
+            requests::pack_for_another_system(),
+        )
+        .enabled_when(|it| !it.is_packing()),
+        Command::new("game.new_script", "New Script…", requests::new_script()).icon(Icon::FileCode),
+        Command::new("game.open_script", "Open Script…", requests::open_script()),
         Command::new("file.asset_folder", "Add Asset Folder…", requests::asset_folder())
             .icon(Icon::FolderPlus),
         Command::new("file.close", "Close Scene", FileAction::Close(None))
@@ -179,6 +213,7 @@ fn edit() -> Vec<Command> {
             .enabled_when(editing)
     };
     all.extend(additions().into_iter().flatten().map(add));
+    all.extend(game_additions().map(|(piece, icon)| add((Addition::Game(piece), icon))));
     all
 }
 

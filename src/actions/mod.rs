@@ -13,8 +13,8 @@ use khora_engine::scene::EntityId;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use browse::{Choice, FileRequest};
-pub(crate) use catalogue::additions;
 use catalogue::all_commands;
+pub(crate) use catalogue::{additions, game_additions};
 
 pub(crate) use command::{Command, Commands, slug};
 pub(crate) use level::arrangements;
@@ -23,7 +23,7 @@ pub(crate) use view::{CameraMove, Side, Split, VIEW_MODES, ViewAction, ViewOptio
 
 use crate::control_room::{DebugAction, MeasureAction};
 pub(crate) use crate::session::SnapSteps;
-use crate::session::{Addition, EditAction, FileAction, LevelAction, SelectMode};
+use crate::session::{Addition, EditAction, FileAction, GameAction, LevelAction, SelectMode};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -37,6 +37,7 @@ pub(crate) enum Action {
     Edit(EditAction),
     Level(LevelAction),
     File(FileAction),
+    Game(GameAction),
     Play(PlayAction),
     View(ViewAction),
     Camera(CameraMove),
@@ -69,7 +70,7 @@ macro_rules! actions_from {
 
 actions_from! {
     Add(Addition) Edit(EditAction) Level(LevelAction) File(FileAction) Play(PlayAction) View(ViewAction) Debug(DebugAction) App(AppAction) Show(Tab) Browse(FileRequest) Camera(CameraMove)
-    Measure(MeasureAction)
+    Measure(MeasureAction) Game(GameAction)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,13 @@
 //! The file dialogs that commands open.
 
+use std::path::PathBuf;
+
 use khora_engine::reflect::AssetKind;
 use khora_engine::scene::EntityId;
 
 use crate::actions::{Action, AppAction, FileRequest};
 use crate::control_room::{Baseline, DebugAction, MeasureAction};
-use crate::session::{Addition, EditAction, FileAction, LevelAction};
+use crate::session::{Addition, EditAction, FileAction, GameAction, LevelAction};
 use crate::trace::Format;
 
 pub(crate) fn open() -> FileRequest {
@@ -24,6 +26,25 @@ pub(crate) fn export() -> FileRequest {
 
 pub(crate) fn screenshot() -> FileRequest {
     FileRequest::save("Save Screenshot", &["png"], "", |path| FileAction::Screenshot(path).into())
+}
+
+pub(crate) fn new_script() -> FileRequest {
+    FileRequest::save("New Script", &["luau"], "script", |path| GameAction::NewScript(path).into())
+}
+
+pub(crate) fn open_script() -> FileRequest {
+    FileRequest::open("Open Script", &["luau"], |path| GameAction::Open(path, None).into())
+}
+
+/// Behind another system's `khora`, or else this one.
+pub(crate) fn pack(program: Option<PathBuf>) -> FileRequest {
+    FileRequest::save("Pack Game", &[], "", move |output| {
+        GameAction::Pack { output, program: program.clone() }.into()
+    })
+}
+
+pub(crate) fn pack_for_another_system() -> FileRequest {
+    FileRequest::open("Choose That System's khora", &[], |program| pack(Some(program)).into())
 }
 
 /// As a child of `parent`, if there is one.

@@ -13,6 +13,8 @@ impl Tab {
     pub const COSTS: Self = Self::titled(Self::COSTS_TITLE);
     pub const SURVEY: Self = Self::titled(Self::SURVEY_TITLE);
     pub const COMPARE: Self = Self::titled(Self::COMPARE_TITLE);
+    pub const CODE: Self = Self::titled(Self::CODE_TITLE);
+    pub const CODE_TITLE: &str = "Code";
     pub const COSTS_TITLE: &str = "Costs";
     pub const SURVEY_TITLE: &str = "Survey";
     pub const COMPARE_TITLE: &str = "Compare";

@@ -46,6 +46,7 @@ impl App {
             Action::Level(action) => session.apply_level(action),
             Action::Edit(action) => session.apply_edit(action),
             Action::File(action) => session.apply_file(action),
+            Action::Game(action) => session.apply_game(action),
             Action::Play(action) => {
                 if action == PlayAction::WalkFromHere {
                     self.put_walker_under_pointer(ctx);
@@ -108,6 +109,7 @@ impl App {
 
     fn play(&mut self, action: PlayAction) {
         self.session.end_gesture();
+        self.session.make_code_current();
         let engine = &mut self.session.engine;
         match (action, engine.play_state()) {
             (PlayAction::WalkFromHere, _)

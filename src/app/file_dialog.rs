@@ -69,6 +69,7 @@ impl FileDialog {
                 Path::new(&session.scene_name()).with_extension(ending).display().to_string()
             }
             (Choice::NewFile(name), Some(ending)) => format!("{name}.{ending}"),
+            (Choice::NewFile(name), None) => name.clone(),
             _ => String::new(),
         };
         let system = if self.has_system_dialog {

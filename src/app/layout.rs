@@ -76,8 +76,11 @@ impl Default for Layout {
             |share, a, b| Area::Beside(share, [a, b].into()),
             |share, a, b| Area::Above(share, [a, b].into()),
         );
-        let middle =
-            above(0.66, tabs(&[Tab::VIEWPORT]), tabs(&[Tab::ASSETS, Tab::TIMELINE, Tab::CONSOLE]));
+        let middle = above(
+            0.66,
+            tabs(&[Tab::VIEWPORT]),
+            tabs(&[Tab::ASSETS, Tab::TIMELINE, Tab::CONSOLE, Tab::CODE]),
+        );
         let build = beside(
             0.745,
             beside(0.22, tabs(&[Tab::HIERARCHY, Tab::HISTORY]), middle),

@@ -7,7 +7,7 @@ use super::dock::Dock;
 use crate::actions::{Action, AppAction, PlayAction, Workspace, requests};
 use crate::panels::{debug_menu, measure_menu};
 use crate::samples::SAMPLES;
-use crate::session::{EditAction, FileAction};
+use crate::session::{EditAction, FileAction, GameAction};
 use crate::theme::{BUILTIN_THEMES, user_themes};
 use crate::widgets::{EditorContext, Icon, add_menu, icon_text, selection_menu};
 
@@ -119,6 +119,15 @@ fn file(ui: &mut Ui, cx: &EditorContext<'_>) {
     cx.menu_items(
         ui,
         [requests::asset_folder(), requests::export(), requests::screenshot()].map(Into::into),
+    );
+    ui.separator();
+    cx.menu_items(
+        ui,
+        [
+            GameAction::Settings.into(),
+            requests::pack(None).into(),
+            requests::pack_for_another_system().into(),
+        ],
     );
     ui.separator();
     cx.menu_item(ui, FileAction::Quit);

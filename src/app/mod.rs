@@ -26,6 +26,7 @@ use std::path::Path;
 
 use egui::{Context, Frame, Margin, Panel, Ui, ViewportCommand};
 use khora_engine::core::Diagnostic;
+use khora_engine::infra::files::is_same_file;
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::infra::watch::Watcher;
 use khora_engine::reflect::AssetKind;
@@ -36,7 +37,7 @@ pub(crate) use launch::run;
 pub(crate) use layout::Layout;
 pub use parts::Command;
 
-use crate::actions::{Action, Commands, requests};
+use crate::actions::{Action, Commands, Tab, requests};
 use crate::control_room::{ControlRoom, DebugAction, Log};
 use crate::panels::status_bar;
 
@@ -77,6 +78,8 @@ pub struct App {
     /// Where the latest context menu was opened, which is where its Add puts things.
     menu_at: Option<egui::Pos2>,
     title: String,
+    /// The latest that the Console has been brought up for.
+    script_failure: Option<Diagnostic>,
     closing: closing::Closing,
     is_quitting: bool,
 }
@@ -131,6 +134,7 @@ impl App {
             queue: Default::default(),
             menu_at: None,
             title: String::new(),
+            script_failure: None,
             closing: Default::default(),
             is_quitting: false,
         };
@@ -238,7 +242,17 @@ impl App {
 
     /// Passes on what the session and the control room have to say.
     fn relay(&mut self, ctx: &Context) {
-        for problem in self.session.engine.assets_mut().take_problems() {
+        let mut problems = self.session.engine.assets_mut().take_problems();
+        // A script is read for its code and for its fields, and the Code panel shows its own.
+        problems.dedup();
+        let open = self.session.code().map(|code| (code.path.clone(), code.time_to_saving()));
+        if let Some((file, time_to_saving)) = open {
+            problems.retain(|problem| {
+                !problem.file.as_deref().is_some_and(|it| is_same_file(it, &file))
+            });
+            time_to_saving.into_iter().for_each(|time| ctx.request_repaint_after(time));
+        }
+        for problem in problems {
             self.session.report(problem);
         }
         for news in self.room.take_news() {
@@ -261,6 +275,7 @@ impl App {
                 Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
                 Event::Opened => self.room.surveyor.scene_opened(),
                 Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
+                Event::ShowCode => self.dock.reveal(Tab::CODE),
                 Event::Copied(text) => ctx.copy_text(text),
                 Event::Quit => {
                     self.is_quitting = true;
@@ -296,6 +311,12 @@ impl App {
         if let Some(view) = viewport.view() {
             self.room.surveyor.look_through(view);
         }
+        // An error that only the Console told of would pass for a script that does nothing.
+        let failure = self.session.engine.script_failure();
+        if failure != self.script_failure && failure.is_some() && !ctx.text_edit_focused() {
+            self.dock.reveal(Tab::CONSOLE);
+        }
+        self.script_failure = failure;
         self.measure(ctx);
     }
 
@@ -338,6 +359,7 @@ impl App {
 /// A scene that is dropped on the window opens, or with Shift is added as a prefab.
 fn dropped(file: &Path, adds_scenes: bool) -> Action {
     match AssetKind::of(file) {
+        Some(AssetKind::Script) => FileAction::Open(file.into()).into(),
         Some(AssetKind::Scene) if !adds_scenes => FileAction::Open(file.into()).into(),
         None if file.is_dir() => crate::actions::AppAction::AddAssetFolder(file.into()).into(),
         None if crate::trace::is_trace(file) => DebugAction::OpenTrace(file.into()).into(),

@@ -1,12 +1,14 @@
 //! The scene's problems, and the log.
 
+use std::path::Path;
+
 use egui::{Label, RichText, ScrollArea, Sense, Ui};
 use khora_engine::scene::EntityId;
 use tracing::Level;
 
 use crate::actions::Action;
 use crate::control_room::{DebugAction, LogLine};
-use crate::session::SelectMode;
+use crate::session::{GameAction, SelectMode, file_name};
 use crate::trace::figures::clock;
 use crate::widgets::{
     EditorContext, Icon, Panel, badge, empty_note, figure, icon_button, icon_toggle,
@@ -126,13 +128,34 @@ fn row(ui: &mut Ui, cx: &EditorContext<'_>, line: &LogLine) {
     if line.count > 1 {
         badge(ui, &format!("×{}", line.count), cx.theme.text.weak);
     }
-    let message =
-        ui.add(Label::new(line.message.replace('\n', " ")).truncate().sense(Sense::CLICK));
+    let place = place_in_code(&line.message);
+    let text = match place {
+        Some((file, number, rest)) => {
+            RichText::new(format!("{}:{number}: {}", file_name(file), rest.replace('\n', " ")))
+                .color(status.info)
+        }
+        None => RichText::new(line.message.replace(['\n', '\t'], " ")),
+    };
+    let mut message = ui.add(Label::new(text).truncate().sense(Sense::CLICK));
+    if let Some((file, number, _)) = place {
+        message = message.on_hover_cursor(egui::CursorIcon::PointingHand);
+        if message.clicked() {
+            cx.push(GameAction::Open(file.to_owned(), Some(number)));
+        }
+    }
     message.context_menu(|ui| {
         if ui.button("Copy").clicked() {
             ui.copy_text(line.message.clone());
         }
     });
+}
+
+/// The script and the line that a message begins with, and what it says of them.
+fn place_in_code(message: &str) -> Option<(&Path, u32, &str)> {
+    let (file, rest) = message.split_at(message.find(".luau:")? + ".luau".len());
+    let (place, cause) = rest.split_once(": ")?;
+    let line = place.split(':').nth(1)?.parse().ok()?;
+    Some((Path::new(file), line, cause.strip_prefix("error: ").unwrap_or(cause)))
 }
 
 /// What was odd about the file when it was read. A click selects the entity.

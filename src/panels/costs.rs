@@ -4,7 +4,7 @@ use egui::{RichText, ScrollArea, Ui, vec2};
 
 use crate::actions::{Action, CameraMove, Tab};
 use crate::control_room::MeasureAction;
-use crate::session::SelectMode;
+use crate::session::{GameAction, SelectMode, file_name};
 use crate::survey::{Cost, Costs, Figure};
 use crate::trace::figures::{bytes, ms};
 use crate::widgets::{
@@ -19,6 +19,7 @@ enum List {
     Lights,
     Models,
     Textures,
+    Scripts,
 }
 
 #[derive(Default)]
@@ -36,7 +37,8 @@ impl Panel for CostsPanel {
         ui.horizontal_wrapped(|ui| {
             measure_button(ui, cx, (Icon::Timer, "Measure from Here"), MeasureAction::Costs);
             ui.separator();
-            for list in [List::Entities, List::Lights, List::Models, List::Textures] {
+            for list in [List::Entities, List::Lights, List::Models, List::Textures, List::Scripts]
+            {
                 ui.selectable_value(&mut self.list, list, format!("{list:?}"));
             }
             if measured.is_some() {
@@ -46,6 +48,9 @@ impl Panel for CostsPanel {
                 }
             }
         });
+        if self.list == List::Scripts {
+            return scripts(ui, cx);
+        }
         let Some(costs) = measured.map(|it| &it.found.0).or_else(|| cx.room.estimates()) else {
             return empty_note(
                 ui,
@@ -78,7 +83,7 @@ impl Panel for CostsPanel {
 impl CostsPanel {
     fn rows(&self, ui: &mut Ui, cx: &EditorContext<'_>, costs: &Costs) {
         let all = match self.list {
-            List::Entities | List::Lights => &costs.entities,
+            List::Entities | List::Lights | List::Scripts => &costs.entities,
             List::Models => &costs.models,
             List::Textures => &costs.textures,
         };
@@ -114,6 +119,43 @@ impl CostsPanel {
             }
         });
     }
+}
+
+/// What each script takes just now. A click opens it.
+fn scripts(ui: &mut Ui, cx: &EditorContext<'_>) {
+    let (mut times, memory) = cx.engine().script_costs();
+    times.sort_by(|a, b| b.ms.total_cmp(&a.ms));
+    let Some(most) = times.first().map(|time| time.ms.max(1e-6)) else {
+        return empty_note(
+            ui,
+            Icon::FileCode,
+            "No script is running",
+            "Play the scene to see what each takes.",
+        );
+    };
+    ui.weak(format!("Timed in the latest frames. Scripts hold {}.", bytes(memory as u64)));
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for time in times {
+            let name = file_name(&time.file);
+            let row = row_button(ui, cx, (&name, false), |ui| {
+                ui.horizontal(|ui| {
+                    figure(ui, format!("{:>7.3} ms", time.ms));
+                    meter(ui, 80.0, time.ms / most, cx.theme.accent);
+                    ui.strong(&name);
+                    let entities = if time.entities == 1 { "entity" } else { "entities" };
+                    ui.weak(match time.flexible {
+                        0 => format!("{} {entities}, in every frame", time.entities),
+                        flexible => {
+                            format!("{} {entities}, {flexible} of them flexible", time.entities)
+                        }
+                    });
+                });
+            });
+            if row.clicked() {
+                cx.push(GameAction::Open(time.file, None));
+            }
+        }
+    });
 }
 
 fn row(ui: &mut Ui, cx: &EditorContext<'_>, cost: &Cost, (share, seen_from): (f32, glam::Vec3)) {

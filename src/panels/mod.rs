@@ -2,6 +2,7 @@
 
 mod agents;
 pub(crate) mod assets;
+mod code;
 mod compare;
 mod console;
 mod costs;
@@ -37,5 +38,6 @@ pub(crate) fn built_in() -> Vec<Box<dyn Panel>> {
         Box::new(lanes::Lanes::default()),
         Box::new(world::World),
         Box::new(console::Console::default()),
+        Box::new(code::Code::default()),
     ]
 }

@@ -11,6 +11,8 @@ use khora_engine::components::{
 use khora_engine::reflect::Reflect;
 use khora_engine::scene::{Edit, EditError, EntityId, value_to_ron};
 
+use super::GamePiece;
+
 /// A new terrain lies this far below the ground, so that a floor on the ground shows.
 const TERRAIN_DEPTH: f32 = 0.02;
 /// A new walker climbs steps of so many metres, since kits' stairs are steeper than real ones.
@@ -27,6 +29,7 @@ pub(crate) enum Addition {
     Walker,
     Blockout(Blockout),
     Terrain,
+    Game(&'static GamePiece),
     /// A model, a prefab, a sound or a panorama.
     File(PathBuf),
 }
@@ -44,6 +47,7 @@ impl Addition {
             Self::Blockout(it) if it.operation == BlockoutOperation::Subtract => "Hole".into(),
             Self::Blockout(it) => value_to_ron(&it.shape.to_value()),
             Self::Terrain => "Terrain".into(),
+            Self::Game(piece) => piece.name.into(),
             Self::File(file) => super::short_name(file),
         }
     }
@@ -55,6 +59,9 @@ impl Addition {
         pose: Affine3A,
         parent: Option<EntityId>,
     ) -> Result<EntityId, EditError> {
+        if let Self::Game(piece) = self {
+            return paste(edit, piece, pose, parent);
+        }
         let name = edit.numbered(&self.name());
         let id = match self {
             Self::File(file) => edit.spawn_file(file, parent)?,
@@ -63,7 +70,7 @@ impl Addition {
         edit.rename(id, &name)?;
         let mut transform = Transform::default().moved_to(&pose);
         match self {
-            Self::Empty | Self::File(_) => {}
+            Self::Empty | Self::Game(_) | Self::File(_) => {}
             Self::Shape(shape) => {
                 transform.translation.y += (-shape.model().bounds.min.y).max(0.01);
                 edit.insert(id, &Mesh { shape: *shape })?;
@@ -105,4 +112,27 @@ impl Addition {
             None => edit.insert(id, &transform).map(|()| id),
         }
     }
+}
+
+/// Returns the piece's first entity.
+fn paste(
+    edit: &mut Edit<'_>,
+    piece: &GamePiece,
+    pose: Affine3A,
+    parent: Option<EntityId>,
+) -> Result<EntityId, EditError> {
+    let roots = edit.paste(piece.text, parent)?;
+    super::level::number(edit, &roots)?;
+    for &root in &roots {
+        if !piece.is_on_screen {
+            edit.set_world_pose(
+                root,
+                Affine3A::from_translation(pose.translation.into()) * edit.world_pose(root),
+            )?;
+        }
+    }
+    roots
+        .first()
+        .copied()
+        .ok_or_else(|| EditError::Invalid(format!("{} has no entities", piece.name)))
 }

@@ -71,6 +71,7 @@ impl Session {
     pub fn follow_disk(&mut self) {
         self.follow_journal();
         self.follow_opening();
+        self.follow_game();
         self.show_draft();
         self.mention_odd_size();
         self.check_footing();

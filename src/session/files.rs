@@ -6,10 +6,10 @@ use khora_engine::assets::{Handle, LoadState, ModelData};
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::AssetKind;
 
-use khora_engine::scene::{Document, Journal, MergeError, Recovery, SaveError, Side};
+use khora_engine::scene::{Document, GameFile, Journal, MergeError, Recovery, SaveError, Side};
 
 use super::question::Answer;
-use super::{Event, Move, Question, Session, TabKey, file_name};
+use super::{Event, GameAction, Move, Question, Session, TabKey, file_name};
 use crate::samples::{NEW_SCENE, SAMPLES, Sample};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,7 @@ pub(crate) enum FileAction {
     /// This tab, or else the front one.
     Close(Option<TabKey>),
     Move(Move),
+    Game(GameAction),
     Quit,
     /// The open question's answer with this number.
     Answer(usize),
@@ -43,6 +44,13 @@ pub(super) struct Files {
     /// Those still to be offered, the newest last.
     recoveries: Vec<Recovery>,
     offered: Option<Recovery>,
+    has_warned_of_code: bool,
+}
+
+/// Whether it opens in the Code panel.
+pub(crate) fn is_code(file: &Path) -> bool {
+    AssetKind::of(file) == Some(AssetKind::Script)
+        || file.ends_with(GameFile::NAME) && !GameFile::is_a_scene(file)
 }
 
 impl Session {
@@ -84,6 +92,9 @@ impl Session {
     pub fn write_journal(&mut self) {
         self.engine.document_mut().commit_gesture();
         self.update_journal();
+        if let Err(problem) = self.save_code() {
+            tracing::error!("{problem}");
+        }
     }
 
     pub fn scene_name(&self) -> String {
@@ -100,7 +111,25 @@ impl Session {
         self.take_back_quitting();
     }
 
+    pub(super) fn ask(&mut self, question: Question) {
+        self.files.question = Some(question);
+    }
+
+    pub(super) fn save_and_then(&mut self, action: FileAction) {
+        self.files.after_save = Some(action);
+        self.save(None);
+    }
+
     pub fn apply_file(&mut self, action: FileAction) {
+        if let Err(problem) = self.save_code() {
+            self.report(problem);
+            // What could not be saved stays in the panel until Quit is chosen again.
+            if action == FileAction::Quit
+                && !std::mem::replace(&mut self.files.has_warned_of_code, true)
+            {
+                return;
+            }
+        }
         self.engine.document_mut().commit_gesture();
         // The watch may not have told of it yet, and leaving would lose the only copy.
         self.look_for_scene();
@@ -140,6 +169,9 @@ impl Session {
             FileAction::Open(path) if AssetKind::of(&path) == Some(AssetKind::Model) => {
                 let model = self.engine.assets_mut().load(&path);
                 self.files.opening = Some((path, model));
+            }
+            FileAction::Open(path) if is_code(&path) => {
+                self.apply_game(GameAction::Open(path, None))
             }
             FileAction::Open(path) if let Some(key) = self.tab_of(&path) => self.show_tab(key),
             FileAction::Open(path) => {
@@ -182,6 +214,7 @@ impl Session {
                 }
             }
             FileAction::Move(planned) => self.move_file(planned),
+            FileAction::Game(action) => self.apply_game(action),
             FileAction::Quit => self.quit(),
             FileAction::Answer(number) => self.answer(number),
         }

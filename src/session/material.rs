@@ -15,7 +15,10 @@ const COLOR_MAP: &str = "color_map";
 
 /// Whether the file is put on a surface, and not into the scene.
 pub(crate) fn is_paint(file: &Path) -> bool {
-    matches!(AssetKind::of(file), Some(AssetKind::Texture | AssetKind::Material))
+    matches!(
+        AssetKind::of(file),
+        Some(AssetKind::Texture | AssetKind::Material | AssetKind::Script)
+    )
 }
 
 /// What can be done to one field of a material's file.
@@ -96,9 +99,12 @@ impl Session {
         }
     }
 
-    /// Gives the entities the material in `file`. An image gets a material beside it first.
+    /// Gives the entities the material or the script in `file`. An image gets a material beside it first.
     pub(super) fn paint(&mut self, ids: &[EntityId], file: &Path) -> Result<(), EditError> {
         let name = file.file_name().unwrap_or_default().display();
+        if !ids.is_empty() && AssetKind::of(file) == Some(AssetKind::Script) {
+            return self.give_script(ids, file);
+        }
         if !ids.iter().any(|id| self.live::<Geometry>(*id).is_some()) {
             return Err(EditError::Invalid(format!(
                 "Drag {name} onto a surface, or select one first"

@@ -6,6 +6,8 @@ mod disk;
 mod edit;
 mod edit_action;
 mod files;
+mod game;
+mod game_pieces;
 mod level;
 mod material;
 mod models;
@@ -29,7 +31,9 @@ use khora_engine::sdk::{Engine, PlayState};
 
 pub(crate) use addition::Addition;
 pub(crate) use edit_action::{CustomEdit, EditAction, FieldAddress};
-pub(crate) use files::FileAction;
+pub(crate) use files::{FileAction, is_code};
+pub(crate) use game::{CodeFile, GameAction, pack_game};
+pub(crate) use game_pieces::{GAME_PIECES, GamePiece};
 pub(crate) use level::{
     Arrangement, Axis, Edge, Ghost, LevelAction, MOST_IN_A_STROKE, is_piece, place_in_group,
     too_many,
@@ -65,6 +69,8 @@ pub(crate) enum Event {
     Opened,
     /// Show Save As.
     NeedsPath,
+    /// Bring the Code panel to the front.
+    ShowCode,
     Copied(String),
     Quit,
 }
@@ -81,6 +87,7 @@ pub(crate) struct Session {
     index: RefCell<DrawnIndex>,
     files: files::Files,
     disk: disk::Disk,
+    game: game::Game,
     events: Vec<Event>,
     /// What is being dragged into the viewport, or drawn there.
     placing: Option<EntityId>,
@@ -110,6 +117,7 @@ impl Session {
             level: Default::default(),
             moves: Default::default(),
             index: Default::default(),
+            game: game::Game::new(wake.clone()),
             disk: disk::Disk::new(wake),
             events: Vec::new(),
             placing: None,

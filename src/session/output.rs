@@ -6,16 +6,20 @@ use std::path::Path;
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::files::write_atomically;
 use khora_engine::infra::gpu::GpuError;
+use khora_engine::reflect::AssetKind;
 use khora_engine::sdk::Engine;
 
 fn not_written(path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("it could not be written: {cause}")).in_file(path)
 }
 
-/// No picture, model or report may take the place of somebody's scene.
+/// No picture, model or report may take the place of somebody's scene or script.
 pub(crate) fn check_output_name(path: &Path) -> Result<(), Diagnostic> {
     if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron")) {
         return Err(not_written(path, "that is a scene's name"));
+    }
+    if AssetKind::of(path) == Some(AssetKind::Script) {
+        return Err(not_written(path, "that is a script's name"));
     }
     Ok(())
 }

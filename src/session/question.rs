@@ -89,6 +89,14 @@ impl Question {
         )
     }
 
+    pub(super) fn not_packed() -> Self {
+        Self::new(
+            "The game was not packed",
+            "Nothing has been written.".into(),
+            vec![("OK", Answer::Nothing)],
+        )
+    }
+
     pub(super) fn not_saved(cause: String) -> Self {
         let text = format!("{cause}. The file is as it was, and your changes are still here.");
         Self::new(

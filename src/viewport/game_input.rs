@@ -1,11 +1,35 @@
-//! Passes the keyboard and the mouse to a scene that is playing.
+//! Passes the keyboard, the mouse and gamepads to a scene that is playing.
 
-use egui::{Event, InputState, Key, PointerButton};
+use egui::{Event, InputState, Key, PointerButton, Rect, Ui};
 use glam::Vec2;
+use khora_engine::components::{OnScreen, Script};
+use khora_engine::data::{Component, World};
+use khora_engine::player::Gamepads;
+use khora_engine::plugins::{Character, FollowCamera, Trigger, Walker};
 use khora_engine::sdk::{Button, Input};
 
 /// Points of egui's scrolling in one notch of a wheel.
 const POINTS_PER_NOTCH: f32 = 40.0;
+
+fn has_any<T: Component>(world: &World) -> bool {
+    world.query::<&T>().next().is_some()
+}
+
+pub(super) fn has_a_player(world: &World) -> bool {
+    Walker::eyes(world).is_some() || has_any::<Character>(world)
+}
+
+/// Whether the scene is played through its own camera, and not only watched.
+pub(super) fn is_a_game(world: &World) -> bool {
+    let signs = [
+        has_a_player,
+        has_any::<FollowCamera>,
+        has_any::<Script>,
+        has_any::<Trigger>,
+        has_any::<OnScreen>,
+    ];
+    signs.iter().any(|shows| shows(world))
+}
 
 /// What the viewport has heard for the game since the engine last took it.
 #[derive(Default)]
@@ -14,6 +38,9 @@ pub(super) struct GameInput {
     buttons: Vec<(Button, bool)>,
     look: Vec2,
     scroll: f32,
+    pointer: Option<Vec2>,
+    /// They are first looked for at the first Play.
+    gamepads: Option<Gamepads>,
     listening: bool,
 }
 
@@ -26,9 +53,19 @@ impl GameInput {
         self.listening = false;
     }
 
-    /// Dragging looks round, since the editor cannot give its pointer away.
-    pub(super) fn listen(&mut self, input: &InputState, hovered: bool, dragged: bool) {
+    /// `picture` is given while the pointer is over it. Dragging `looks` round, since the editor cannot
+    /// give its pointer away.
+    pub(super) fn listen(&mut self, ui: &Ui, picture: Option<Rect>, looks: bool) {
         self.listening = true;
+        let share = |(picture, at): (Rect, egui::Pos2)| (at - picture.min) / picture.size();
+        self.pointer =
+            picture.zip(ui.ctx().pointer_latest_pos()).map(share).map(|it| Vec2::new(it.x, it.y));
+        ui.input(|input| self.hear(input, picture.is_some(), looks));
+        // Tab and the arrows would otherwise take the keyboard to the editor's own buttons.
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+
+    fn hear(&mut self, input: &InputState, hovered: bool, dragged: bool) {
         self.buttons.extend(input.events.iter().filter_map(|event| match *event {
             Event::Key { key, physical_key, pressed, modifiers, .. } => {
                 let is_shortcut = pressed && modifiers.command;
@@ -59,6 +96,10 @@ impl GameInput {
         }
         game.add_look(std::mem::take(&mut self.look));
         game.add_scroll(std::mem::take(&mut self.scroll));
+        game.point_at(self.pointer.filter(|_| self.listening));
+        if self.listening || self.gamepads.is_some() {
+            self.gamepads.get_or_insert_default().feed(self.listening.then_some(&mut *game));
+        }
         if !self.listening {
             game.release_all();
         }

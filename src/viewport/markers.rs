@@ -4,11 +4,11 @@ use egui::{Align2, FontId, Painter, Pos2};
 use glam::{Affine3A, Vec3};
 use khora_engine::components::{
     AudioSource, Blockout, BlockoutOperation, Camera, CameraProjection, Geometry, GlobalTransform,
-    Light, LightKind,
+    Light, LightKind, OnScreen, Particles,
 };
 use khora_engine::data::{Component, Entity, With, Without, World};
 use khora_engine::lanes::render::OverlayLine;
-use khora_engine::plugins::Walker;
+use khora_engine::plugins::{Trigger, Walker};
 use khora_engine::scene::EntityId;
 
 use super::Screen;
@@ -41,6 +41,8 @@ pub(super) fn show(painter: &Painter, cx: &EditorContext<'_>, screen: &mut Scree
         .chain(shapeless::<Light>(world))
         .chain(shapeless::<AudioSource>(world))
         .chain(shapeless::<Walker>(world))
+        .chain(shapeless::<Particles>(world).filter(|it| !world.has::<Trigger>(it.0)))
+        .chain(shapeless::<Trigger>(world).filter(|it| !world.has::<OnScreen>(it.0)))
         .chain(holes(world));
     let (mut markers, mut selected) = (Vec::new(), 0);
     for (entity, placed) in all.filter(|(_, at)| !at.hidden) {

@@ -9,6 +9,7 @@ mod findings;
 mod game_input;
 mod gizmo;
 mod landing;
+mod links;
 mod markers;
 mod memory;
 mod navigate;
@@ -16,6 +17,7 @@ mod panes;
 mod pictures;
 mod plates;
 mod screen;
+mod screen_parts;
 mod scrolling;
 mod selected;
 mod sketch;
@@ -33,6 +35,7 @@ use khora_engine::data::Entity;
 use khora_engine::infra::gpu::Gpu;
 use khora_engine::lanes::physics::ColliderOutlines;
 use khora_engine::lanes::render::{RenderView, ViewMode};
+use khora_engine::player::played_camera;
 use khora_engine::sdk::{Engine, PlayState};
 use rustc_hash::FxHashSet;
 
@@ -196,9 +199,10 @@ impl Viewport {
         selected.and_then(|id| session.entity(id)).or_else(|| session.engine.first_camera())
     }
 
-    /// While playing, a walker's eyes come before any other camera.
+    /// While a game plays, the camera that its player would look through.
     fn played_camera(session: &Session) -> Option<Entity> {
-        session.is_playing().then(|| khora_engine::plugins::Walker::eyes(session.engine.world()))?
+        (session.is_playing() && game_input::is_a_game(session.engine.world()))
+            .then(|| played_camera(&session.engine))?
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
@@ -226,10 +230,20 @@ impl Viewport {
             .or_else(|| Self::scene_camera(session))
             .filter(|_| self.is_on(ViewOption::ThroughCamera));
         let through = through.and_then(|camera| session.engine.view_through(camera, size));
-        let is_game = through.is_some() && session.engine.play_state() == PlayState::Playing;
-        if is_game && !ui.ctx().text_edit_focused() {
-            let (hovered, dragged) = (response.hovered(), response.dragged());
-            ui.input(|input| self.game.listen(input, hovered, dragged));
+        let is_playing = session.engine.play_state() == PlayState::Playing;
+        let is_game = through.is_some() && is_playing;
+        let is_flying = self.navigator.gesture() == Some(Gesture::Fly);
+        if is_playing
+            && !is_flying
+            && !ui.ctx().text_edit_focused()
+            && !egui::Popup::is_any_open(ui.ctx())
+        {
+            let looks = is_game && response.dragged() && !session.engine.frees_cursor();
+            self.game.listen(
+                ui,
+                Some(rect).filter(|_| response.hovered() || response.dragged()),
+                looks,
+            );
         } else {
             self.game.stop_listening();
         }
@@ -239,10 +253,12 @@ impl Viewport {
             screen = self.navigate(ui, &response, session, screen, through.is_some());
         }
         self.add_overlays(&mut screen.view, cx, pixels_per_point * enlargement, is_game);
+        screen.view.shows_interface = session.is_playing() || screen_parts::are_selected(session);
 
         self.show_other_panes(ui, cx, (rect, &others), &screen.view);
         let painter = ui.painter_at(rect);
         let markers = if !is_game && self.is_on(ViewOption::Icons) {
+            links::add(cx, &mut screen.view.lines);
             markers::show(&painter, cx, &mut screen)
         } else {
             Vec::new()
@@ -272,6 +288,7 @@ impl Viewport {
             screen.view.lines.extend(lines);
             self.ghosts = ghosts;
             response.context_menu(|ui| context_menu(ui, cx, None));
+            screen_parts::show_grip(ui, cx, rect);
             if through.is_none() {
                 // A tool's options leave room for it only in the whole view's corner.
                 let is_covered =

@@ -1,6 +1,6 @@
 //! The selection, as entities of the world.
 
-use khora_engine::components::{Parent, Visibility};
+use khora_engine::components::{OnScreen, Parent, Visibility};
 use khora_engine::data::{Checkpoint, Entity};
 use khora_engine::scene::EntityId;
 
@@ -10,7 +10,7 @@ use crate::session::Session;
 pub(super) struct Selected {
     /// The selection's revision and the world's moment that the lists below are for.
     listed: (u64, Checkpoint),
-    /// The selected entities that lie under no other and are not locked, the primary one last.
+    /// The selected entities that lie under no other and have a place that can be moved, the primary one last.
     pub roots: Vec<(EntityId, Entity)>,
     /// The selected entities and all below them, sorted.
     pub outlined: Vec<Entity>,
@@ -40,6 +40,6 @@ impl Selected {
             .collect();
         self.outlined = self.roots.iter().flat_map(|(_, root)| world.subtree(*root)).collect();
         self.outlined.sort_unstable();
-        self.roots.retain(|(_, root)| !session.is_locked(*root));
+        self.roots.retain(|(_, root)| !session.is_locked(*root) && !world.has::<OnScreen>(*root));
     }
 }

@@ -117,6 +117,9 @@ impl Viewport {
         }
         let hint = match self.navigator.gesture() {
             _ if self.beside_best().is_some() => return free,
+            _ if is_game && !super::game_input::has_a_player(engine.world()) => {
+                "F5 stops".to_owned()
+            }
             _ if is_game => {
                 "WASD walks · drag or Q and E to look · Space jumps · F5 stops".to_owned()
             }

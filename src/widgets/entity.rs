@@ -3,13 +3,14 @@
 use egui::Ui;
 use khora_engine::components::*;
 use khora_engine::data::{Entity, World};
+use khora_engine::plugins::{Character, Checkpoint, Trigger, Walker};
 use khora_engine::scene::EntityId;
 
 use super::{EditorContext, Icon};
 use crate::actions::{
-    Action, AppAction, PlayAction, ViewAction, additions, arrangements, requests,
+    Action, AppAction, PlayAction, ViewAction, additions, arrangements, game_additions, requests,
 };
-use crate::session::{EditAction, LevelAction, Session};
+use crate::session::{Addition, EditAction, LevelAction, Session};
 
 pub(crate) fn listed_icon(session: &Session, id: EntityId) -> Icon {
     match session.entity(id) {
@@ -24,13 +25,14 @@ pub(crate) fn listed_icon(session: &Session, id: EntityId) -> Icon {
 pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
     match world.get::<Light>(entity).map(|light| light.kind) {
         _ if world.has::<Prefab>(entity) => Icon::Package,
+        _ if world.has::<Character>(entity) => Icon::PersonStanding,
         _ if world.has::<Model>(entity) => Icon::Shapes,
         _ if world.has::<Terrain>(entity) => Icon::Mountain,
         _ if let Some(blockout) = world.get::<Blockout>(entity) => match blockout.operation {
             BlockoutOperation::Subtract => Icon::Scissors,
             _ => Icon::Cuboid,
         },
-        _ if world.has::<khora_engine::plugins::Walker>(entity) => Icon::Footprints,
+        _ if world.has::<Walker>(entity) => Icon::Footprints,
         _ if world.has::<Mesh>(entity) => Icon::Box,
         Some(LightKind::Directional) => Icon::Sun,
         Some(LightKind::Spot) => Icon::Flashlight,
@@ -38,6 +40,15 @@ pub(crate) fn entity_icon(world: &World, entity: Entity) -> Icon {
         None if world.has::<Camera>(entity) => Icon::Video,
         None if world.has::<AudioSource>(entity) => Icon::Volume2,
         None if world.has::<Environment>(entity) => Icon::CloudSun,
+        None if world.has::<ScreenMenu>(entity) => Icon::Menu,
+        None if world.has::<ScreenButton>(entity) => Icon::SquareMousePointer,
+        None if world.has::<ScreenText>(entity) => Icon::Type,
+        None if world.has::<ScreenBar>(entity) => Icon::BatteryMedium,
+        None if world.has::<ScreenImage>(entity) => Icon::Image,
+        None if world.has::<Checkpoint>(entity) => Icon::Flag,
+        None if world.has::<Trigger>(entity) => Icon::Zap,
+        None if world.has::<Particles>(entity) => Icon::Sparkles,
+        None if world.has::<Script>(entity) => Icon::FileCode,
         None if world.has::<Children>(entity) => Icon::Folder,
         None => Icon::CircleDashed,
     }
@@ -55,18 +66,28 @@ fn part_icon(world: &World, entity: Entity) -> Icon {
 /// With a `parent`, it adds children of that.
 pub(crate) fn add_menu(ui: &mut Ui, cx: &EditorContext<'_>, parent: Option<EntityId>) {
     cx.menu_item(ui, requests::add_file(parent));
+    let entry = |ui: &mut Ui, addition: Addition, icon| match parent {
+        Some(parent) => {
+            cx.menu_entry(ui, Some(icon), &addition.name(), Action::AddUnder(parent, addition))
+        }
+        None => cx.menu_item(ui, addition),
+    };
+    for (icon, title, is_on_screen) in
+        [(Icon::Gamepad2, "Game", false), (Icon::PanelTop, "Screen", true)]
+    {
+        cx.submenu(ui, icon, title, |ui| {
+            for (piece, icon) in game_additions().filter(|it| it.0.is_on_screen == is_on_screen) {
+                entry(ui, Addition::Game(piece), icon);
+            }
+        });
+    }
+    if parent.is_none() {
+        cx.menu_item(ui, requests::new_script());
+    }
     for group in additions() {
         ui.separator();
         for (addition, icon) in group {
-            match parent {
-                Some(parent) => cx.menu_entry(
-                    ui,
-                    Some(icon),
-                    &addition.name(),
-                    Action::AddUnder(parent, addition),
-                ),
-                None => cx.menu_item(ui, addition),
-            };
+            entry(ui, addition, icon);
         }
     }
 }

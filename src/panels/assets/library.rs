@@ -103,6 +103,8 @@ fn is_placeable(path: &Path) -> bool {
                 | AssetKind::Environment
                 | AssetKind::Texture
                 | AssetKind::Material
+                | AssetKind::Script
+                | AssetKind::Font
         )
     )
 }

@@ -20,7 +20,7 @@ use crate::widgets::{
 };
 use search::{Filter, Shelf};
 
-const KINDS: [(Option<AssetKind>, &str); 7] = [
+const KINDS: [(Option<AssetKind>, &str); 9] = [
     (None, "All kinds"),
     (Some(AssetKind::Model), "Models"),
     (Some(AssetKind::Scene), "Scenes and prefabs"),
@@ -28,6 +28,8 @@ const KINDS: [(Option<AssetKind>, &str); 7] = [
     (Some(AssetKind::Texture), "Images"),
     (Some(AssetKind::Environment), "Panoramas"),
     (Some(AssetKind::Sound), "Sounds"),
+    (Some(AssetKind::Script), "Scripts"),
+    (Some(AssetKind::Font), "Fonts"),
 ];
 /// In points.
 const THUMBNAIL_SIZES: std::ops::RangeInclusive<f32> = 36.0..=128.0;

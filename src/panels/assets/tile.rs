@@ -7,8 +7,11 @@ use khora_engine::reflect::AssetKind;
 
 use super::thumbnails::Thumbnails;
 use crate::actions::{AppAction, ViewAction};
+use khora_engine::scene::GameFile;
+
 use crate::session::{
-    Addition, FileAction, LevelAction, SelectMode, is_paint, is_piece, short_name,
+    Addition, FileAction, GameAction, LevelAction, SelectMode, is_code, is_paint, is_piece,
+    short_name,
 };
 use crate::widgets::{DraggedAsset, EditorContext, Icon};
 
@@ -70,7 +73,9 @@ pub(super) fn show(
         return response.on_hover_text(format!("{}\nThis is the open scene.", file.display()));
     }
     response.dnd_set_drag_payload(DraggedAsset(file.to_owned()));
-    if response.double_clicked() {
+    if response.double_clicked() && is_code(file) {
+        cx.push(GameAction::Open(file.to_owned(), None));
+    } else if response.double_clicked() {
         cx.push(Addition::File(file.to_owned()));
     } else if response.clicked() && is_piece(file) {
         let adds = ui.input(|input| input.modifiers.command || input.modifiers.shift);
@@ -88,6 +93,9 @@ pub(super) fn show(
 
 fn picture(ui: &Ui, cx: &EditorContext<'_>, file: &Path, frame: Rect, thumbnails: &mut Thumbnails) {
     let (icon, has_picture) = match AssetKind::of(file) {
+        Some(AssetKind::Scene) if file.ends_with(GameFile::NAME) => (Icon::Gamepad2, false),
+        Some(AssetKind::Script) => (Icon::FileCode, false),
+        Some(AssetKind::Font) => (Icon::Type, false),
         Some(AssetKind::Model) => (Icon::Shapes, true),
         Some(AssetKind::Scene) => (Icon::Package, !is_front(cx, file)),
         Some(AssetKind::Texture) => (Icon::Image, true),

@@ -60,6 +60,7 @@ impl Field<'_> {
             (FieldKind::Vec3, _) => return self.axes(ui, 3, &real_field(schema, &name, width)),
             (FieldKind::Quat, _) => self.angles(ui, width),
             (FieldKind::Optional(kind), _) => return self.optional(ui, schema, kind, width),
+            (FieldKind::Any, _) => self.any(ui, width),
             (FieldKind::Color, _) => self.color(ui, width),
             (FieldKind::Enum(variants), _) => {
                 let chosen = self.choose(ui, variants.iter().map(|it| (it.name, it.doc)), width);
@@ -102,13 +103,13 @@ impl Field<'_> {
     ) {
         let change = match field.show_for_many(ui) {
             Some(Entry::Value(new)) => {
-                return self.cx.push(EditAction::Set(address.clone(), new.to_value()));
+                return self.set_at(address, new.to_value());
             }
             Some(Entry::Change(change)) => change,
             None => return,
         };
         let changed = |old| Some(change.applied_to(old, field.range)?.to_value());
-        if address.file.is_none() {
+        if address.file.is_none() && !self.is_loose {
             let each = |id: &_| {
                 Some((*id, changed(N::from_value(&self.cx.session.value_at(*id, address)?).ok()?)?))
             };
@@ -117,7 +118,7 @@ impl Field<'_> {
                 address.ids.iter().filter_map(each).collect(),
             ));
         } else if let Some(new) = field.value.and_then(changed) {
-            self.cx.push(EditAction::Set(address.clone(), new));
+            self.set_at(address, new);
         }
     }
 

@@ -14,6 +14,8 @@ pub(super) struct Field<'a> {
     pub address: FieldAddress,
     /// Each entity's, the primary one's first.
     pub values: Vec<&'a Value>,
+    /// It is one of a script's values, which is shown as a kind of its own but held as any.
+    pub is_loose: bool,
 }
 
 impl<'a> Field<'a> {
@@ -23,6 +25,7 @@ impl<'a> Field<'a> {
             cx: self.cx,
             address,
             values: self.values.iter().filter_map(|value| value.part(step)).collect(),
+            is_loose: false,
         }
     }
 
@@ -33,7 +36,15 @@ impl<'a> Field<'a> {
     }
 
     pub fn set(&self, value: Value) {
-        self.cx.push(EditAction::Set(self.address.clone(), value));
+        self.set_at(&self.address, value);
+    }
+
+    /// `address` is its own, or that of one of its numbers.
+    pub fn set_at(&self, address: &FieldAddress, value: Value) {
+        match self.is_loose {
+            true => self.set_loosely(&address.path, value),
+            false => self.cx.push(EditAction::Set(address.clone(), value)),
+        }
     }
 
     pub fn name(&self) -> String {

@@ -8,7 +8,7 @@ use khora_engine::reflect::{FieldKind, FieldSchema, Step, Value};
 
 use super::field::Field;
 
-use crate::widgets::{Icon, NumberField, icon_button, text_field};
+use crate::widgets::{Icon, NumberField, icon_button, pointer_button, text_field};
 
 const PAGE: usize = 20;
 /// Items that one point of dragging passes.
@@ -27,7 +27,11 @@ impl Field<'_> {
 
     pub(super) fn add_item_button(&self, ui: &mut Ui, kind: &FieldKind, items: &[Value]) {
         if ui.button("Add item").clicked() {
-            self.set(Value::List([items, &[kind.default_value()]].concat()));
+            // A point, a size or a colour goes on from the one before it.
+            let is_a_step = matches!(kind, FieldKind::Float | FieldKind::Vec3 | FieldKind::Color);
+            let new =
+                items.last().filter(|_| is_a_step).cloned().unwrap_or_else(|| kind.default_value());
+            self.set(Value::List([items, &[new]].concat()));
             self.show_item(ui, items.len());
         }
     }
@@ -46,7 +50,20 @@ impl Field<'_> {
                 }
             };
             let (item, label) = (self.part(Step::Index(index)), format!("Item {}", index + 1));
-            item.row(ui, schema, kind, |ui| item.caption(ui, schema, &label), remove);
+            let caption = |ui: &mut Ui| {
+                item.caption(ui, schema, &label);
+                // A list of steps is run in its order.
+                let can_rise = index > 0 && matches!(kind, FieldKind::Variants(_));
+                if can_rise
+                    && pointer_button(ui, Icon::ArrowUp, &format!("Move item {} up", index + 1))
+                        .clicked()
+                {
+                    let mut moved = items.to_vec();
+                    moved.swap(index - 1, index);
+                    self.set(Value::List(moved));
+                }
+            };
+            item.row(ui, schema, kind, caption, remove);
         }
     }
 

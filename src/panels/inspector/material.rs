@@ -49,7 +49,7 @@ impl MaterialRows {
                     file: Some(file.as_path().into()),
                     ..FieldAddress::new([id].into(), "File", FieldPath::default())
                 };
-                let field = Field { cx, address, values: vec![material.value()] };
+                let field = Field { cx, address, values: vec![material.value()], is_loose: false };
                 ui.add_enabled_ui(!session.is_playing(), |ui| {
                     field.rows(ui, MaterialDocument::fields())
                 });

@@ -9,12 +9,14 @@ mod model;
 mod names;
 mod reference;
 mod relevance;
+mod script;
 mod swatches;
 
 use egui::{
     Align, Button, Frame, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, Ui,
 };
-use khora_engine::reflect::{ComponentSchema, FieldPath, Value};
+use khora_engine::components::Script;
+use khora_engine::reflect::{ComponentSchema, FieldPath, Reflected, Value};
 use khora_engine::scene::{EntityId, Revision};
 
 use crate::actions::AppAction;
@@ -46,6 +48,8 @@ fn components_of(session: &Session, id: EntityId) -> Vec<(&'static ComponentSche
     // Every entity has a place, written or not, and it comes first.
     match all.iter().position(|(schema, _)| schema.name == "Transform") {
         Some(at) => all[..=at].rotate_right(1),
+        // Where something is on the screen does not follow from it.
+        None if all.iter().any(|(schema, _)| schema.name == "OnScreen") => {}
         None => {
             if let Some(schema) = registry.schema("Transform") {
                 all.insert(0, (schema, schema.default_value()));
@@ -318,9 +322,16 @@ fn component(
     };
     let is_open = section(ui, cx, (schema.name, schema.doc), buttons);
     if is_open {
-        let field = field::Field { cx, address, values: values.iter().collect() };
+        let field = field::Field { cx, address, values: values.iter().collect(), is_loose: false };
         ui.push_id(schema.name, |ui| {
             for own in schema.fields {
+                if let Some(primary) = cx.session.selection.primary()
+                    && (schema.name, own.name) == ("Script", "values")
+                    && schema == Script::schema()
+                {
+                    field.script_rows(ui, primary);
+                    continue;
+                }
                 field.rows(ui, std::slice::from_ref(own));
                 if (schema.name, own.name) == ("Animator", "clip") {
                     model::scrubber(ui, cx);

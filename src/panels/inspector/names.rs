@@ -2,7 +2,9 @@
 
 use egui::{ComboBox, PopupCloseBehavior, RichText, ScrollArea, Ui};
 use khora_engine::components::Budget;
+use khora_engine::plugins::{Trigger, TriggerAction};
 use khora_engine::reflect::{Reflected, Step, Value};
+use khora_engine::scene::EntityId;
 
 use super::field::Field;
 use crate::widgets::{matches_search, search_field};
@@ -24,6 +26,20 @@ impl<'a> Field<'a> {
             ("ModelImport", [Step::Field("variant")]) => Some(
                 std::iter::once("").chain(model()?.variants.iter().map(String::as_str)).collect(),
             ),
+            ("Character", [Step::Field("idle_clip" | "walk_clip" | "jump_clip")]) => {
+                Some(std::iter::once("").chain(clips()?).collect())
+            }
+            ("Trigger", [_, Step::Index(action), Step::Variant("Clip"), Step::Field("name")]) => {
+                let primary = session.selection.primary()?;
+                let TriggerAction::Clip { target, .. } =
+                    session.live::<Trigger>(primary)?.actions.get(*action)?
+                else {
+                    return None;
+                };
+                let target =
+                    if target.is_empty() { primary } else { EntityId::new(target.as_str()) };
+                Some(session.model_of(target)?.clips.iter().map(|clip| &*clip.name).collect())
+            }
             _ => self.names_in_a_rule(),
         }
     }
@@ -59,7 +75,13 @@ impl<'a> Field<'a> {
                 RichText::new(*first)
             }
             Some("") => RichText::new("none"),
-            Some(name) if names.contains(&name) => RichText::new(name),
+            Some(name)
+                if names.contains(&name)
+                    || self.address.component == "Character"
+                        && names.iter().any(|it| it.eq_ignore_ascii_case(name)) =>
+            {
+                RichText::new(name)
+            }
             Some(name) => {
                 RichText::new(format!("{name} (unknown)")).color(self.cx.theme.status.warning)
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use egui::{Button, ComboBox, RichText, ScrollArea, Ui};
 use khora_engine::assets::locate;
-use khora_engine::reflect::{AssetKind, AssetPath, EntityRef, Value};
+use khora_engine::reflect::{AssetKind, AssetPath, EntityRef, Step, Value};
 use khora_engine::scene::{EntityId, MaterialDocument, Revision};
 
 use super::field::Field;
@@ -65,6 +65,7 @@ impl Field<'_> {
         };
         let fits = |it: &Arc<DraggedAsset>| match (sort, AssetKind::of(&it.0)) {
             (AssetKind::Any, _) | (AssetKind::Environment, Some(AssetKind::Texture)) => true,
+            (AssetKind::Scene, Some(AssetKind::Model)) => self.address.component == "Trigger",
             (_, own) => own == Some(sort),
         };
         if let Some(dropped) = button.dnd_release_payload::<DraggedAsset>().filter(fits) {
@@ -86,10 +87,20 @@ impl Field<'_> {
         }
     }
 
+    /// What naming no entity means here.
+    fn nobody(&self) -> &'static str {
+        match (self.address.component, self.address.path.steps().last()) {
+            ("Trigger", Some(Step::Field("target"))) => "Itself",
+            ("FollowCamera", _) => "The player",
+            ("Joint", _) => "The world",
+            _ => "None",
+        }
+    }
+
     pub(super) fn entity(&self, ui: &mut Ui, width: f32) {
         let document = self.cx.session.document();
         let current = match self.common() {
-            Some(Value::Entity(to)) if to.is_empty() => "None",
+            Some(Value::Entity(to)) if to.is_empty() => self.nobody(),
             Some(Value::Entity(to)) => Some(document.label(EntityId::new(to.as_str())))
                 .filter(|it| !it.is_empty())
                 .unwrap_or("Missing"),
@@ -133,7 +144,7 @@ impl Field<'_> {
         let area = ScrollArea::vertical().max_height(LIST_HEIGHT).auto_shrink([false, true]);
         area.show_rows(ui, ROW_HEIGHT, search.found.len() + 1, |ui, rows| {
             for id in rows.map(|row| row.checked_sub(1).map(|at| search.found[at])) {
-                let label = id.map_or("None", |id| document.label(id));
+                let label = id.map_or(self.nobody(), |id| document.label(id));
                 let row = Button::selectable(false, label).right_text("").truncate();
                 let row = ui.add_sized([ui.available_width(), ROW_HEIGHT], row);
                 if row.accessible_name(label).clicked() {

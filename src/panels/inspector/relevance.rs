@@ -23,6 +23,19 @@ pub(super) fn applies(component: &str, holder: &Value, field: &str) -> bool {
         }
         ("Camera", "fov") => !is("projection", "Orthographic"),
         ("Camera", "height") => !is("projection", "Perspective"),
+        ("Character", "steering") => holder.field("controlled") != Some(&Value::Bool(true)),
+        ("Character", "velocity" | "grounded" | "jumps") => {
+            holder.field("grounded") == Some(&Value::Bool(true))
+                || holder.field("velocity") != Some(&Value::Vec3(glam::Vec3::ZERO))
+        }
+        ("Joint", "axis" | "limits" | "motor") => !is("kind", "Fixed"),
+        ("Particles", "image" | "opacities") => !has("model"),
+        ("Trigger", "by") if let Some(Value::Variant(cause, _)) = holder.field("on") => {
+            ["Touch", "Leave", "Use"].contains(cause)
+        }
+        ("Trigger", "while_paused") => {
+            !matches!(holder.field("on"), Some(Value::Variant("Touch" | "Leave", _)))
+        }
         ("Collider", "friction" | "restitution") => {
             holder.field("sensor") != Some(&Value::Bool(true))
         }
