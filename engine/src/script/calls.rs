@@ -21,9 +21,14 @@ pub(super) struct Fault {
 
 impl Fault {
     pub fn new(error: &mlua::Error, thread: Option<&Thread>) -> Self {
-        let root =
-            std::iter::successors(Some(error), |error| error.parent()).last().unwrap_or(error);
-        let mut place = thread.and_then(raw::place_of).map(|(file, line)| (file.into(), line));
+        let chain = || std::iter::successors(Some(error), |error| error.parent());
+        let root = chain().last().unwrap_or(error);
+        let in_modules = chain().filter_map(|error| match error {
+            mlua::Error::WithContext { context, .. } => Some(split_place(context)?.0),
+            _ => None,
+        });
+        let own = || thread.and_then(raw::place_of).map(|(file, line)| (file.into(), line));
+        let mut place = in_modules.last().or_else(own);
         let mut cause = match error {
             mlua::Error::CallbackError { cause, .. }
                 if matches!(**cause, mlua::Error::BadArgument { .. }) =>

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mlua::chunk::ChunkMode;
-use mlua::{Error, Lua, Table, Value};
+use mlua::{Error, ErrorContext, Lua, Table, Value};
 use rustc_hash::FxHashMap;
 
 use super::code::ScriptCode;
 use super::lending::with_game;
 use super::limits::Moment;
 use super::literals::Use;
+use super::raw;
 use crate::assets::source::{self, is_on_disk};
 use crate::assets::{Handle, LoadState, load_now, locate};
 use crate::core::Diagnostic;
@@ -153,7 +154,18 @@ impl Modules {
         // Luau then looks the libraries' functions up once, and not at every call.
         globals.set_safeenv(true);
         let chunk = lua.load(&code.bytecode[..]).set_mode(ChunkMode::Binary);
-        chunk.set_name(format!("@{}", file.display())).set_environment(globals).call(())
+        let chunk = chunk.set_name(format!("@{}", file.display())).set_environment(globals);
+        // A thread that has failed still knows its line, which an error of memory does not name.
+        let thread = lua.create_thread(chunk.into_function()?)?;
+        match thread.resume(()) {
+            Ok(_) if thread.is_resumable() => {
+                Err(Error::runtime(format!("{} waits while it is loaded", file.display())))
+            }
+            Err(error) if let Some((file, line)) = raw::place_of(&thread) => {
+                Err(error.context(format!("{file}:{line}: ")))
+            }
+            outcome => outcome,
+        }
     }
 
     /// Lets go of what the file has returned.

@@ -29,7 +29,11 @@ pub(super) fn watch_time(lua: &Lua) -> mlua::Result<()> {
             // room for the message. This frame holds nothing that must be dropped.
             unsafe {
                 ffi::lua_checkstack(state, 3);
-                ffi::luaL_error(state, c"it runs for too long".as_ptr());
+                // The place is that of the loop itself, where `luaL_error` would give its caller's.
+                ffi::luaL_where(state, 0);
+                ffi::lua_pushstring(state, c"it runs for too long".as_ptr());
+                ffi::lua_concat(state, 2);
+                ffi::lua_error(state);
             }
         }
     }
