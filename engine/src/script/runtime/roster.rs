@@ -197,6 +197,14 @@ impl Machine {
         self.send(entity, Event::Start, ());
         // One whose start has failed starts again once its script is put right.
         set_started(self);
+        // Its start may have chosen another tempo.
+        let group = self.group_of.get(&entity).and_then(|place| self.groups.get_mut(*place));
+        if let Some(instance) = group.and_then(|group| group.instances.get_mut(&entity))
+            && let Some(table) = &instance.table
+            && let Ok(tempo) = self.sandbox.lua.registry_value(table).and_then(|it| tempo_of(&it))
+        {
+            instance.tempo = tempo;
+        }
     }
 
     /// Stops all of a script's entities, and lets go of what they and its file hold.
