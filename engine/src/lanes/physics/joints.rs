@@ -21,6 +21,14 @@ struct Tie {
     settings: Joint,
     /// There is none while one of its ends has no body.
     handle: Option<ImpulseJointHandle>,
+    /// What it is tied to, which may have no body that would take the joint with it.
+    other: Option<Entity>,
+}
+
+impl Tie {
+    fn has_lost_its_hold(&self, world: &World) -> bool {
+        self.other.is_some_and(|other| !world.contains(other))
+    }
 }
 
 #[derive(Default)]
@@ -36,7 +44,8 @@ impl Physics {
     pub(super) fn sync_joints(&mut self, world: &World, have_changed: bool) {
         let Joints { ties, bodies_seen, .. } = &mut self.joints;
         let has_new_bodies = std::mem::replace(bodies_seen, self.bodies.len()) != self.bodies.len();
-        if !have_changed && (!has_new_bodies || ties.is_empty()) {
+        let is_loose = |tie: &Tie| has_new_bodies || tie.has_lost_its_hold(world);
+        if !have_changed && !ties.values().any(is_loose) {
             return;
         }
         let rapier = &mut *self.rapier;
@@ -46,6 +55,7 @@ impl Physics {
                 let old = &tie.settings;
                 (new.kind, &new.to, new.anchor, new.axis)
                     == (old.kind, &old.to, old.anchor, old.axis)
+                    && !tie.has_lost_its_hold(world)
             };
             let (Some(handle), Some(new)) = (live, world.get::<Joint>(*entity).filter(same_place))
             else {
@@ -70,8 +80,9 @@ impl Physics {
         untied.sort_unstable_by_key(|(entity, _)| *entity);
         let directory = SpawnedId::directory(world);
         for (entity, settings) in untied {
-            let handle = self.tie(world, (entity, settings), &directory);
-            self.joints.ties.insert(entity, Tie { settings: settings.clone(), handle });
+            let other = directory.get(&EntityId::new(settings.to.as_str())).copied();
+            let handle = self.tie(world, (entity, settings), other);
+            self.joints.ties.insert(entity, Tie { settings: settings.clone(), handle, other });
         }
     }
 
@@ -79,14 +90,14 @@ impl Physics {
         &mut self,
         world: &World,
         (entity, settings): (Entity, &Joint),
-        directory: &FxHashMap<EntityId, Entity>,
+        other: Option<Entity>,
     ) -> Option<ImpulseJointHandle> {
         let body_of =
             |entity| world.lineage(entity).find_map(|it| Some(self.bodies.get(&it)?.handle));
         let own = body_of(entity)?;
         let other = match settings.to.is_empty() {
             true => None,
-            false => body_of(*directory.get(&EntityId::new(settings.to.as_str()))?),
+            false => body_of(other?),
         };
         let ground = || self.rapier.insert_body(RigidBodyBuilder::fixed());
         let other = other.unwrap_or_else(|| *self.joints.ground.get_or_insert_with(ground));
