@@ -40,20 +40,35 @@ impl Contents {
         let first = real_path(scene);
         let game = GameFile::around(document.folder().or(first.parent()))
             .map_err(|problem| vec![problem])?;
+        let mut contents = Self::reached_from(first.clone(), [first], game, registry);
+        contents.note_missing_literals();
+        contents.problems.dedup();
+        if contents.problems.is_empty() { Ok(contents) } else { Err(contents.problems) }
+    }
+
+    /// All that can be found from some of a scene's files, and from its game's own.
+    pub(crate) fn reached_from(
+        scene: PathBuf,
+        starts: impl IntoIterator<Item = PathBuf>,
+        game: GameFile,
+        registry: &Arc<ComponentRegistry>,
+    ) -> Self {
+        let folders = game.folder.as_deref().into_iter().chain(scene.parent());
         let mut contents = Self {
-            folders: game.folder.iter().cloned().collect(),
-            scene: first.clone(),
+            folders: folders.map(Path::to_owned).collect(),
+            scene,
             registry: Arc::clone(registry),
             game: game.clone(),
-            files: BTreeSet::new(),
+            files: game.path.iter().cloned().collect(),
             spelt_whole: BTreeMap::new(),
             links: BTreeMap::new(),
             unread: Vec::new(),
             literals: Vec::new(),
             problems: Vec::new(),
         };
-        contents.add(&first);
-        contents.files.extend(game.path.clone());
+        for file in starts {
+            contents.add(&file);
+        }
         for listed in game.icon.iter().chain(&game.notices).chain(&game.include) {
             contents.add_listed(listed);
         }
@@ -68,9 +83,7 @@ impl Contents {
                 }
             }
         }
-        contents.note_missing_literals();
-        contents.problems.dedup();
-        if contents.problems.is_empty() { Ok(contents) } else { Err(contents.problems) }
+        contents
     }
 
     /// Each file, by its whole path.

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Engine;
-use crate::assets::load_now;
 use crate::core::Diagnostic;
 use crate::data::Entity;
 use crate::infra::files::is_same_file;
-use crate::reflect::{AssetKind, Value};
+use crate::pack::Contents;
+use crate::reflect::Value;
 use crate::scene::GameFile;
-use crate::script::{Literal, ScriptCode, module_file};
 
 impl Engine {
     /// Refuses `path` as a place for output if the scene reads it: the scene's own file, a prefab,
@@ -27,7 +26,7 @@ impl Engine {
             "it is the scene itself".to_owned()
         } else if scenes.iter().flat_map(|scene| scene.prefab_files()).any(is_it) {
             "the scene uses it as a prefab".to_owned()
-        } else if self.files_of_the_game().iter().any(|file| is_it(file)) {
+        } else if self.files_of_the_game().files().any(is_it) {
             "the game uses it".to_owned()
         } else {
             // A game may have let go of a model that it needs again when it is next played.
@@ -43,7 +42,7 @@ impl Engine {
     }
 
     /// Those that are read only when a trigger or a script asks for them, and `game.ron`.
-    fn files_of_the_game(&self) -> Vec<PathBuf> {
+    fn files_of_the_game(&self) -> Contents {
         let (world, folder) = (&self.edited.world, self.document.folder());
         let game = GameFile::around(folder).unwrap_or_default();
         let mut named = BTreeSet::new();
@@ -56,21 +55,7 @@ impl Engine {
                 });
             }
         }
-        let mut files = Vec::new();
-        for script in named.iter().filter(|file| AssetKind::of(file) == Some(AssetKind::Script)) {
-            let Ok(code) = load_now::<ScriptCode>(script) else { continue };
-            for Literal { text, .. } in &code.data.literals {
-                let folders = [script.parent(), folder, game.folder.as_deref()];
-                files.extend(folders.into_iter().flatten().map(|folder| folder.join(text)));
-                files.extend(module_file(script, text, game.folder.as_deref()));
-            }
-        }
-        files
-            .into_iter()
-            .chain(named)
-            .chain(game.path)
-            .chain(game.icon)
-            .chain(game.notices)
-            .collect()
+        let scene = self.document.path().map(Path::to_owned).unwrap_or_default();
+        Contents::reached_from(scene, named, game, &self.registry)
     }
 }
