@@ -16,7 +16,7 @@ pub struct Host {
     pub data_folder: Option<PathBuf>,
     /// The licence notices that the menu shows.
     pub notices: String,
-    /// Whether the `pause` action opens that menu too, in a scene that has none of its own.
+    /// Whether the `pause` action opens that menu too, while the game does not listen for it.
     pub pauses_to_settings: bool,
 }
 

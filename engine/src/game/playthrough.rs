@@ -1,5 +1,6 @@
 //! What lasts from Play to Stop, through all the scenes that a game loads.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -44,6 +45,8 @@ pub(crate) struct Playthrough {
     pub counters_at_start: Counters,
     /// The first error that stopped a script.
     pub script_failure: Option<Diagnostic>,
+    /// The game has itself asked about the `pause` action since the interface last looked.
+    pub heeds_pause: Cell<bool>,
     /// Where chance starts from. It is 0 when every run should be the same.
     seed: u32,
 }

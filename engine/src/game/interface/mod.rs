@@ -15,7 +15,6 @@ use super::options::Options;
 use super::playthrough::Playthrough;
 use super::state::{GameState, Request, Stillness};
 use crate::assets::Assets;
-use crate::components::ScreenMenu;
 use crate::core::{Diagnostic, LaneContext, LaneError};
 use crate::data::{Entity, World};
 use crate::view::{Area, Canvas, RenderView};
@@ -81,7 +80,7 @@ impl Interface {
         if let Some(host) = &options.host {
             let is_pressed =
                 |action| game.bindings.state(&input, action).is_ok_and(|it| it.pressed);
-            let has_own_menu = ctx.get::<World>()?.query::<&ScreenMenu>().next().is_some();
+            let has_own_menu = game.heeds_pause.take();
             state.wants_settings |= is_pressed("settings")
                 || host.pauses_to_settings && !has_own_menu && is_pressed("pause");
         }

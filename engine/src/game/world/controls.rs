@@ -9,6 +9,9 @@ impl GameWorld<'_> {
     /// An input action such as `jump`, or else the button of that name. The error says what is
     /// wrong with a name that is neither.
     pub fn try_action(&self, name: &str) -> Result<ActionState, String> {
+        if name == "pause" {
+            self.playthrough.heeds_pause.set(true);
+        }
         self.playthrough.bindings.state(self.input, name)
     }
 
