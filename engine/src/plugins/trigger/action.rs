@@ -156,11 +156,9 @@ impl TriggerAction {
         let someone = origin.other.or(game.player());
         match self {
             Self::Count { counter, by } => {
-                game.set_counter(counter, game.counter(counter) + f64::from(*by));
+                set_counter(game, counter, game.counter(counter) + f64::from(*by))?;
             }
-            Self::SetCounter { counter, to } => {
-                game.set_counter(counter, (*to).into());
-            }
+            Self::SetCounter { counter, to } => set_counter(game, counter, (*to).into())?,
             Self::Sound { path, volume, spatial } => {
                 game.play_sound(path.as_str(), spatial.then_some(origin.position), *volume);
             }
@@ -240,6 +238,11 @@ impl TriggerAction {
         }
         Ok(())
     }
+}
+
+fn set_counter(game: &mut GameWorld<'_>, name: &str, value: f64) -> Result<(), &'static str> {
+    let has_room = game.set_counter(name, value);
+    has_room.then_some(()).ok_or("there are too many counters, or a name is too long")
 }
 
 fn place_of(game: &GameWorld<'_>, target: &EntityRef, origin: Origin) -> Option<Vec3> {

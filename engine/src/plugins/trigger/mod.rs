@@ -188,6 +188,7 @@ pub(super) fn run_triggers() -> impl FnMut(&mut GameWorld<'_>) {
 impl Trigger {
     /// How often it is set off in this frame by what is not a touch or a use, and its new mark.
     fn due(&self, game: &GameWorld<'_>, now: f64) -> (usize, f64) {
+        let is_awake = self.while_paused || !game.is_paused();
         let (is_due, mark) = match &self.on {
             TriggerCause::Start => (self.mark.is_none(), 0.0),
             TriggerCause::Signal { name } => {
@@ -197,13 +198,11 @@ impl Trigger {
                 );
             }
             TriggerCause::Input { action } => {
-                let listens = self.while_paused
-                    || !game.is_paused()
-                    || ["pause", "settings"].contains(&action.as_str());
+                let listens = is_awake || ["pause", "settings"].contains(&action.as_str());
                 (listens && game.action(action).pressed, 0.0)
             }
             TriggerCause::Timer { seconds } => match self.mark {
-                Some(due) if now + Running::EARLY < due => (false, due),
+                Some(due) if !is_awake || now + Running::EARLY < due => (false, due),
                 Some(due) => (true, (due + f64::from(*seconds)).max(now)),
                 None => (false, now + f64::from(*seconds)),
             },
