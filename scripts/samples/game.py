@@ -27,7 +27,7 @@ def pause_menu(scene, **more):
 
 def character(scene, at=None):
     scene.add("Character", at=at, turn=(0, 180, 0), Model={"path": "builtin:models/villager.glb"}, Character={}, Respawn={})
-    scene.add("Follow Camera", at=(0, 4, 6.5), turn=(-25, 0, 0), Camera={}, FollowCamera={})
+    scene.add("Follow Camera", at=(0, 3.2, 6.6), turn=(-18, 0, 0), Camera={}, FollowCamera={})
 
 
 def coin(scene, parent=None, at=(0, 0.9, 0)):
@@ -95,8 +95,8 @@ def sky_garden():
     confetti = {"emitting": False, "burst": 300, "lifetime": 2.5, "velocity": (0, 9, 0), "spread": 55.0, "gravity": 6.0, "drag": 1.2, "sizes": [0.2], "colors": [GOLD, (1, 0.4, 0.5), (0.4, 0.7, 1)], "glow": 1.5}
     wins = [Call("Signal", name="won"), Word("Burst"), Call("Sound", path="builtin:sounds/chime.wav"), Call("SetCounter", counter="playing"), Call("Wait", seconds=1.5), Call("Show", target="ending")]
     scene.add("Goal", props, (4, 2.5, -45.5), Collider={"shape": Word("Box"), "scale": (5.4, 3, 5.4), "sensor": True}, Particles=confetti, Trigger={"once": True, "needs": Call("", counter="coins", at_least=8.0), "actions": wins})
-    for at in ((-3.2, 0, 1.5), (3.3, 0, -1.6), (7.2, 1.2, -30.5), (0.2, 1.2, -46), (7.8, 1.2, -46.5)):
-        scene.model("tree", props, at, chance.uniform(0, 360), Collider={})
+    for at in ((-3.6, 0, 0.6), (3.3, 0, -1.6), (7.2, 1.2, -30.5), (0.2, 1.2, -46), (7.8, 1.2, -46.5)):
+        scene.model("tree", props, at, chance.uniform(0, 360), scale=(0.6,) * 3, Collider={})
     for at in ((2.8, 0, 2.2), (3.4, 0, 1.0), (1.2, 1.2, -31.5)):
         scene.model(chance.choice(["crate", "barrel"]), props, at, chance.uniform(0, 90), RigidBody={})
     for n in range(16):
