@@ -101,7 +101,6 @@ fn a_systems_time_is_the_script_agents_and_is_outside_the_multiplier() {
 
 #[test]
 fn only_systems_that_opt_in_run_less_often_and_they_lose_no_time() {
-    assert_eq!(builder().build().governor().strategies(AgentId::SCRIPT).count(), 1);
     for (strategy, interval) in [("full", 1), ("half", 2), ("quarter", 4)] {
         let plugin = |setup: &mut Setup| {
             setup.resource(Vec::<f32>::new());

@@ -14,6 +14,11 @@ pub fn corpus() -> PathBuf {
     std::env::var_os("KHORA_CORPUS").expect("KHORA_CORPUS names the corpus").into()
 }
 
+/// With the files that the editor has built in named by their paths.
+pub fn unbundled(text: &str) -> String {
+    text.replace("builtin:", &concat!(env!("CARGO_MANIFEST_DIR"), "/../assets/").replace('\\', "/"))
+}
+
 pub const YARD: &str = include_str!("../frozen/yard.ron");
 
 pub fn builder() -> EngineBuilder {
