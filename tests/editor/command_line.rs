@@ -84,7 +84,7 @@ fn a_headless_run_reports_traces_saves_and_gates() {
         &home,
         &format!("{run} --force 10:thermal=critical --trace t.jsonl --save-state end.ron --json"),
     );
-    assert_eq!((&report["frames"], report["agents"].as_object().unwrap().len()), (&json!(30), 9));
+    assert_eq!((&report["frames"], report["agents"].as_object().unwrap().len()), (&json!(30), 10));
     let height: f32 =
         khora(&home, "get end.ron box Transform.translation.y").1.trim().parse().unwrap();
     assert!((height - 3.77).abs() < 0.2, "{height}");

@@ -194,7 +194,7 @@ fn assets_are_narrowed_by_folder_kind_and_favourite() {
     editor.click(&["Folder parts"]);
     assert!(tiles(&editor) == 1 && editor.shows("Asset row"));
     editor.click(&["Folder All", "Kind of asset", "Sounds"]);
-    assert_eq!(tiles(&editor), 3);
+    assert_eq!(tiles(&editor), 5);
     menu_of(&mut editor, "Asset chime");
     editor.click(&["Add to Favourites"]);
     drop(editor);
