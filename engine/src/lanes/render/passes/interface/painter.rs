@@ -17,8 +17,10 @@ use crate::view::{Area, Canvas, Mark, TextStyle};
 
 /// Letters that would be taller than this are drawn at this many pixels.
 const TALLEST_LETTER: f32 = 600.0;
-/// How far a shadow lies below its text, as a share of the text's size.
-const SHADOW_DROP: f32 = 0.055;
+/// Where the copies that make up a shadow lie, in shares of the text's size. They edge it all round,
+/// which keeps it readable on a ground of its own colour.
+const SHADOW_STEPS: [(f32, f32); 5] =
+    [(-0.035, 0.0), (0.035, 0.0), (0.0, -0.03), (-0.025, 0.055), (0.025, 0.055)];
 /// Fonts that have been replaced are forgotten once there are this many.
 const MOST_FONTS: usize = 32;
 
@@ -63,8 +65,8 @@ impl Painter {
             let (start, mut picture) = (self.mesh.indices.len() as u32, None);
             match (mark, text) {
                 (Mark::Text { style, .. }, Some(text)) => {
-                    if style.shadow > 0.0 {
-                        let pos = text.pos + vec2(0.0, (style.size * SHADOW_DROP).max(1.0));
+                    for (x, y) in SHADOW_STEPS.into_iter().filter(|_| style.shadow > 0.0) {
+                        let pos = text.pos + vec2(x, y) * style.size;
                         let shade = Some(color_of(Vec4::W * style.shadow * style.color.w));
                         let shadow = TextShape { pos, override_text_color: shade, ..text.clone() };
                         tessellator.tessellate_text(&shadow, &mut self.mesh);
