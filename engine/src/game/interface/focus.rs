@@ -29,7 +29,7 @@ pub(super) fn way_pressed(input: &Input, surroundings: Surroundings) -> Option<V
     WAYS.iter().find(|(_, all)| all[..usable].iter().any(|it| input.pressed(*it))).map(|it| it.0)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Focus {
     last_pointer: Option<Vec2>,
 }

@@ -119,9 +119,11 @@ impl Interface {
         self.layout.draw((&world, &mut assets), counters, self.chosen, &mut canvas);
         let Some(state) = &mut state else { return Ok(()) };
         if std::mem::take(&mut state.wants_settings) {
-            self.settings = Some(SettingsMenu::new(&options, &game));
+            self.settings = Some(SettingsMenu::new(self.focus.clone(), &options, &game));
         }
         if let Some(settings) = &self.settings {
+            // The game's own words would show through.
+            canvas.clear();
             settings.draw(self.screen, &options, &game, &mut canvas);
         }
         state.shown = Stillness {

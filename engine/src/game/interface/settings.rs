@@ -61,8 +61,9 @@ pub(super) struct SettingsMenu {
 }
 
 impl SettingsMenu {
-    pub fn new(options: &Options, game: &Playthrough) -> Self {
-        let (rows, focus, lines) = Default::default();
+    /// With the game's `focus`, a pointer that has not moved chooses nothing.
+    pub fn new(focus: Focus, options: &Options, game: &Playthrough) -> Self {
+        let (rows, lines) = Default::default();
         let mut menu = Self { page: Page::Main, rows, chosen: 0, focus, awaited: None, lines };
         menu.open(Page::Main, options, game);
         menu
