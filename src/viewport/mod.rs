@@ -253,11 +253,14 @@ impl Viewport {
             screen = self.navigate(ui, &response, session, screen, through.is_some());
         }
         self.add_overlays(&mut screen.view, cx, pixels_per_point * enlargement, is_game);
-        screen.view.shows_interface = session.is_playing() || screen_parts::are_selected(session);
+        // Plates and icons would cover its corners.
+        let shows_interface = session.is_playing() || screen_parts::are_selected(session);
+        let is_laying_out = shows_interface && !session.is_playing();
+        screen.view.shows_interface = shows_interface;
 
         self.show_other_panes(ui, cx, (rect, &others), &screen.view);
         let painter = ui.painter_at(rect);
-        let markers = if !is_game && self.is_on(ViewOption::Icons) {
+        let markers = if !is_game && !is_laying_out && self.is_on(ViewOption::Icons) {
             links::add(cx, &mut screen.view.lines);
             markers::show(&painter, cx, &mut screen)
         } else {
@@ -289,7 +292,7 @@ impl Viewport {
             self.ghosts = ghosts;
             response.context_menu(|ui| context_menu(ui, cx, None));
             screen_parts::show_grip(ui, cx, rect);
-            if through.is_none() {
+            if through.is_none() && !is_laying_out {
                 // A tool's options leave room for it only in the whole view's corner.
                 let is_covered =
                     rect.top() < whole.top() + 1.0 && rect.right() < whole.right() - 8.0;
@@ -299,7 +302,7 @@ impl Viewport {
             }
         }
         let free =
-            if session.is_playing() { whole.shrink(8.0) } else { self.tool_plates(ui, cx, whole) };
+            if shows_interface { whole.shrink(8.0) } else { self.tool_plates(ui, cx, whole) };
         let free = self.captions(&ui.painter_at(whole), cx, free, (is_game, markers.len()));
         plates::notices(ui, cx, free);
         if through.is_none() {
