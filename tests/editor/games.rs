@@ -69,6 +69,9 @@ fn code_that_is_typed_during_play_is_saved_and_takes_effect() {
     editor.event(Event::Paste(faster.clone()));
     editor.until(|editor| counter(editor, "speed") == 8.0);
     assert_eq!(home.read("mill.luau"), faster);
+    editor.press(Modifiers::COMMAND, Key::A);
+    editor.event(Event::Paste(TURNING.replace("self.speed)", "nil + 1)")));
+    editor.until(|editor| editor.shows("A script has stopped"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use khora_engine::assets::{Handle, locate};
 use khora_engine::components::Script;
-use khora_engine::core::Diagnostic;
+use khora_engine::core::{Diagnostic, Severity};
 use khora_engine::scene::{EditError, EntityId, GameFile};
 use khora_engine::script::{ScriptFields, type_definitions};
 
@@ -45,12 +45,20 @@ pub(super) struct Game {
     /// Those of the selected entity's script, and of the open one.
     fields: [Option<(PathBuf, Handle<ScriptFields>)>; 2],
     packing: Option<packing::Packing>,
+    /// A script has failed in the latest Play, and that has been told.
+    has_failed: bool,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Game {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { code: None, fields: [None, None], packing: None, wake: Arc::new(wake) }
+        Self {
+            code: None,
+            fields: [None, None],
+            packing: None,
+            has_failed: false,
+            wake: Arc::new(wake),
+        }
     }
 }
 
@@ -100,6 +108,11 @@ impl Session {
             if held.as_ref().map(|(path, _)| path) != wanted.as_ref() {
                 *held = wanted.map(|path| (path.clone(), self.engine.assets_mut().load(path)));
             }
+        }
+        let has_failed = self.engine.script_failure().is_some();
+        if !std::mem::replace(&mut self.game.has_failed, has_failed) && has_failed {
+            let told = "A script has stopped. The Console says where and why.";
+            self.events.push(Event::Notice(Some(Severity::Error), told.into()));
         }
         self.follow_packing();
     }
