@@ -7,6 +7,8 @@ use crate::sdk::prelude::*;
 const GRACE: f32 = 0.1;
 const TURNING: f32 = 14.0;
 const FASTEST_FALL: f32 = 60.0;
+/// After so many seconds with no ground, there is likely none.
+const LONGEST_FIRST_FALL: f32 = 3.0;
 /// Slower than this share of its speed, it is shown standing.
 const STANDING: f32 = 0.08;
 
@@ -83,6 +85,8 @@ struct Stride {
     wanted: f32,
     allowed: f32,
     air_jumps_used: u8,
+    /// How long it has fallen since it began. There is none once it has stood, or that has been told.
+    first_fall: Option<f32>,
 }
 
 /// The system that moves every character, in an order that does not depend on the world's layout.
@@ -116,7 +120,10 @@ fn begin(game: &mut GameWorld<'_>, entity: Entity) {
         .map_or((0.0, 1.8), |it| (it.min.y - origin.y, it.max.y - origin.y));
     game.make_upright(entity, feet, if height > 0.0 { height } else { top - feet }, radius);
     let figure = below.into_iter().find(|it| game.has::<Model>(*it)).unwrap_or(entity);
-    game.insert(entity, Stride { figure, wanted: 0.0, allowed: 0.0, air_jumps_used: 0 });
+    game.insert(
+        entity,
+        Stride { figure, wanted: 0.0, allowed: 0.0, air_jumps_used: 0, first_fall: Some(0.0) },
+    );
     if controlled && game.player().is_none() {
         game.set_player(entity);
     }
@@ -167,6 +174,11 @@ fn step(game: &mut GameWorld<'_>, entity: Entity, mut stride: Stride) {
     stride.allowed -= delta;
     if is_grounded {
         (stride.allowed, stride.air_jumps_used) = (GRACE, 0);
+    }
+    stride.first_fall =
+        stride.first_fall.filter(|_| !is_grounded && gravity > 0.0).map(|it| it + delta);
+    if stride.first_fall.take_if(|seconds| *seconds > LONGEST_FIRST_FALL).is_some() {
+        game.warn(entity, "it has found nothing to stand on; the ground needs a Collider");
     }
     game.insert(entity, stride);
     if let Some(own) = game.get_mut::<Character>(entity) {
