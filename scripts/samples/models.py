@@ -119,7 +119,7 @@ def all_models():
 
     basin = [(2.1, 0), (2.1, 0.12), (1.95, 0.12), (1.95, 0.5), (2.05, 0.52), (2.05, 0.62), (1.7, 0.62), (1.7, 0.2)]
     bowl = [(0.5, 0.2), (0.4, 0.6), (0.2, 0.8), (0.2, 1.2), (0.85, 1.55), (0.9, 1.68), (0.78, 1.68), (0.7, 1.56), (0.12, 1.56), (0.1, 2.0), (0.22, 2.1), (0, 2.12)]
-    coin = Surface((1, 0.62, 0.08), roughness=0.35, metallic=0.3, glow=0.25)
+    coin = Surface((1, 0.7, 0.08), roughness=0.3, glow=0.4)
     for radius, depth in ((0.34, 0.07), (0.24, 0.12)):
         coin.prism([(radius * math.cos(n * math.tau / 14), radius * math.sin(n * math.tau / 14)) for n in range(14)], depth)
     cloud = Surface((0.95, 0.95, 1), roughness=1, glow=0.3)
