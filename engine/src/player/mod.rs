@@ -41,7 +41,7 @@ pub enum Flow {
     Close,
 }
 
-/// Plays a scene in a window, until that is closed or the game quits. A click captures the mouse
+/// Plays a scene in a window, until that is closed or the game quits. A click or a follow camera captures the mouse,
 /// and Escape or a menu frees it. F3 shows the frame time and the strategies in the title.
 #[must_use]
 pub struct Player<'a> {
@@ -154,7 +154,7 @@ struct Running {
     figures_shown: Option<Instant>,
     gamepads: Gamepads,
     has_focus: bool,
-    /// The mouse was captured when the game asked for a free cursor, and will be again.
+    /// The mouse is to be captured once the game does not want a free cursor.
     lent_mouse: bool,
     /// Escape has just freed it.
     escaped: bool,
@@ -172,6 +172,7 @@ impl App<'_> {
         engine.play();
         let framed = with_interface(engine.camera_view(screen.size()));
         engine.boot(Some(&framed));
+        let follows = FollowCamera::first(engine.world()).is_some();
         self.running = Some(Running {
             engine,
             screen,
@@ -180,7 +181,7 @@ impl App<'_> {
             figures_shown: None,
             gamepads: Gamepads::default(),
             has_focus: true,
-            lent_mouse: false,
+            lent_mouse: follows,
             escaped: false,
         });
         Ok(())
@@ -226,12 +227,14 @@ impl Running {
     /// Does what the game and the player's settings ask of the window.
     fn follow_the_game(&mut self) {
         let is_free = self.engine.frees_cursor();
-        self.lent_mouse |= is_free && self.escaped;
+        let follows = || FollowCamera::first(self.engine.world()).is_some();
+        self.lent_mouse |= is_free && (self.escaped || follows());
         // The frame that follows a press is the one that opens a menu.
         self.escaped &= self.engine.input_mut().pressed(Button::Escape);
         if is_free && self.screen.has_mouse || !is_free && self.lent_mouse {
-            self.lent_mouse = is_free;
             self.screen.capture(!is_free && self.has_focus);
+            // A window that is not yet shown cannot take it.
+            self.lent_mouse = !self.screen.has_mouse && (is_free || self.has_focus);
         }
         let options = self.engine.resources().get::<Options>();
         self.screen.fill_screen(options.is_some_and(|options| options.choices.fullscreen));
@@ -241,6 +244,7 @@ impl Running {
         if code == KeyCode::Escape {
             // If this opens a menu, the mouse is taken again when that closes.
             self.escaped = self.screen.has_mouse;
+            self.lent_mouse &= self.engine.frees_cursor();
             self.screen.capture(false);
         } else if code == KeyCode::F3 {
             self.figures_shown = self.figures_shown.xor(Some(Instant::now()));
