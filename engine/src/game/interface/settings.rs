@@ -28,7 +28,7 @@ enum Page {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Row {
-    Resume,
+    Done,
     Fullscreen,
     Volume,
     Quality,
@@ -76,7 +76,7 @@ impl SettingsMenu {
             Page::Main => {
                 let is_hosted = options.host.is_some();
                 let rows = [
-                    (Row::Resume, true),
+                    (Row::Done, true),
                     (Row::Fullscreen, is_hosted),
                     (Row::Volume, true),
                     (Row::Quality, is_hosted),
@@ -91,8 +91,12 @@ impl SettingsMenu {
                     || game.bindings.0.iter().enumerate().filter(|(_, it)| !it.1.is_empty());
                 let pages = bound().count().div_ceil(ACTIONS_A_PAGE).max(1);
                 let shown = bound().skip(page * ACTIONS_A_PAGE).take(ACTIONS_A_PAGE);
-                let rest = [Row::Turn(pages), Row::Reset, Row::Back];
-                shown.map(|(place, _)| Row::Action(place)).chain(rest).collect()
+                let actions = shown.map(|(place, _)| Row::Action(place));
+                [Row::Turn(pages)]
+                    .into_iter()
+                    .chain(actions)
+                    .chain([Row::Reset, Row::Back])
+                    .collect()
             }
             Page::Licences(_) => {
                 if self.lines.is_empty() {
@@ -108,7 +112,9 @@ impl SettingsMenu {
         let rows = self.rows.len() as f32;
         let top = match self.page {
             Page::Licences(_) => 350.0 - rows * ROW_PITCH,
-            Page::Main | Page::Controls(_) => 35.0 - rows * ROW_PITCH / 2.0,
+            Page::Main => 35.0 - rows * ROW_PITCH / 2.0,
+            // As for a full page, so that the row that turns pages stays under the pointer.
+            Page::Controls(_) => 35.0 - (ACTIONS_A_PAGE + 3) as f32 * ROW_PITCH / 2.0,
         };
         let corner = Vec2::new(-ROW_SIZE.x / 2.0, top + place as f32 * ROW_PITCH);
         Area { corner: screen.at(Vec2::splat(0.5)) + corner, size: ROW_SIZE }
@@ -133,7 +139,7 @@ impl SettingsMenu {
         let goes_back = [Button::Escape, Button::PadB].into_iter().any(|it| input.pressed(it));
         if goes_back || is_pressed("settings") || is_pressed("pause") {
             return self.press(
-                if self.page == Page::Main { Row::Resume } else { Row::Back },
+                if self.page == Page::Main { Row::Done } else { Row::Back },
                 1,
                 options,
                 game,
@@ -171,7 +177,7 @@ impl SettingsMenu {
         let stepped =
             |from: usize, count: usize| (from + count).saturating_add_signed(step.into()) % count;
         match (row, self.page) {
-            (Row::Resume, _) => return Next::Close,
+            (Row::Done, _) => return Next::Close,
             (Row::Quit, _) => return Next::Quit,
             (Row::Fullscreen, _) => options.change(|it| it.fullscreen = !it.fullscreen),
             (Row::Volume, _) => options.change(|it| {
@@ -193,8 +199,7 @@ impl SettingsMenu {
                 self.page = Page::Licences(stepped(page, pages))
             }
             (Row::Turn(pages), Page::Controls(page)) => {
-                self.open(Page::Controls(stepped(page, pages)), options, game);
-                self.chosen = self.rows.iter().position(|it| *it == row).unwrap_or(0);
+                self.open(Page::Controls(stepped(page, pages)), options, game)
             }
         }
         Next::Stay
@@ -204,7 +209,7 @@ impl SettingsMenu {
     fn words(&self, row: Row, options: &Options, game: &Playthrough) -> (String, String) {
         let (choices, stepping) = (&options.choices, |value: String| format!("‹    {value}    ›"));
         let (name, value) = match (row, self.page) {
-            (Row::Resume, _) => ("Resume", String::new()),
+            (Row::Done, _) => ("Done", String::new()),
             (Row::Fullscreen, _) => {
                 ("Fullscreen", if choices.fullscreen { "On" } else { "Off" }.into())
             }
@@ -214,7 +219,7 @@ impl SettingsMenu {
             (Row::Open(_), _) => ("Controls", String::new()),
             (Row::Quit, _) => ("Quit", String::new()),
             (Row::Reset, _) => ("Reset all", String::new()),
-            (Row::Back, _) | (Row::Turn(_), Page::Main) => ("Back", String::new()),
+            (Row::Back, _) | (Row::Turn(_), Page::Main) => ("Done", String::new()),
             (Row::Turn(pages), Page::Controls(page) | Page::Licences(page)) => {
                 ("Page", stepping(format!("{} of {pages}", page + 1)))
             }
@@ -222,7 +227,7 @@ impl SettingsMenu {
                 let (name, buttons) = &game.bindings.0[action];
                 let mut letters = name.chars().map(|it| if it == '_' { ' ' } else { it });
                 let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters);
-                let names: Vec<_> = buttons.iter().map(|button| button.name()).collect();
+                let names: Vec<_> = buttons.iter().map(|button| in_words(button.name())).collect();
                 let is_awaited = self.awaited == Some(action);
                 return (
                     name.collect(),
@@ -285,6 +290,12 @@ fn rebind(action: usize, button: Button, options: &mut Options, game: &mut Playt
     options.change(|choices| {
         choices.buttons.insert(name.clone(), names);
     });
+}
+
+/// `LeftStickUp` as "Left Stick Up".
+fn in_words(name: &str) -> String {
+    let gap = |(at, letter): (usize, char)| (at > 0 && letter.is_uppercase()).then_some(' ');
+    name.char_indices().flat_map(|it| gap(it).into_iter().chain([it.1])).collect()
 }
 
 fn cut_to_fit(line: &str) -> Vec<String> {

@@ -69,7 +69,7 @@ fn a_players_quality_and_keys_are_followed_and_kept() {
     let mut engine = start();
     assert!(!pinned(&engine));
     let to_low_quality = [F1, PadDown, PadDown, PadDown, PadRight];
-    let first_action_to_i = [PadDown, PadA, PadA, I, PadB, PadB];
+    let first_action_to_i = [PadDown, PadA, PadDown, PadA, I, PadB, PadB];
     for button in to_low_quality.into_iter().chain(first_action_to_i) {
         tap(&mut engine, button);
     }
