@@ -67,5 +67,5 @@ fn text_is_drawn_in_the_font_that_it_names() {
         let text = format!(r#""OnScreen": (), "ScreenText": (size: 90, font: {font:?})"#);
         played(&mut engine, &[BLACK, ("text", &text)]).pixels().filter(|it| it[0] > 200).count()
     });
-    assert!(named > own * 3 / 2, "a bold font covers {named} pixels, and the light one {own}");
+    assert!(named > own * 5 / 4, "a bold font covers {named} pixels, and the light one {own}");
 }

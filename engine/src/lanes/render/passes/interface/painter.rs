@@ -20,7 +20,9 @@ const TALLEST_LETTER: f32 = 600.0;
 /// Where the copies that make up a shadow lie, in shares of the text's size. They edge it all round,
 /// which keeps it readable on a ground of its own colour.
 const SHADOW_STEPS: [(f32, f32); 5] =
-    [(-0.035, 0.0), (0.035, 0.0), (0.0, -0.03), (-0.025, 0.055), (0.025, 0.055)];
+    [(-0.035, 0.0), (0.06, 0.0), (0.01, -0.03), (-0.02, 0.055), (0.05, 0.055)];
+/// The built-in font is too light over a scene, so it is drawn again this share of its size aside.
+const THICKENING: f32 = 0.03;
 /// Fonts that have been replaced are forgotten once there are this many.
 const MOST_FONTS: usize = 32;
 
@@ -72,6 +74,10 @@ impl Painter {
                         tessellator.tessellate_text(&shadow, &mut self.mesh);
                     }
                     tessellator.tessellate_text(&text, &mut self.mesh);
+                    if style.font.is_none() {
+                        let pos = text.pos + vec2(THICKENING * style.size, 0.0);
+                        tessellator.tessellate_text(&TextShape { pos, ..text }, &mut self.mesh);
+                    }
                 }
                 (Mark::Panel { area, color, rounding, image }, _) => {
                     let Area { corner, size } = *area;
