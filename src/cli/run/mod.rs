@@ -86,11 +86,10 @@ pub(super) struct Flags {
 }
 
 impl Flags {
-    /// Input is recorded by frames, so by the wall clock these too must all simulate the same time.
+    /// Input is recorded by frames, so these must simulate the same time by any clock and on any profile.
     fn even_fps(&self) -> Option<f32> {
         let is_by_frames = self.input.is_some() || self.outputs.record.is_some();
-        (is_by_frames && (!self.headless || self.real_time))
-            .then(|| self.target_fps.unwrap_or(USUAL_FPS))
+        is_by_frames.then(|| self.target_fps.unwrap_or(USUAL_FPS))
     }
 
     fn force_at(&self, frame: u64, engine: &mut Engine) {
@@ -199,7 +198,11 @@ pub(super) fn play(
     } else {
         summary.to_string()
     };
-    let printed = writeln!(std::io::stdout(), "{}", report.trim_end());
+    let is_for_a_player = program == Program::PackedGame
+        && !(arguments.headless || arguments.json)
+        && arguments.frames.is_none();
+    let printed =
+        if is_for_a_player { Ok(()) } else { writeln!(std::io::stdout(), "{}", report.trim_end()) };
     if let Some(most) = arguments.max_missed.filter(|most| summary.missed_percent() as f32 > *most)
     {
         let (missed, frames, percent) =
