@@ -9,7 +9,7 @@ use egui::Context;
 use super::file_browser::{Browser, SystemDialog};
 
 use crate::actions::{Choice, FileRequest};
-use crate::session::Session;
+use crate::session::{Session, short_name};
 use crate::widgets::{EditorContext, dialog, dialog_buttons};
 
 /// With no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
@@ -69,6 +69,9 @@ impl FileDialog {
                 Path::new(&session.scene_name()).with_extension(ending).display().to_string()
             }
             (Choice::NewFile(name), Some(ending)) => format!("{name}.{ending}"),
+            (Choice::NewFile(name), None) if name.is_empty() => {
+                short_name(session.scene_name().as_ref())
+            }
             (Choice::NewFile(name), None) => name.clone(),
             _ => String::new(),
         };

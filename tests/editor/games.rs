@@ -86,6 +86,6 @@ fn a_new_script_is_given_to_the_selection_and_the_game_is_packed() {
     assert!(home.read("game.ron").contains("title: \"my scènes "));
     editor.command("game.pack");
     editor.type_and_enter("out");
-    editor.until(|editor| editor.shows("with 3 files"));
+    editor.until(|editor| editor.shows("in 3 files"));
     assert!(home.read("scene.ron").contains(r#""Script": (path: "wind mill.luau")"#));
 }

@@ -85,7 +85,7 @@ fn a_packed_game_plays_with_its_folder_gone() {
     let program = friend.path("doors").with_extension(std::env::consts::EXE_EXTENSION);
     let mut pack = crate::command_line::program(&home, "pack scene.ron -o");
     let packed = pack.arg(&program).output().unwrap();
-    assert!(String::from_utf8_lossy(&packed.stdout).contains("with 8 files"), "{packed:?}");
+    assert!(String::from_utf8_lossy(&packed.stdout).contains("in 8 files"), "{packed:?}");
     drop(home);
     let play = |flags: &str| {
         Command::new(&program).args(flags.split(' ')).current_dir(friend.path("")).output().unwrap()

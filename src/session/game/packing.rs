@@ -36,7 +36,10 @@ pub(crate) fn pack_game(
     let (files, size, content) =
         (counted(packed.files as u64, "file"), bytes(packed.bytes), bytes(packed.content_bytes));
     Ok((
-        format!("Packed {}: {size}, with {files} of {content}", packed.path.display()),
+        format!(
+            "Packed {}: {size}, of which {content} is the game itself, in {files}",
+            packed.path.display()
+        ),
         contents.warnings(),
     ))
 }
