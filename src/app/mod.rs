@@ -243,13 +243,15 @@ impl App {
     /// Passes on what the session and the control room have to say.
     fn relay(&mut self, ctx: &Context) {
         let mut problems = self.session.engine.assets_mut().take_problems();
-        // A script is read for its code and for its fields, and the Code panel shows its own.
+        // A script is read for its code and for its fields, and the open one needs no toast.
         problems.dedup();
         let open = self.session.code().map(|code| (code.path.clone(), code.time_to_saving()));
         if let Some((file, time_to_saving)) = open {
-            problems.retain(|problem| {
-                !problem.file.as_deref().is_some_and(|it| is_same_file(it, &file))
-            });
+            let is_open =
+                |it: &mut Diagnostic| it.file.as_deref().is_some_and(|it| is_same_file(it, &file));
+            for problem in problems.extract_if(.., is_open).filter(|_| self.session.is_playing()) {
+                tracing::error!("{problem}");
+            }
             time_to_saving.into_iter().for_each(|time| ctx.request_repaint_after(time));
         }
         for problem in problems {
