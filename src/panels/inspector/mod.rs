@@ -88,8 +88,13 @@ impl Panel for Inspector {
         };
         let now = (!session.is_playing())
             .then(|| (session.selection.revision(), session.document().revision()));
+        let mut added = None;
         if now.is_none() || self.read_at != now {
+            let before: Vec<_> = self.components.iter().map(|(schema, _)| schema.name).collect();
+            let is_same_selection = now.zip(self.read_at).is_some_and(|(new, old)| new.0 == old.0);
             self.read(session, primary);
+            let mut names = self.components.iter().map(|(schema, _)| schema.name);
+            added = names.rfind(|name| is_same_selection && !before.contains(name));
         }
         self.read_at = now;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -101,7 +106,14 @@ impl Panel for Inspector {
                     swatches::row(ui, cx, primary);
                 }
                 for (schema, values) in &self.components {
-                    if !component(ui, cx, schema, values) {
+                    let top = ui.cursor().top();
+                    let is_open = component(ui, cx, schema, values);
+                    if added == Some(schema.name) {
+                        // As much of it as fits, from its heading down.
+                        let bottom = ui.cursor().top().min(top + ui.clip_rect().height() * 0.9);
+                        ui.scroll_to_rect(ui.min_rect().with_min_y(top).with_max_y(bottom), None);
+                    }
+                    if !is_open {
                         continue;
                     }
                     match schema.name {
