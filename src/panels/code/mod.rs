@@ -132,6 +132,9 @@ impl Code {
             field.frame(egui::Frame::NONE.inner_margin(margin)).desired_width(f32::INFINITY);
         let mut output = field.min_size(ui.available_size()).show(ui);
         output.response.response.clone().accessible_name("Code");
+        let is_moved = output.response.has_focus()
+            && ui
+                .input(|input| input.events.iter().any(|it| matches!(it, egui::Event::Key { .. })));
         let mut cursor = None;
         if output.response.changed() {
             let has_broken_line = ui.input(|input| input.key_pressed(Key::Enter));
@@ -157,6 +160,14 @@ impl Code {
             );
             output.response.request_focus();
             cursor = Some(start);
+        }
+        if let Some(at) = cursor.or(output.cursor_range.map(|it| it.primary)).filter(|_| is_moved) {
+            // The numbers come back into view whenever they fit there with the cursor.
+            let place = output.galley.pos_from_cursor(at).translate(output.galley_pos.to_vec2());
+            let with_numbers = place.with_min_x(ui.min_rect().left());
+            if with_numbers.width() < ui.clip_rect().width() - GUTTER {
+                ui.scroll_to_rect(with_numbers, None);
+            }
         }
         number_lines(ui, cx, &output, (&font, wrong_line));
         if let Some(cursor) = cursor {
