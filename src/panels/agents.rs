@@ -74,7 +74,7 @@ fn two_lines(
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.horizontal(|ui| {
         let name = agent_label(ui, cx.theme, agent);
-        ui.add_space((48.0 - name.rect.width()).max(0.0));
+        ui.add_space((55.0 - name.rect.width()).max(0.0));
         strategy(ui, cx, agent, part);
         weight(ui, cx, agent);
         why(ui, cx, (agent, part), frame);
@@ -126,7 +126,7 @@ fn strategy(ui: &mut Ui, cx: &EditorContext<'_>, agent: AgentId, part: &AgentFra
         part.strategy.to_string()
     };
     // It has room for the longest name with a scale, so that the columns stay still.
-    let list = ComboBox::from_id_salt(agent).width(112.0).selected_text(text);
+    let list = ComboBox::from_id_salt(agent).width(105.0).selected_text(text);
     let list = list.show_ui(ui, |ui| pin_chooser(ui, cx, agent));
     list.response.accessible_name(format!("{agent} runs at {}", part.strategy));
 }
