@@ -85,8 +85,8 @@ def misses(frames, fps):
 
 
 def utility(frame):
-    """Nothing in these levels has a clip, so `animation` earns nothing."""
-    return sum(agent["utility"] for name, agent in frame["agents"].items() if name != "animation")
+    """These levels have no clip, script or emitter, so those agents earn nothing."""
+    return sum(agent["utility"] for name, agent in frame["agents"].items() if name not in ("animation", "script", "particles"))
 
 
 def prediction_error(frame):
