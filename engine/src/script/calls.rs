@@ -64,7 +64,9 @@ impl Fault {
 
     /// It is put down to `script` if it has no place of its own. `prefix` goes before the cause.
     pub fn worded(&self, script: &Path, prefix: &str) -> Diagnostic {
-        let problem = Diagnostic::error(format!("{prefix}{}", self.cause));
+        let named = format!("{}: ", script.display());
+        let cause = self.cause.strip_prefix(&named).unwrap_or(&self.cause);
+        let problem = Diagnostic::error(format!("{prefix}{cause}"));
         match &self.place {
             Some((file, line)) => problem.in_file(file).at(Position { line: *line, column: 1 }),
             None => problem.in_file(script),

@@ -1,12 +1,16 @@
-//! How long a script may run. Reading the clock at every turn of a loop would cost more than most
+//! How far a script may go. Reading the clock at every turn of a loop would cost more than most
 //! loops do, so a thread counts ticks and scripts only compare two numbers.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
+use crate::data::Entity;
+
 pub(super) const MOST_BYTES: usize = 512 << 20;
+/// A call that fails after making more entities than this has run away.
+const MOST_LEFT_BEHIND: usize = 1000;
 
 const TICK: Duration = Duration::from_millis(50);
 /// What one call may take, and all of one script's calls in a frame.
@@ -17,6 +21,10 @@ static TICKS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     static DEADLINE: Cell<u64> = const { Cell::new(u64::MAX) };
+    /// The number of the call under way.
+    static CALL: Cell<u64> = const { Cell::new(0) };
+    /// The latest call that has made entities, and those.
+    static MADE: RefCell<(u64, Vec<Entity>)> = const { RefCell::new((0, Vec::new())) };
 }
 
 /// Ticks are counted while there is one.
@@ -68,6 +76,22 @@ impl Moment {
 #[inline]
 pub(super) fn begin_call() {
     DEADLINE.set(Moment::now().0 + TICKS_A_CALL);
+    CALL.set(CALL.get() + 1);
+}
+
+pub(super) fn note_made(entity: Entity) {
+    MADE.with_borrow_mut(|(call, made)| {
+        if std::mem::replace(call, CALL.get()) != CALL.get() {
+            made.clear();
+        }
+        made.push(entity);
+    });
+}
+
+/// What the latest call has made, if that is too much to leave behind now that it has failed.
+pub(super) fn take_runaways() -> Vec<Entity> {
+    let (call, made) = MADE.take();
+    if call == CALL.get() && made.len() > MOST_LEFT_BEHIND { made } else { Vec::new() }
 }
 
 #[inline]

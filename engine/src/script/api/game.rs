@@ -15,7 +15,7 @@ use crate::scene::MOST_ENTITIES;
 use crate::script::convert::{Triple, file_meant};
 use crate::script::entities::Held;
 use crate::script::lending::with_game;
-use crate::script::limits::Moment;
+use crate::script::limits::{self, Moment};
 use crate::script::modules::error_of;
 
 /// In Luau, since only its own functions can suspend a call.
@@ -80,6 +80,7 @@ fn install_entities(game: &Library<'_>) -> mlua::Result<()> {
         let Some(made) = made else { return Ok(None) };
         let made =
             made.ok_or_else(|| Error::runtime(format!("there may be {MOST_ENTITIES} entities")))?;
+        limits::note_made(made);
         for pair in components.iter().flat_map(Table::pairs::<String, Luau>) {
             let (name, fields) = pair?;
             set_component(lua, made, &name, &fields)?;
@@ -111,7 +112,11 @@ fn install_files(game: &Library<'_>) -> mlua::Result<()> {
         let file = existing(lua, &path)?;
         preload(&file);
         let made = with_game(|game| game.spawn_file(&file, at.unwrap_or_default().0));
-        Ok(made.transpose().map_err(|problem| error_of(&problem))?.map(Held))
+        let made = made.transpose().map_err(|problem| error_of(&problem))?;
+        if let Some(made) = made {
+            limits::note_made(made);
+        }
+        Ok(made.map(Held))
     })?;
     game.add_with_lua("load_scene", |lua, path: String| {
         let file = existing(lua, &path)?;

@@ -11,6 +11,7 @@ use crate::data::Entity;
 use crate::script::calls::{Fault, Outcome};
 use crate::script::entities::{Entities, shared};
 use crate::script::lending::with_game;
+use crate::script::limits;
 use crate::script::sandbox::Sandbox;
 
 /// After so many errors of one script, its entities stop in silence.
@@ -60,7 +61,7 @@ impl Machine {
         shared::<Entities>(&sandbox.lua)?
             .transform
             .set(with_game(|it| it.registry().place_of("Transform")).flatten());
-        crate::script::limits::begin_call();
+        limits::begin_call();
         let dispatch = "return function(self, name, ...) self[name](self, ...) end";
         let dispatch = sandbox.lua.load(dispatch).set_name("=game").call(())?;
         let (groups, group_of, waiting, clocks) = Default::default();
@@ -107,6 +108,9 @@ impl Machine {
                 _ => {}
             }
             game.playthrough.script_failure.get_or_insert(problem);
+            for runaway in limits::take_runaways() {
+                game.despawn_subtree(runaway);
+            }
         });
         if fault.is_past_a_limit {
             self.drop_state(place);

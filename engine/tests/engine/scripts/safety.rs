@@ -61,6 +61,21 @@ fn endless_growth_is_stopped() {
 }
 
 #[test]
+fn what_a_runaway_call_has_spawned_is_removed() {
+    let prefab = scene_of(&[("crate", r#""Mesh": (), "Collider": ()"#)]);
+    for (count, left) in [(5, 7), (1500, 2)] {
+        let spawning = format!(
+            "function It:start() game.create() end
+            function It:update() for _ = 1, {count} do game.spawn('crate.ron') end error('no') end"
+        );
+        let game = Game::with(&spawning).and("crate.ron", &prefab);
+        let mut engine = game.play(&[IT]);
+        run(&mut engine, 2);
+        assert_eq!(engine.world().len(), left);
+    }
+}
+
+#[test]
 fn reading_fields_is_under_the_same_limits() {
     let game = Game::with("while true do end");
     let problem = load_now::<ScriptFields>(&game.0.path().join("it.luau")).err().unwrap();
