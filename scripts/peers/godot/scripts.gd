@@ -27,7 +27,7 @@ func _idle(_dt):
 	times.append(now - last)
 	last = now
 	if times.size() <= WARMING_FRAMES + FRAMES:
-		return false
+		return
 	var timed = times.slice(WARMING_FRAMES + 1, times.size() - 1)
 	timed.sort()
 	var least = INF
@@ -37,4 +37,4 @@ func _idle(_dt):
 	figures.open("res://figures", File.WRITE)
 	figures.store_line("%f %.1f" % [timed[FRAMES / 2] / 1e3, least])
 	figures.close()
-	return true
+	quit()
