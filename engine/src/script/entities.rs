@@ -27,8 +27,8 @@ pub(super) struct Entities {
     known: Table,
     metatable: Table,
     make_component: Function,
-    /// The registry's place for `Transform`.
-    pub transform: std::cell::Cell<Option<usize>>,
+    /// The registry's place for `Transform`, and whether that is the built-in one and no plugin's.
+    pub transform: std::cell::Cell<Option<(usize, bool)>>,
 }
 
 impl Entities {
@@ -45,10 +45,10 @@ impl Entities {
         let table = lua.create_table_with_capacity(1, 1)?;
         table.raw_set(BITS, key_of(entity))?;
         // Every entity has one, so it is found with no call at all.
-        if let Some(place) = self.transform.get() {
+        if let Some((place, is_built_in)) = self.transform.get() {
             table.raw_set(
                 "Transform",
-                self.make_component.call::<Value>((key_of(entity), place))?,
+                self.make_component.call::<Value>((key_of(entity), place, is_built_in))?,
             )?;
         }
         table.set_metatable(Some(self.metatable.clone()))?;

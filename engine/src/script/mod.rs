@@ -13,6 +13,8 @@ mod limits;
 mod literals;
 mod modules;
 mod places;
+mod plain_fields;
+mod prefetch;
 mod raw;
 mod runtime;
 mod sandbox;

@@ -4,22 +4,19 @@
 #![allow(unsafe_code, reason = "Luau's C API has no safe form that is fast enough")]
 
 use std::ffi::{CStr, c_int};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glam::Vec3;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, Lua, RegistryKey, Table, Thread};
 
-use super::lending::with_game;
 use super::limits;
+use super::plain_fields::{
+    Component, Plain, read_plain, read_transform, write_plain, write_transform,
+};
 use crate::data::Entity;
-use crate::reflect::{FieldKind, Value};
 
 /// mlua's own userdata have the tag 0.
 const COMPONENT_TAG: c_int = 1;
-
-/// What `entity.Light` is: an entity's bits, and a place in the registry. Luau has both as numbers.
-type Component = [f64; 2];
 
 /// Makes every loop and call fail once the call under way is overdue.
 pub(super) fn watch_time(lua: &Lua) -> mlua::Result<()> {
@@ -41,8 +38,9 @@ pub(super) fn watch_time(lua: &Lua) -> mlua::Result<()> {
     unsafe { lua.exec_raw((), |state| (*ffi::lua_callbacks(state)).interrupt = Some(interrupt)) }
 }
 
-/// The function that makes a component's userdata from its two numbers. Fields that are not plain,
-/// and all mistakes, go to `read` and `write`, which take those numbers, a key and a value.
+/// The function that makes a component's userdata from an entity's bits, a place in the registry and
+/// whether it is a transform. Fields that are not plain,
+/// and all mistakes, go to `read` and `write`, which take the two numbers, a key and a value.
 pub(super) fn component_maker(
     lua: &Lua,
     metatable: Table,
@@ -67,10 +65,14 @@ unsafe extern "C-unwind" fn make_component(state: *mut lua_State) -> c_int {
     // SAFETY: Luau has called this with a live state. The block has a `Component`'s size, and Luau
     // aligns it to 8 bytes.
     unsafe {
-        let numbers: Component = [1, 2].map(|place| ffi::lua_tonumber(state, place));
+        let component = Component {
+            entity: Entity::from_bits(ffi::lua_tonumber(state, 1) as u64),
+            kind: ffi::lua_tonumber(state, 2) as u32,
+            is_transform: ffi::lua_toboolean(state, 3) != 0,
+        };
         let block =
             ffi::lua_newuserdatataggedwithmetatable(state, size_of::<Component>(), COMPONENT_TAG);
-        block.cast::<Component>().write(numbers);
+        block.cast::<Component>().write(component);
     }
     1
 }
@@ -81,6 +83,8 @@ unsafe extern "C-unwind" fn make_component(state: *mut lua_State) -> c_int {
 /// Luau must be calling a C function with `state`, and the key lasts only until that returns.
 #[inline]
 unsafe fn arguments<'a>(state: *mut lua_State) -> (Component, &'a [u8]) {
+    let none =
+        || Component { entity: Entity::from_bits(u64::MAX), kind: u32::MAX, is_transform: false };
     // SAFETY: only `make_component` makes userdata of this tag. A string stays where it is while it
     // is on the stack.
     unsafe {
@@ -93,7 +97,7 @@ unsafe fn arguments<'a>(state: *mut lua_State) -> (Component, &'a [u8]) {
             }
             _ => &[],
         };
-        (component.as_ref().copied().unwrap_or([f64::MAX; 2]), key)
+        (component.as_ref().copied().unwrap_or_else(none), key)
     }
 }
 
@@ -106,8 +110,8 @@ unsafe fn pass_on(state: *mut lua_State, component: Component, more: c_int) -> c
     unsafe {
         ffi::lua_settop(state, 1 + more);
         ffi::lua_pushvalue(state, ffi::lua_upvalueindex(1));
-        ffi::lua_pushnumber(state, component[0]);
-        ffi::lua_pushnumber(state, component[1]);
+        ffi::lua_pushnumber(state, component.entity.to_bits() as f64);
+        ffi::lua_pushnumber(state, component.kind.into());
         for place in 0..more {
             ffi::lua_pushvalue(state, 2 + place);
         }
@@ -116,70 +120,16 @@ unsafe fn pass_on(state: *mut lua_State, component: Component, more: c_int) -> c
     1
 }
 
-#[derive(Clone, Copy)]
-enum Plain {
-    Bool(bool),
-    Number(f64),
-    Vector(Vec3),
-}
-
-/// A plugin's panic must not unwind through Luau. It happens again in the slow way, where mlua catches it.
-#[inline]
-fn guarded<T>(work: impl FnOnce() -> Option<Option<T>>) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()??
-}
-
-#[inline]
-fn read_plain([entity, kind]: Component, key: &[u8]) -> Option<Plain> {
-    guarded(|| {
-        with_game(|game| {
-            let kind = game.registry().at(kind as usize)?;
-            let fields = kind.schema().fields;
-            let place = fields.iter().position(|field| field.name.as_bytes() == key)?;
-            let is_plain = matches!(
-                fields[place].kind,
-                FieldKind::Vec3 | FieldKind::Float | FieldKind::Bool | FieldKind::Color
-            );
-            let entity = Some(Entity::from_bits(entity as u64)).filter(|_| is_plain)?;
-            match kind.read_field(game, entity, place)? {
-                Value::Vec3(vector) => Some(Plain::Vector(vector)),
-                Value::Float(number) => Some(Plain::Number(number.into())),
-                Value::Bool(is_on) => Some(Plain::Bool(is_on)),
-                Value::Color(color) => Some(Plain::Vector(color.to_array().into())),
-                _ => None,
-            }
-        })
-    })
-}
-
-#[inline]
-fn write_plain([entity, kind]: Component, key: &[u8], new: Plain) -> Option<()> {
-    guarded(|| {
-        with_game(|game| {
-            let (world, registry) = game.world_and_registry();
-            let kind = registry.at(kind as usize)?;
-            let fields = kind.schema().fields;
-            let place = fields.iter().position(|field| field.name.as_bytes() == key)?;
-            let value = match (&fields[place].kind, new) {
-                (FieldKind::Vec3, Plain::Vector(it)) if it.is_finite() => Value::Vec3(it),
-                (FieldKind::Color, Plain::Vector(it)) if it.is_finite() => {
-                    Value::Color(it.to_array().into())
-                }
-                (FieldKind::Float, Plain::Number(it)) if (it as f32).is_finite() => {
-                    Value::Float(it as f32)
-                }
-                (FieldKind::Bool, Plain::Bool(it)) => Value::Bool(it),
-                _ => return None,
-            };
-            kind.write_field(world, Entity::from_bits(entity as u64), place, &value).ok()
-        })
-    })
-}
-
 unsafe extern "C-unwind" fn read_field(state: *mut lua_State) -> c_int {
     // SAFETY: Luau is calling this closure, which has room for what it pushes.
     unsafe {
         let (component, key) = arguments(state);
+        if component.is_transform
+            && let Some(Vec3 { x, y, z }) = read_transform(component.entity, key)
+        {
+            ffi::lua_pushvector(state, x, y, z);
+            return 1;
+        }
         match read_plain(component, key) {
             Some(Plain::Vector(Vec3 { x, y, z })) => ffi::lua_pushvector(state, x, y, z),
             Some(Plain::Number(number)) => ffi::lua_pushnumber(state, number),
@@ -191,13 +141,18 @@ unsafe extern "C-unwind" fn read_field(state: *mut lua_State) -> c_int {
 }
 
 unsafe extern "C-unwind" fn write_field(state: *mut lua_State) -> c_int {
-    // SAFETY: Luau is calling this closure. A vector is three floats, and is read before the stack changes.
+    // SAFETY: Luau is calling this closure. A vector is three floats, or else null, and is read before the stack changes.
     unsafe {
         let (component, key) = arguments(state);
+        let vector =
+            ffi::lua_tovector(state, 3).cast::<[f32; 3]>().as_ref().map(|it| Vec3::from(*it));
+        if component.is_transform
+            && vector.and_then(|new| write_transform(component.entity, key, new)).is_some()
+        {
+            return 0;
+        }
         let new = match ffi::lua_type(state, 3) {
-            ffi::LUA_TVECTOR => {
-                Some(Plain::Vector(ffi::lua_tovector(state, 3).cast::<[f32; 3]>().read().into()))
-            }
+            ffi::LUA_TVECTOR => vector.map(Plain::Vector),
             ffi::LUA_TNUMBER => Some(Plain::Number(ffi::lua_tonumber(state, 3))),
             ffi::LUA_TBOOLEAN => Some(Plain::Bool(ffi::lua_toboolean(state, 3) != 0)),
             _ => None,

@@ -14,6 +14,7 @@ use crate::script::convert::Triple;
 use crate::script::entities::Held;
 use crate::script::lending::with_game;
 use crate::script::limits::Moment;
+use crate::script::prefetch;
 use crate::view::Significance;
 
 /// Rounding must not make a wait of half a second last 31 frames.
@@ -117,11 +118,14 @@ impl Machine {
     /// Updates those that are not flexible, by `seconds`.
     pub fn update_steady(&mut self, seconds: f64, is_paused: bool) {
         for place in 0..self.groups.len() {
+            let mut has_flexible = false;
             self.update_group(place, |_, instance| {
+                has_flexible |= instance.tempo == Tempo::Flexible;
                 let is_due = instance.tempo == Tempo::PausedToo
                     || instance.tempo == Tempo::EveryFrame && !is_paused;
                 is_due.then_some(seconds)
             });
+            self.groups[place].has_flexible = has_flexible;
         }
     }
 
@@ -129,6 +133,10 @@ impl Machine {
     pub fn update_flexible(&mut self, turn: Turn<'_>) -> u32 {
         let (now, mut all) = (self.clocks.simulated, 0);
         for place in 0..self.groups.len() {
+            if !self.groups[place].has_flexible {
+                self.groups[place].flexible = [0; PERIODS];
+                continue;
+            }
             let (mut asking, mut calls, before) = ([0; PERIODS], 0, self.groups[place].spent);
             self.update_group(place, |entity, instance| {
                 if instance.tempo != Tempo::Flexible {
@@ -172,6 +180,9 @@ impl Machine {
         let (began, moment, now) = (Instant::now(), Moment::now(), self.clocks.simulated);
         for at in 0.. {
             let group = &mut self.groups[place];
+            if let Some((_, ahead)) = group.instances.get_index(at + prefetch::DISTANCE) {
+                ahead.footprint.prefetch();
+            }
             let (Some(update), Some((&entity, instance))) =
                 (&group.update, group.instances.get_index_mut(at))
             else {

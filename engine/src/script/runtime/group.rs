@@ -9,6 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::components::Script;
 use crate::data::Entity;
+use crate::script::prefetch::Footprint;
 
 /// A script that matters this much is updated in every frame. Each halving doubles its period.
 const AMPLE_SIGNIFICANCE: f32 = 0.1;
@@ -49,6 +50,7 @@ pub(super) enum Tempo {
 pub(super) struct Instance {
     /// There is none until its script has loaded.
     pub table: Option<RegistryKey>,
+    pub footprint: Footprint,
     pub tempo: Tempo,
     pub has_started: bool,
     pub is_stopped: bool,
@@ -65,6 +67,7 @@ impl Instance {
         let (tempo, script) = (Tempo::EveryFrame, Box::new(script));
         Self {
             table: None,
+            footprint: Footprint::default(),
             tempo,
             has_started: false,
             is_stopped: false,
@@ -93,6 +96,7 @@ pub(super) struct Group {
     pub events: Vec<Event>,
     /// How many of its errors have been logged since it was loaded.
     pub errors: usize,
+    pub has_flexible: bool,
     /// How many of its flexible entities ask for each period.
     pub flexible: [u32; PERIODS],
     /// What one of their updates usually takes.

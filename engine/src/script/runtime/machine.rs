@@ -6,8 +6,9 @@ use mlua::{Function, Thread};
 use rustc_hash::FxHashMap;
 
 use super::group::{Group, Tempo};
-use crate::components::Script;
+use crate::components::{Script, Transform};
 use crate::data::Entity;
+use crate::reflect::Reflected;
 use crate::script::calls::{Fault, Outcome};
 use crate::script::entities::{Entities, shared};
 use crate::script::lending::with_game;
@@ -58,9 +59,13 @@ pub(super) struct Machine {
 impl Machine {
     pub fn new((folder, seed): (Option<PathBuf>, u32)) -> mlua::Result<Self> {
         let sandbox = Sandbox::new(folder, seed)?;
-        shared::<Entities>(&sandbox.lua)?
-            .transform
-            .set(with_game(|it| it.registry().place_of("Transform")).flatten());
+        let transform = with_game(|game| {
+            let place = game.registry().place_of("Transform")?;
+            let is_built_in =
+                std::ptr::eq(game.registry().at(place)?.schema(), Transform::schema());
+            Some((place, is_built_in))
+        });
+        shared::<Entities>(&sandbox.lua)?.transform.set(transform.flatten());
         limits::begin_call();
         let dispatch = "return function(self, name, ...) self[name](self, ...) end";
         let dispatch = sandbox.lua.load(dispatch).set_name("=game").call(())?;

@@ -14,6 +14,7 @@ use crate::script::classes::{Classes, set_values};
 use crate::script::entities::{key_of, shared};
 use crate::script::lending::with_game;
 use crate::script::limits;
+use crate::script::prefetch::Footprint;
 
 impl Machine {
     /// Takes in the `Script`s that have come, gone or changed. New ones are then due to start.
@@ -176,6 +177,7 @@ impl Machine {
         limits::begin_call();
         let table = shared::<Classes>(lua)?.instance_of(lua, entity)?;
         if let Some((table, instance)) = table.zip(group.instances.get_mut(&entity)) {
+            instance.footprint = Footprint::of(&table)?;
             (instance.tempo, instance.table) =
                 (tempo_of(&table)?, Some(lua.create_registry_value(table)?));
         }
