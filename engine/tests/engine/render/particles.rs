@@ -64,6 +64,22 @@ fn each_cheaper_strategy_draws_fewer() {
 }
 
 #[test]
+fn emitters_that_share_a_draw_keep_their_own_looks() {
+    let at = |x: i32, color: &str| {
+        format!(
+            r#""Transform": (translation: ({x}, 0, 0)), "Particles": (sizes: [1], colors: [{color}], {STILL})"#
+        )
+    };
+    let all = [at(-2, "(1, 0, 0)"), at(0, "(0, 1, 0)"), at(2, "(0, 0, 1)")];
+    let picture =
+        picture(&mut engine(), &[ABOVE, DARK, ("a", &all[0]), ("b", &all[1]), ("c", &all[2])]);
+    for (channel, x) in [24, 48, 72].into_iter().enumerate() {
+        let is_lit = [0, 1, 2].map(|it| picture.get_pixel(x, SIDE / 2)[it] > 150);
+        assert_eq!(is_lit, [0, 1, 2].map(|it| it == channel));
+    }
+}
+
+#[test]
 fn they_are_previewed_while_editing() {
     let emitter = format!(r#""Particles": (sizes: [2], colors: [(1, 0, 0)], {STILL})"#);
     let with = picture(&mut engine(), &[ABOVE, DARK, ("it", &emitter)]);

@@ -25,12 +25,21 @@ struct Emitter {
     fading: f32,
     glow: f32,
     has_image: f32,
+    first_instance: u32,
     colors: array<vec4f, 8>,
     opacities: array<vec4f, 2>,
 }
 
+struct Emitters {
+    count: u32,
+    all: array<Emitter>,
+}
+
+// The place of the emitter whose particle is being placed.
+var<private> row: u32;
+
 @group(0) @binding(0) var<uniform> frame: Frame;
-@group(0) @binding(1) var<uniform> emitter: Emitter;
+@group(0) @binding(1) var<storage> emitters: Emitters;
 @group(0) @binding(2) var<storage> puffs: array<Puff>;
 @group(1) @binding(0) var image: texture_2d<f32>;
 @group(1) @binding(1) var image_sampler: sampler;
@@ -70,19 +79,25 @@ fn strayed(middle: vec3f, least_cosine: f32, chance: vec2f) -> vec3f {
 // Its colour and size at a share of its life, from a list of `count`.
 fn look_at(share: f32, count: u32) -> vec4f {
     let place = share * f32(count - 1u);
-    return mix(emitter.colors[u32(place)], emitter.colors[min(u32(place) + 1u, count - 1u)], fract(place));
+    return mix(emitters.all[row].colors[u32(place)], emitters.all[row].colors[min(u32(place) + 1u, count - 1u)], fract(place));
 }
 
 fn opacity_at(share: f32) -> f32 {
-    let place = share * f32(emitter.steps.z - 1u);
+    let place = share * f32(emitters.all[row].steps.z - 1u);
     let a = u32(place);
-    let b = min(a + 1u, emitter.steps.z - 1u);
-    return mix(emitter.opacities[a / 4u][a % 4u], emitter.opacities[b / 4u][b % 4u], fract(place));
+    let b = min(a + 1u, emitters.all[row].steps.z - 1u);
+    return mix(emitters.all[row].opacities[a / 4u][a % 4u], emitters.all[row].opacities[b / 4u][b % 4u], fract(place));
 }
 
 fn particle(instance: u32) -> Particle {
-    let number = emitter.first + instance * emitter.stride;
-    var range = emitter.puffs;
+    var rows = vec2u(0u, emitters.count);
+    for (var halving = 0; halving < 24 && rows.y - rows.x > 1u; halving++) {
+        let middle = (rows.x + rows.y) / 2u;
+        rows = select(vec2u(rows.x, middle), vec2u(middle, rows.y), emitters.all[middle].first_instance <= instance);
+    }
+    row = rows.x;
+    let number = emitters.all[row].first + (instance - emitters.all[row].first_instance) * emitters.all[row].stride;
+    var range = emitters.all[row].puffs;
     for (var halving = 0; halving < 24 && range.y - range.x > 1u; halving++) {
         let middle = (range.x + range.y) / 2u;
         range = select(vec2u(range.x, middle), vec2u(middle, range.y), puffs[middle].first <= number);
@@ -91,32 +106,32 @@ fn particle(instance: u32) -> Particle {
     let place = f32(number - puff.first);
     let age = puff.ages.x - place * puff.ages.y;
 
-    let start = chances(vec4u(number, emitter.steps.w, 1u, 2u));
-    let flight = chances(vec4u(number, emitter.steps.w, 3u, 4u));
-    let tumble = chances(vec4u(number, emitter.steps.w, 5u, 6u));
-    let kept = 1.0 - emitter.variety * vec3f(start.w, flight.zw);
-    let life = emitter.lifetime * max(kept.x, 0.05);
+    let start = chances(vec4u(number, emitters.all[row].steps.w, 1u, 2u));
+    let flight = chances(vec4u(number, emitters.all[row].steps.w, 3u, 4u));
+    let tumble = chances(vec4u(number, emitters.all[row].steps.w, 5u, 6u));
+    let kept = 1.0 - emitters.all[row].variety * vec3f(start.w, flight.zw);
+    let life = emitters.all[row].lifetime * max(kept.x, 0.05);
     let share = saturate(age / life);
 
-    let speed = length(emitter.velocity);
-    let middle = select(vec3f(0.0, 1.0, 0.0), emitter.velocity / speed, speed > 0.0);
-    let velocity = strayed(middle, emitter.least_cosine, flight.xy) * speed * kept.y;
+    let speed = length(emitters.all[row].velocity);
+    let middle = select(vec3f(0.0, 1.0, 0.0), emitters.all[row].velocity / speed, speed > 0.0);
+    let velocity = strayed(middle, emitters.all[row].least_cosine, flight.xy) * speed * kept.y;
     var coasted = age;
     var fallen = age * age / 2.0;
-    if emitter.drag > 0.01 {
-        coasted = (1.0 - exp(-emitter.drag * age)) / emitter.drag;
-        fallen = (age - coasted) / emitter.drag;
+    if emitters.all[row].drag > 0.01 {
+        coasted = (1.0 - exp(-emitters.all[row].drag * age)) / emitters.all[row].drag;
+        fallen = (age - coasted) / emitters.all[row].drag;
     }
     let origin = mix(puff.start, puff.end, (place + 0.5) / f32(puff.count));
-    let own = (start.xyz - 0.5) * emitter.area + velocity * coasted;
+    let own = (start.xyz - 0.5) * emitters.all[row].area + velocity * coasted;
 
     var out: Particle;
-    out.position = origin + turned(puff.turn, own) - vec3f(0.0, emitter.gravity * fallen, 0.0);
-    let fading = select(1.0, emitter.fading, (number / emitter.stride) % 2u == 1u);
-    out.size = select(0.0, look_at(share, emitter.steps.x).w * kept.z * sqrt(fading), age >= 0.0 && age < life);
-    out.color = vec4f(look_at(share, emitter.steps.y).rgb, opacity_at(share));
+    out.position = origin + turned(puff.turn, own) - vec3f(0.0, emitters.all[row].gravity * fallen, 0.0);
+    let fading = select(1.0, emitters.all[row].fading, (number / emitters.all[row].stride) % 2u == 1u);
+    out.size = select(0.0, look_at(share, emitters.all[row].steps.x).w * kept.z * sqrt(fading), age >= 0.0 && age < life);
+    out.color = vec4f(look_at(share, emitters.all[row].steps.y).rgb, opacity_at(share));
     out.axis = strayed(vec3f(0.0, 1.0, 0.0), -1.0, tumble.xy);
-    out.angle = select(0.0, 2.0 * PI * tumble.z + emitter.spin * age * (2.0 * tumble.w - 1.0), emitter.spin != 0.0);
+    out.angle = select(0.0, 2.0 * PI * tumble.z + emitters.all[row].spin * age * (2.0 * tumble.w - 1.0), emitters.all[row].spin != 0.0);
     return out;
 }
 
@@ -125,13 +140,14 @@ struct Fragment {
     @location(0) uv: vec2f,
     // Last, a sprite's opacity or whether a model's texture counts.
     @location(1) color: vec4f,
-    @location(2) @interpolate(flat, either) clearness: f32,
+    // What the fog leaves of it, whether it has an image, and how much of what is behind it hides.
+    @location(2) @interpolate(flat, either) traits: vec3f,
 }
 
 // Shadows are left out, and so is all of the sky but its change with height.
 fn light_on(normal: vec3f, wrap: f32) -> vec3f {
-    if emitter.glow > 0.0 {
-        return vec3f(emitter.glow);
+    if emitters.all[row].glow > 0.0 {
+        return vec3f(emitters.all[row].glow);
     }
     let sky = frame.diffuse[0] + frame.diffuse[2] * normal.y + frame.diffuse[7] * (3.0 * normal.y * normal.y - 1.0);
     var light = max(sky.rgb, vec3f(0.0)) * frame.sky_intensity;
@@ -144,7 +160,9 @@ fn light_on(normal: vec3f, wrap: f32) -> vec3f {
 
 fn fragment_at(position: vec3f, uv: vec2f, color: vec4f) -> Fragment {
     let clearness = exp(-frame.fog_density * distance(position, frame.eye) * frame.is_perspective);
-    return Fragment(frame.view_projection * vec4f(position, 1.0), uv, color, clearness);
+    // What glows brightly hides little, so that it adds up as flames do.
+    let traits = vec3f(clearness, emitters.all[row].has_image, 1.0 / max(emitters.all[row].glow, 1.0));
+    return Fragment(frame.view_projection * vec4f(position, 1.0), uv, color, traits);
 }
 
 fn texel_at(uv: vec2f) -> vec4f {
@@ -169,9 +187,8 @@ fn place_sprite(@builtin(vertex_index) corner: u32, @builtin(instance_index) ins
 @fragment
 fn paint_sprite(in: Fragment) -> @location(0) vec4f {
     let spot = 1.0 - smoothstep(0.1, 0.5, distance(in.uv, vec2f(0.5)));
-    let color = in.color * mix(vec4f(1.0, 1.0, 1.0, spot), texel_at(in.uv), emitter.has_image);
-    // What glows brightly hides little, so that it adds up as flames do.
-    return vec4f(through_fog(color.rgb, in.clearness), 1.0 / max(emitter.glow, 1.0)) * color.a;
+    let color = in.color * mix(vec4f(1.0, 1.0, 1.0, spot), texel_at(in.uv), in.traits.y);
+    return vec4f(through_fog(color.rgb, in.traits.x), in.traits.z) * color.a;
 }
 
 @vertex
@@ -191,5 +208,5 @@ fn place_model(
 @fragment
 fn paint_model(in: Fragment) -> @location(0) vec4f {
     let color = in.color.rgb * mix(vec3f(1.0), texel_at(fract(in.uv)).rgb, in.color.a);
-    return vec4f(through_fog(color, in.clearness), 0.0);
+    return vec4f(through_fog(color, in.traits.x), 0.0);
 }

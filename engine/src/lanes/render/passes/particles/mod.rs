@@ -2,9 +2,11 @@
 
 mod rows;
 
+use std::ops::Range;
+
 use self::rows::{EmitterRow, PuffRow, SmallModel};
 use crate::core::{AgentId, LaneContext, LaneError};
-use crate::infra::gpu::{Bindings, Bound, Buffer, Kind, Layout, PipelineSpec, Pipelines, Shader};
+use crate::infra::gpu::{Bindings, Buffer, Kind, Layout, PipelineSpec, Pipelines, Shader};
 use crate::lanes::drawing::depth_test;
 use crate::lanes::particles::{Emitter, Emitters};
 use crate::lanes::render::kept::{BoundImage, Kept};
@@ -12,7 +14,6 @@ use crate::lanes::render::{Pass, PassStage, Recording, RenderView, ViewMode};
 use crate::view::Frustum;
 
 const NAME: &str = "particles";
-const ROW_BYTES: u64 = size_of::<EmitterRow>() as u64;
 const SHADER: Shader = Shader {
     label: NAME,
     sources: &[
@@ -22,7 +23,7 @@ const SHADER: Shader = Shader {
 };
 const LAYOUT: Layout = Layout {
     stages: wgpu::ShaderStages::VERTEX_FRAGMENT,
-    kinds: &[Kind::Uniform, Kind::UniformAt(ROW_BYTES), Kind::Storage],
+    kinds: &[Kind::Uniform, Kind::Storage, Kind::Storage],
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,7 +64,7 @@ impl Form {
 
 struct Draw {
     form: Form,
-    instances: u32,
+    instances: Range<u32>,
     image: wgpu::BindGroup,
     /// Corners, indices, and how many of those.
     mesh: Option<(wgpu::Buffer, wgpu::Buffer, u32)>,
@@ -79,7 +80,8 @@ pub(super) struct ParticlePass {
     /// Each emitter in view by its place, with its distance.
     seen: Vec<(Form, f32, usize)>,
     draws: Vec<Draw>,
-    rows: (Vec<EmitterRow>, Option<Buffer>),
+    /// Their count, padded to 16 bytes, and then the emitters' rows.
+    rows: (Vec<u32>, Option<Buffer>),
     puffs: (Vec<PuffRow>, Option<Buffer>),
 }
 
@@ -104,6 +106,7 @@ impl ParticlePass {
         self.seen
             .sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2)));
         self.rows.0.clear();
+        self.rows.0.extend([0; 4]);
         self.puffs.0.clear();
         self.draws.clear();
         for emitter in self.seen.iter().filter_map(|(.., place)| emitters.at(*place)) {
@@ -117,12 +120,18 @@ impl ParticlePass {
             } else if let Some(sprite) = emitter.image.as_ref().and_then(|handle| handle.get()) {
                 image = Some(self.images.get(&sprite, || BoundImage::upload(gpu, &sprite.0))?);
             }
-            let (row, instances) =
+            let (mut row, count) =
                 EmitterRow::new(emitter, emitters.now, image.is_some(), &mut self.puffs.0);
             let white = || BoundImage::over(gpu, &on.stock.white);
             let image = image.unwrap_or_else(|| self.white.get_or_insert_with(white)).group.clone();
-            self.rows.0.push(row);
-            self.draws.push(Draw { form: Form::of(emitter), instances, image, mesh });
+            row.first_instance = self.draws.last().map_or(0, |last| last.instances.end);
+            let instances = row.first_instance..row.first_instance.saturating_add(count);
+            self.rows.0[0] += 1;
+            self.rows.0.extend_from_slice(bytemuck::cast_slice(&[row]));
+            match self.draws.last_mut().filter(|last| last.image == image && last.mesh == mesh) {
+                Some(last) => last.instances.end = instances.end,
+                None => self.draws.push(Draw { form: Form::of(emitter), instances, image, mesh }),
+            }
         }
         Ok(())
     }
@@ -154,25 +163,25 @@ impl Pass for ParticlePass {
         if self.draws.is_empty() {
             return Ok(());
         }
-        let rows = gpu.fill(&mut self.rows.1, NAME, wgpu::BufferUsages::UNIFORM, &self.rows.0)?;
+        let rows = gpu.fill(&mut self.rows.1, NAME, wgpu::BufferUsages::STORAGE, &self.rows.0)?;
         let puffs =
             gpu.fill(&mut self.puffs.1, NAME, wgpu::BufferUsages::STORAGE, &self.puffs.0)?;
-        let bound = [on.frame.into(), Bound::Window((**rows).clone(), ROW_BYTES), puffs.into()];
+        let bound = [on.frame.into(), rows.into(), puffs.into()];
         let group = self.bindings.group(gpu, LAYOUT, &bound);
         on.timer.charge(NAME, AgentId::PARTICLES, emitters.strategy);
         let mut pass = on.draw_light();
-        for (row, Draw { form, instances, image, mesh }) in (0..).zip(self.draws.drain(..)) {
+        for Draw { form, instances, image, mesh } in self.draws.drain(..) {
             let Some(pipeline) = &pipelines[form as usize] else { continue };
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &group, &[row * ROW_BYTES as u32]);
+            pass.set_bind_group(0, &group, &[]);
             pass.set_bind_group(1, &image, &[]);
             match mesh {
                 Some((corners, indices, count)) => {
                     pass.set_vertex_buffer(0, corners.slice(..));
                     pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                    pass.draw_indexed(0..count, 0, 0..instances);
+                    pass.draw_indexed(0..count, 0, instances);
                 }
-                None => pass.draw(0..4, 0..instances),
+                None => pass.draw(0..4, instances),
             }
         }
         Ok(())

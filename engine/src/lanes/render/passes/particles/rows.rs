@@ -24,7 +24,6 @@ pub(super) struct PuffRow {
     ages: Vec4,
 }
 
-/// Its 256 bytes are a multiple of what any device aligns uniforms to.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct EmitterRow {
@@ -46,7 +45,8 @@ pub(super) struct EmitterRow {
     fading: f32,
     glow: f32,
     has_image: f32,
-    unused: [f32; 1],
+    /// Instances are numbered through all emitters, so that neighbours can share a draw.
+    pub first_instance: u32,
     /// With the sizes in their last place.
     colors: [Vec4; MOST_STEPS],
     opacities: [f32; MOST_STEPS],
