@@ -337,6 +337,7 @@ mod tests {
     }
 
     /// Takes news until `path` is among it.
+    #[cfg(unix)]
     fn hear_of(path: &Path, watcher: &mut Watcher, woken: &Receiver<()>) {
         while !next(watcher, woken).iter().any(|changed| changed == path) {}
     }

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use notify::{Event, RecommendedWatcher};
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, RecommendedWatcher};
 
 use super::identity::Identity;
 
@@ -106,7 +107,10 @@ impl News {
             return Vec::new();
         }
         let mut concerned = Vec::new();
-        for path in &event.paths {
+        // Windows tells of a folder too when a file in it changes, which is no news of the others.
+        let is_touched =
+            matches!(event.kind, EventKind::Modify(how) if !matches!(how, ModifyKind::Name(_)));
+        for path in event.paths.iter().filter(|path| !(is_touched && path.is_dir())) {
             let files = self.files.range((path.clone(), PathBuf::new())..);
             let files = files.take_while(|(real, _)| real.starts_with(path));
             concerned.extend(files.map(|(_, given)| given.clone()));
@@ -116,5 +120,25 @@ impl News {
             concerned.extend(self.folders.iter().filter_map(under));
         }
         concerned
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::event::RenameMode;
+
+    use super::*;
+
+    #[test]
+    fn a_touched_folder_is_no_news_of_its_files_but_a_renamed_one_is() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a.glb");
+        let news = News { files: [(file.clone(), file.clone())].into(), ..News::default() };
+        let told = |how, path: &std::path::Path| {
+            news.concerned_by(&Event::new(EventKind::Modify(how)).add_path(path.into()))
+        };
+        assert!(told(ModifyKind::Any, folder.path()).is_empty());
+        assert_eq!(told(ModifyKind::Any, &file), [file.as_path()]);
+        assert_eq!(told(ModifyKind::Name(RenameMode::To), folder.path()), [file]);
     }
 }
