@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use egui::{Button, Key, ScrollArea, TextEdit, Ui};
+use khora_engine::infra::files::real_folder;
 
 use crate::actions::{Choice, FileRequest};
 use crate::widgets::{
@@ -90,7 +91,7 @@ impl Browser {
         self.entries = entries.filter(is_listed).collect();
         self.entries.sort_by_cached_key(|(is_folder, name)| (!is_folder, name.to_lowercase()));
         self.filter.clear();
-        (self.folder, self.wants_focus) = (folder.canonicalize().unwrap_or(folder), true);
+        (self.folder, self.wants_focus) = (real_folder(&folder).unwrap_or(folder), true);
     }
 
     /// The chosen path, if what is typed settles it.
@@ -112,7 +113,7 @@ impl Browser {
         let path = self.with_ending(typed.clone());
         self.wants_focus = true;
         self.problem = Some(match self.request.choice {
-            Choice::Folder if typed.is_dir() => return Some(typed.canonicalize().unwrap_or(typed)),
+            Choice::Folder if typed.is_dir() => return Some(real_folder(&typed).unwrap_or(typed)),
             _ if typed.is_dir() => {
                 self.name.clear();
                 self.enter(typed);

@@ -7,6 +7,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use khora_engine::infra::files::rename;
+
 pub(super) struct ReplacedTrace {
     path: PathBuf,
     aside: PathBuf,
@@ -23,7 +25,7 @@ impl ReplacedTrace {
         let path = path.canonicalize()?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let aside = path.with_file_name(format!(".{name}.khora-old"));
-        match fs::rename(&path, &aside) {
+        match rename(&path, &aside) {
             Ok(()) => Ok(Some(Self { path, aside })),
             Err(error) if error.kind() == io::ErrorKind::StorageFull => Err(error),
             // It is a mount of its own, or in a read-only folder, and can only be written in place.
@@ -51,12 +53,12 @@ impl ReplacedTrace {
             let names = (1..).map(|number| format!("partial-{number}.jsonl"));
             let mut places = names.map(|ending| self.path.with_extension(ending));
             if let Some(place) = places.find(|place| !place.exists())
-                && fs::rename(&self.path, &place).is_ok()
+                && rename(&self.path, &place).is_ok()
             {
                 outcome = format!(", and what was recorded is in {}", place.display());
             }
         }
-        let earlier = match fs::rename(&self.aside, &self.path) {
+        let earlier = match rename(&self.aside, &self.path) {
             Ok(()) => "is kept".to_owned(),
             Err(_) => format!("is in {}", self.aside.display()),
         };

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use crate::assets::source::{is_on_disk, locate};
-use crate::infra::files::real_path;
+use crate::infra::files::{real_path, volume_of};
 use crate::reflect::AssetPath;
 
 /// What a scene's paths are relative to. An untitled scene has none, and stores whole paths.
@@ -42,7 +42,11 @@ impl Folder {
             (Some(folder), Some(name)) => real_path(&folder.join("_")).with_file_name(name),
             _ => file.to_owned(),
         };
-        let relative = self.0.as_ref().and_then(|folder| pathdiff::diff_paths(&whole, folder));
+        // No relative path leads from one of Windows' drives or shares to another.
+        let shares_root =
+            |folder: &&PathBuf| folder.components().next() == whole.components().next();
+        let folder = self.0.as_ref().filter(|folder| shares_root(folder) || !whole.has_root());
+        let relative = folder.and_then(|folder| pathdiff::diff_paths(&whole, folder));
         let text = relative.unwrap_or(whole).to_string_lossy().into_owned();
         AssetPath::new(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }
@@ -56,5 +60,5 @@ impl Folder {
 
 fn is_relative(stored: &str) -> bool {
     let path = Path::new(stored);
-    !stored.is_empty() && is_on_disk(path) && !path.has_root()
+    !stored.is_empty() && is_on_disk(path) && !path.has_root() && volume_of(stored).is_none()
 }

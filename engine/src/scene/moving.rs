@@ -10,7 +10,7 @@ use super::save::take_turn;
 use super::{Document, EditError, MaterialDocument};
 use crate::assets::importers::files_read_for;
 use crate::assets::{locate, source};
-use crate::infra::files::{is_same_file, real_path, write_atomically};
+use crate::infra::files::{check_name, is_same_file, real_path, rename, write_atomically};
 use crate::reflect::{AssetKind, ComponentRegistry, FieldPath, Value};
 
 /// A model names its other files within its first so many bytes.
@@ -133,8 +133,9 @@ impl FileMove {
             ))
         };
         let folder = self.to.parent().unwrap_or(&self.to);
-        std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::rename(&self.from, &self.to))
+        check_name(&self.to)
+            .and_then(|()| std::fs::create_dir_all(folder))
+            .and_then(|()| rename(&self.from, &self.to))
             .map_err(|error| failed(&self.from, &error))?;
         let write = |it: &Rewrite, side: usize| {
             let file = self.moved(&it.file);
@@ -144,7 +145,7 @@ impl FileMove {
         for (done, rewrite) in rewrites.iter().enumerate() {
             if let Err(error) = write(rewrite, 1) {
                 rewrites[..done].iter().try_for_each(|it| write(it, 0))?;
-                std::fs::rename(&self.to, &self.from).map_err(|it| failed(&self.to, &it))?;
+                rename(&self.to, &self.from).map_err(|it| failed(&self.to, &it))?;
                 return Err(error);
             }
         }

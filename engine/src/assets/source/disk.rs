@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use super::{Opened, Source, missing};
+use crate::infra::files::volume_of;
 
 pub(super) struct Disk;
 
@@ -42,12 +43,25 @@ impl Source for Disk {
             Ok(about) if about.is_file() => File::open(path).map(Opened::OnDisk),
             // A pipe or a device might never end.
             Ok(_) => Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file")),
-            Err(error) if error.kind() == ErrorKind::NotFound => Err(missing()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(absence_of(path)),
             Err(error) => Err(error),
         }
     }
 
     fn folder_of<'a>(&self, file: &'a Path) -> &'a Path {
         file.parent().unwrap_or(file)
+    }
+}
+
+/// A whole path that was stored on Windows says nothing of where its file is here.
+fn absence_of(path: &Path) -> io::Error {
+    match path.to_str().and_then(volume_of).filter(|volume| !Path::new(volume).exists()) {
+        Some(volume) => io::Error::new(
+            ErrorKind::NotFound,
+            format!(
+                "there is no such file, as this machine has no {volume}; a relative path would travel"
+            ),
+        ),
+        None => missing(),
     }
 }

@@ -10,6 +10,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::core::Diagnostic;
+use crate::infra::files::volume_of;
 pub use built_in::{builtin_files, register_builtin};
 pub(crate) use opened::{Opened, Stamp};
 pub(crate) use packed::{PACKED_PREFIX, PackedFile, PackedFiles};
@@ -48,7 +49,10 @@ pub fn locate(path: &Path) -> Option<PathBuf> {
 
 /// The file that `file` means by `relative`, or else where that would be.
 pub(crate) fn beside(file: &Path, relative: &str) -> PathBuf {
-    let path = source_of(file).folder_of(file).join(relative.replace('\\', "/"));
+    let path = match volume_of(relative) {
+        Some(_) => relative.into(),
+        None => source_of(file).folder_of(file).join(relative.replace('\\', "/")),
+    };
     locate(&path).unwrap_or(path)
 }
 

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-use super::real_path;
+use super::{check_name, real_path};
 
 /// So much of a file's name goes into its lock's, which must stay under 255 bytes.
 const NAME_CHARACTERS: usize = 50;
@@ -71,6 +71,7 @@ fn acquire(
     file: &Path,
     lock: impl Fn(&File) -> io::Result<()>,
 ) -> io::Result<Option<(PathBuf, Handle)>> {
+    check_name(file)?;
     let file = real_path(file);
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let name: String = name.chars().take(NAME_CHARACTERS).collect();

@@ -1,12 +1,20 @@
 //! Writing a file so that a failure at any point leaves the old one whole.
 
+mod held;
 mod lock;
+mod windows_paths;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::{NamedTempFile, PersistError};
+
+use held::once_free;
+pub use held::rename;
 pub use lock::FileLock;
+use windows_paths::without_verbatim_prefix;
+pub(crate) use windows_paths::{check_name, volume_of};
 
 /// More links than this in a row are a loop.
 const MOST_LINKS: usize = 40;
@@ -22,10 +30,29 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
     let start = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let end =
         std::iter::successors(Some(start), follow).take(MOST_LINKS).last().unwrap_or_default();
-    match (end.parent().and_then(|folder| folder.canonicalize().ok()), end.file_name()) {
-        (Some(folder), Some(name)) => without_verbatim_prefix(folder).join(name),
+    match (end.parent().and_then(real_folder), end.file_name()) {
+        (Some(folder), Some(name)) => folder.join(name),
         _ => end,
     }
+}
+
+/// The folder that `path` leads to, if there is one, spelt as people do.
+#[doc(hidden)]
+pub fn real_folder(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().map(without_verbatim_prefix)
+}
+
+/// Puts a finished `draft` in the place of `path`.
+pub(crate) fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    // A failure gives the draft back, and dropping it then deletes it.
+    let mut draft = Some(draft);
+    once_free(|| match draft.take().map(|draft| draft.persist(path)) {
+        Some(Err(PersistError { error, file })) => {
+            draft = Some(file);
+            Err(error)
+        }
+        _ => Ok(()),
+    })
 }
 
 /// Whether both paths lead to one ordinary file, through any links and letter case.
@@ -34,18 +61,13 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// Windows' `\\?\C:\` form takes neither `/` nor `..`, and people never type it.
-fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
-    let plain = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
-    plain.filter(|rest| rest.get(1..2) == Some(":")).map(PathBuf::from).unwrap_or(path)
-}
-
 /// `before_call` runs ahead of each system call, so that tests can fail each in turn.
 fn write_with(
     path: &Path,
     bytes: &[u8],
     before_call: &mut dyn FnMut() -> io::Result<()>,
 ) -> io::Result<()> {
+    check_name(path)?;
     let path = real_path(path);
     let folder = path.parent().unwrap_or(Path::new("."));
     let old = fs::metadata(&path).ok();
@@ -54,7 +76,7 @@ fn write_with(
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
         // A rename asks only the folder's permission, so the file's own is tried here.
-        let mut file = File::options().write(true).open(&path)?;
+        let mut file = once_free(|| File::options().write(true).open(&path))?;
         if !old.is_file() {
             return file.write_all(bytes);
         }
@@ -78,7 +100,7 @@ fn write_with(
     before_call()?;
     beside.as_file().sync_all()?;
     before_call()?;
-    beside.persist(&path)?;
+    put_in_place(beside, &path)?;
     // The new file is in place by now, and not every system can sync a folder.
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
     Ok(())

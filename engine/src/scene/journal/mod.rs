@@ -18,6 +18,7 @@ use super::file::Fingerprint;
 use super::{Document, Revision};
 use crate::assets::terrain::TileHash;
 use crate::core::Diagnostic;
+use crate::infra::files::rename;
 pub use recovery::Recovery;
 use writer::{Entries, Shared, Update, keep_writing, lock};
 
@@ -134,7 +135,7 @@ impl Journal {
 
     /// Makes recovered edits this journal's own, so that there is no moment without a copy of them.
     pub fn take_over(&mut self, recovery: Recovery, restored: &Document) -> io::Result<()> {
-        fs::rename(recovery.folder.join(EDITS), self.shared.edits_file()?)?;
+        rename(&recovery.folder.join(EDITS), &self.shared.edits_file()?)?;
         recovery.discard();
         self.follow(restored);
         Ok(())

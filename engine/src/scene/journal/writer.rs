@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::{EDITS, Header, LOCK, TerrainHeader, VERSION};
 use crate::core::Diagnostic;
-use crate::infra::files::write_atomically;
+use crate::infra::files::{rename, write_atomically};
 use crate::scene::EntityId;
 use crate::scene::exchange::Exchange;
 use crate::scene::format::{Entry, Sheet};
@@ -45,7 +45,7 @@ impl JournalFolder {
         // Locked before it has its name, so that no other editor ever finds it free.
         let lock = File::create(folder.path().join("new"))?;
         lock.lock()?;
-        fs::rename(folder.path().join("new"), folder.path().join(LOCK))?;
+        rename(&folder.path().join("new"), &folder.path().join(LOCK))?;
         Ok(Self { folder: folder.keep(), _lock: lock })
     }
 }
