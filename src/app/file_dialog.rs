@@ -12,8 +12,10 @@ use crate::actions::{Choice, FileRequest};
 use crate::session::{Session, short_name};
 use crate::widgets::{EditorContext, dialog, dialog_buttons};
 
-/// With no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
-const QUICKEST_CANCEL: Duration = Duration::from_millis(700);
+/// On Linux with no portal and no zenity, rfd answers as Cancel does, but sooner than a person could.
+/// Elsewhere there is always a dialog, and a quick Cancel is just that.
+const QUICKEST_CANCEL: Duration =
+    if cfg!(target_os = "linux") { Duration::from_millis(700) } else { Duration::ZERO };
 
 #[derive(PartialEq, Eq)]
 pub(super) enum Outcome {
