@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The archive's comment, and so the program's last bytes. Its number is the format's version.
+/// The archive's comment, and so its last bytes. Its number is the format's version.
 pub(super) const MARK: &str = "a packed Khora game, format 1";
 pub(super) const MANIFEST: &str = "manifest.json";
 /// The folder of the archive that holds the game's files.

@@ -1,10 +1,13 @@
 //! Finding the game that the running program holds.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Cursor};
 use std::path::PathBuf;
 
-use super::manifest::{FILES, MANIFEST, MARK, Manifest};
+use memmap2::Mmap;
+
+use super::manifest::{FILES, MANIFEST, Manifest};
+use super::program::up_to_end_of_game;
 use crate::assets::source::{PACKED_PREFIX, PackedFile, PackedFiles};
 use crate::core::Diagnostic;
 
@@ -20,40 +23,29 @@ impl PackedGame {
     /// Makes its files readable for the whole process, if there is one.
     pub fn open() -> Result<Option<Self>, Diagnostic> {
         let Ok(path) = std::env::current_exe() else { return Ok(None) };
-        let Some(program) =
-            File::open(&path).ok().filter(|program| ends_in_mark(program).unwrap_or(false))
-        else {
-            return Ok(None);
-        };
+        let Ok(program) = File::open(&path).and_then(|file| map(&file)) else { return Ok(None) };
+        let Some(length) = up_to_end_of_game(&program).map(<[u8]>::len) else { return Ok(None) };
+        let program: &'static Mmap = Box::leak(Box::new(program));
         let damaged = |error| {
             Diagnostic::error(format!("this copy of the game is damaged: {error}")).in_file(&path)
         };
-        let (files, scene) = map(&program).and_then(read).map_err(damaged)?;
+        let (files, scene) = read(&program[..length]).map_err(damaged)?;
         files.mount();
         Ok(Some(Self { scene: format!("{PACKED_PREFIX}/{scene}").into() }))
     }
-}
-
-fn ends_in_mark(mut program: &File) -> io::Result<bool> {
-    let mut end = [0; MARK.len()];
-    program.seek(SeekFrom::End(-(MARK.len() as i64)))?;
-    program.read_exact(&mut end)?;
-    // Compared as a constant, it might be folded into instructions, where a packer cannot find it.
-    Ok(end == std::hint::black_box(MARK).as_bytes())
 }
 
 #[allow(
     unsafe_code,
     reason = "only a mapping gives large files as slices without reading them all"
 )]
-fn map(program: &File) -> io::Result<&'static [u8]> {
+fn map(program: &File) -> io::Result<Mmap> {
     // SAFETY: the file is this process's own executable, which the system has mapped already and
-    // keeps from being written to. The mapping is never dropped.
-    let mapping = unsafe { memmap2::Mmap::map(program) }?;
-    Ok(Box::leak(Box::new(mapping)))
+    // keeps from being written to.
+    unsafe { Mmap::map(program) }
 }
 
-fn read(program: &'static [u8]) -> io::Result<(PackedFiles, String)> {
+pub(super) fn read(program: &'static [u8]) -> io::Result<(PackedFiles, String)> {
     let mut archive = zip::ZipArchive::new(Cursor::new(program))?;
     let Manifest { scene, aliases } = serde_json::from_reader(archive.by_name(MANIFEST)?)?;
     let mut packed =

@@ -7,9 +7,9 @@ use zip::write::SimpleFileOptions;
 
 use super::Contents;
 use super::manifest::{FILES, MANIFEST, MARK, Manifest};
-use super::program::Program;
+use super::program::{Program, System};
 use crate::core::Diagnostic;
-use crate::infra::files::{is_same_file, real_path};
+use crate::infra::files::{check_name, is_same_file, put_in_place, real_path};
 
 /// What has been written.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl Contents {
         let binary = Program::read(program)?;
         let has_ending =
             output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("exe"));
-        let path = if binary.is_for_windows && !has_ending {
+        let path = if matches!(binary.system, System::Windows) && !has_ending {
             output.with_added_extension("exe")
         } else {
             output.to_owned()
@@ -51,7 +51,7 @@ impl Contents {
         if path.exists() && !path.is_file() {
             return Err(refusal("it is a folder or a device; give the name of a file"));
         }
-        let bytes = self.write_whole(&binary.bytes, &real_path(&path));
+        let bytes = check_name(&path).and_then(|()| self.write_whole(&binary, &real_path(&path)));
         let bytes = bytes.map_err(|error| refusal(&format!("it cannot be written: {error}")))?;
         Ok(Packed {
             path,
@@ -61,17 +61,27 @@ impl Contents {
         })
     }
 
-    fn write_whole(&self, program: &[u8], path: &Path) -> io::Result<u64> {
+    fn write_whole(&self, program: &Program, path: &Path) -> io::Result<u64> {
         let mut draft = tempfile::Builder::new();
         #[cfg(unix)]
         draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o777));
         let mut draft = draft.prefix(".khora-").tempfile_in(path.parent().unwrap_or(path))?;
         let mut out = BufWriter::new(draft.as_file_mut());
-        out.write_all(program)?;
+        out.write_all(&program.bytes)?;
         self.write_archive(&mut out)?;
-        let bytes = out.stream_position()?;
-        out.into_inner()?.sync_all()?;
-        draft.persist(path)?;
+        let file = out.into_inner()?;
+        if let Some(limit) = program.system.limit_gib()
+            && file.stream_position()? >= limit << 30
+        {
+            let cause = format!("it would pass that system's limit of {limit} GiB for a program");
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
+        }
+        if let System::MacOs(layout) = &program.system {
+            layout.seal(file)?;
+        }
+        file.sync_all()?;
+        let bytes = file.metadata()?.len();
+        put_in_place(draft, path)?;
         Ok(bytes)
     }
 
