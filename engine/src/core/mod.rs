@@ -31,6 +31,7 @@ pub(crate) use names::intern;
 pub use names::{AgentId, PassName, StrategyId};
 #[doc(hidden)]
 pub use panics::contain;
+pub(crate) use panics::panic_text;
 pub use registry::LaneRegistry;
 pub use resources::{Lifetime, Resources};
 pub(crate) use scaling::{Cut, FADING_COST, Scaling, offer_under};

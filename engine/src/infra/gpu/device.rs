@@ -77,15 +77,7 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the best adapter with no window. `WGPU_BACKEND` chooses a back end.
     pub fn headless() -> Result<Self, GpuError> {
-        let wanted = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        // Starting OpenGL is slow and can be noisy, so it is tried only when all else fails.
-        [wgpu::Backends::PRIMARY, wgpu::Backends::SECONDARY]
-            .into_iter()
-            .map(|tier| tier & wanted.backends)
-            .filter(|backends| !backends.is_empty())
-            .map(Self::headless_on)
-            .find(|opened| !matches!(opened, Err(GpuError::NoAdapter)))
-            .unwrap_or(Err(GpuError::NoAdapter))
+        Self::on_first_working_backend(Self::headless_on)
     }
 
     /// Opens the best adapter of these back ends, with no window.

@@ -1,6 +1,7 @@
 //! The graphics device, its memory and its clock.
 
 mod abilities;
+mod backends;
 mod binding;
 mod capacity;
 mod compiler;
