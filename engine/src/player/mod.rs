@@ -2,30 +2,29 @@
 
 mod gamepads;
 mod keys;
+mod running;
 mod screen;
+mod sight;
+mod view;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec2};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Icon, WindowId};
 
 use crate::assets::{Sprite, load_now};
-use crate::components::Camera;
 use crate::core::Diagnostic;
-use crate::data::Entity;
-use crate::game::Options;
-use crate::lanes::render::RenderView;
-use crate::plugins::{FollowCamera, Walker};
-use crate::sdk::{Attention, Button, Engine, EngineBuilder, Metronome, PlayState};
+use crate::sdk::{Engine, EngineBuilder, PlayState};
+#[doc(hidden)]
 pub use gamepads::Gamepads;
+use running::Running;
 use screen::Screen;
+use sight::Sight;
+pub use view::{played_camera, played_view};
 
-const TITLE_INTERVAL: Duration = Duration::from_millis(500);
 const LARGEST_ICON: u32 = 256;
 
 type Start<'a> = Box<dyn FnOnce(&mut Engine) -> Result<(), Diagnostic> + 'a>;
@@ -121,23 +120,6 @@ impl<'a> Player<'a> {
     }
 }
 
-/// What a player is shown: the view of a `FollowCamera`, of a walker's eyes, or else of the first
-/// camera, with the game's interface over it.
-pub fn played_view(engine: &Engine, size: UVec2) -> Option<RenderView> {
-    engine.view_through(played_camera(engine)?, size).map(with_interface)
-}
-
-/// The camera of [`played_view`].
-pub fn played_camera(engine: &Engine) -> Option<Entity> {
-    let following =
-        FollowCamera::first(engine.world()).filter(|it| engine.world().has::<Camera>(*it));
-    following.or_else(|| Walker::eyes(engine.world())).or_else(|| engine.first_camera())
-}
-
-fn with_interface(view: RenderView) -> RenderView {
-    RenderView { shows_interface: true, ..view }
-}
-
 struct App<'a> {
     player: Player<'a>,
     waiting: Option<(EngineBuilder, Start<'a>)>,
@@ -145,111 +127,13 @@ struct App<'a> {
     failure: Option<Diagnostic>,
 }
 
-struct Running {
-    engine: Engine,
-    screen: Screen,
-    framed: RenderView,
-    metronome: Metronome,
-    /// When the title last showed the figures, while it shows them.
-    figures_shown: Option<Instant>,
-    gamepads: Gamepads,
-    has_focus: bool,
-    /// The mouse is to be captured once the game does not want a free cursor.
-    lent_mouse: bool,
-    /// Escape has just freed it.
-    escaped: bool,
-}
-
 impl App<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<(), Diagnostic> {
         let Some((builder, start)) = self.waiting.take() else { return Ok(()) };
         let screen =
             Screen::open(events, &self.player.title, self.player.size, self.player.icon.take())?;
-        let mut engine = builder.gpu(screen.gpu.clone()).build();
-        let mut metronome = Metronome::default();
-        metronome.follow_display(engine.governor_mut(), || screen.display_rate());
-        start(&mut engine)?;
-        engine.play();
-        let framed = with_interface(engine.camera_view(screen.size()));
-        engine.boot(Some(&framed));
-        let follows = FollowCamera::first(engine.world()).is_some();
-        self.running = Some(Running {
-            engine,
-            screen,
-            framed,
-            metronome,
-            figures_shown: None,
-            gamepads: Gamepads::default(),
-            has_focus: true,
-            lent_mouse: follows,
-            escaped: false,
-        });
+        self.running = Some(Running::start(builder, screen, start)?);
         Ok(())
-    }
-}
-
-impl Running {
-    fn frame(
-        &mut self,
-        Player { title, before_frame, .. }: &mut Player<'_>,
-    ) -> Result<(), Diagnostic> {
-        self.follow_the_game();
-        let (engine, start) = (&mut self.engine, Instant::now());
-        self.gamepads.feed(self.has_focus.then(|| engine.input_mut()));
-        before_frame(engine);
-        self.metronome.follow_display(engine.governor_mut(), || self.screen.display_rate());
-        let size = self.screen.size();
-        // With no camera the view is framed once, or it would follow whatever falls.
-        if self.framed.size != size {
-            self.framed = with_interface(engine.camera_view(size));
-        }
-        let view = played_view(engine, size);
-        engine.frame(Some(view.as_ref().unwrap_or(&self.framed)));
-        let working = start.elapsed();
-        self.screen.show(&engine.picture())?;
-        let busy = if self.screen.gpu.is_software() { start.elapsed() } else { working };
-        engine.governor_mut().report_busy(busy);
-        self.metronome.beat(engine.governor(), start);
-        if self.figures_shown.is_some_and(|shown| shown.elapsed() > TITLE_INTERVAL) {
-            let strategies = engine
-                .governor()
-                .statuses()
-                .map(|it| format!(" | {} {}", it.agent_id, it.current_strategy));
-            let ms = busy.as_secs_f32() * 1000.0;
-            self.screen
-                .window
-                .set_title(&format!("{title} | {ms:.1} ms{}", strategies.collect::<String>()));
-            self.figures_shown = Some(start);
-        }
-        Ok(())
-    }
-
-    /// Does what the game and the player's settings ask of the window.
-    fn follow_the_game(&mut self) {
-        let is_free = self.engine.frees_cursor();
-        let follows = || FollowCamera::first(self.engine.world()).is_some();
-        self.lent_mouse |= is_free && (self.escaped || follows());
-        // The frame that follows a press is the one that opens a menu.
-        self.escaped &= self.engine.input_mut().pressed(Button::Escape);
-        if is_free && self.screen.has_mouse || !is_free && self.lent_mouse {
-            self.screen.capture(!is_free && self.has_focus);
-            // A window that is not yet shown cannot take it.
-            self.lent_mouse = !self.screen.has_mouse && (is_free || self.has_focus);
-        }
-        let options = self.engine.resources().get::<Options>();
-        self.screen.fill_screen(options.is_some_and(|options| options.choices.fullscreen));
-    }
-
-    fn key(&mut self, code: KeyCode, title: &str) {
-        if code == KeyCode::Escape {
-            // If this opens a menu, the mouse is taken again when that closes.
-            self.escaped = self.screen.has_mouse;
-            self.lent_mouse &= self.engine.frees_cursor();
-            self.screen.capture(false);
-        } else if code == KeyCode::F3 {
-            self.figures_shown = self.figures_shown.xor(Some(Instant::now()));
-            self.screen.window.set_title(title);
-        }
     }
 }
 
@@ -263,47 +147,9 @@ impl ApplicationHandler for App<'_> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(running) = &mut self.running else { return };
-        let engine = &mut running.engine;
         match event {
             WindowEvent::CloseRequested => events.exit(),
-            WindowEvent::Focused(true) | WindowEvent::Occluded(false) => {
-                running.has_focus |= matches!(event, WindowEvent::Focused(true));
-                engine.governor_mut().set_attention(Attention::Focused)
-            }
-            WindowEvent::Occluded(true) => {
-                engine.governor_mut().set_attention(Attention::Minimised)
-            }
-            WindowEvent::Focused(false) => {
-                engine.input_mut().release_all();
-                running.has_focus = false;
-                running.screen.capture(false);
-            }
-            WindowEvent::KeyboardInput { event, .. } => {
-                let PhysicalKey::Code(code) = event.physical_key else { return };
-                keys::apply(keys::of_key(code), event.state, engine.input_mut());
-                if event.state.is_pressed() && !event.repeat {
-                    running.key(code, &self.player.title);
-                }
-            }
-            WindowEvent::MouseInput { state, button, .. } => {
-                keys::apply(keys::of_mouse(button), state, engine.input_mut());
-                if state.is_pressed() && !engine.frees_cursor() {
-                    engine.input_mut().point_at(None);
-                    running.screen.capture(true);
-                }
-            }
-            WindowEvent::CursorMoved { position, .. } if !running.screen.has_mouse => {
-                let at = Vec2::new(position.x as f32, position.y as f32);
-                engine.input_mut().point_at(Some(at / running.screen.size().as_vec2()));
-            }
-            WindowEvent::CursorLeft { .. } => engine.input_mut().point_at(None),
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                engine.input_mut().add_scroll(notches)
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                engine.input_mut().add_scroll(pixels.y as f32 / 40.0)
-            }
-            _ => {}
+            event => running.hear(event, &self.player.title),
         }
     }
 
@@ -318,8 +164,11 @@ impl ApplicationHandler for App<'_> {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(running) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
+        if let Sight::Awaited(until) = running.screen.sight() {
+            return events.set_control_flow(ControlFlow::WaitUntil(until));
+        }
         if running.metronome.wait().is_zero() {
-            self.failure = running.frame(&mut self.player).err();
+            self.failure = running.frame(&self.player.title, &mut self.player.before_frame).err();
             let flow = (self.player.after_frame)(&mut running.engine);
             if self.failure.is_some()
                 || flow == Flow::Close

@@ -6,6 +6,7 @@ use glam::UVec2;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen, Icon, Window};
 
+use super::sight::{Lookout, Sight};
 use crate::core::Diagnostic;
 use crate::infra::gpu::{Gpu, GpuError, color_target};
 use crate::lanes::render::{Blitter, ColorTarget};
@@ -14,6 +15,7 @@ pub(super) struct Screen {
     pub window: Arc<Window>,
     pub gpu: Gpu,
     pub has_mouse: bool,
+    pub lookout: Lookout,
     is_fullscreen: bool,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
@@ -37,14 +39,16 @@ impl Screen {
             .with_window_icon(icon)
             .with_inner_size(winit::dpi::PhysicalSize::new(size.x, size.y));
         let window = Arc::new(events.create_window(attributes).map_err(problem)?);
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(
-                Box::new(events.owned_display_handle()),
-            ));
-        let surface = instance
-            .create_surface(Arc::clone(&window))
-            .map_err(|_| problem(GpuError::NoAdapter))?;
-        let gpu = Gpu::open(&instance, Some(&surface)).map_err(problem)?;
+        let open = |backends| {
+            let display = Box::new(events.owned_display_handle());
+            let usual = wgpu::InstanceDescriptor::new_with_display_handle_from_env(display);
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..usual });
+            let surface =
+                instance.create_surface(Arc::clone(&window)).map_err(|_| GpuError::NoAdapter)?;
+            let gpu = Gpu::open(&instance, Some(&surface))?;
+            if gpu.is_outdone_by_opengl() { Err(GpuError::NoAdapter) } else { Ok((surface, gpu)) }
+        };
+        let (surface, gpu) = Gpu::on_first_working_backend(open).map_err(problem)?;
         let mut config = surface
             .get_default_config(gpu.adapter(), size.x, size.y)
             .ok_or_else(|| problem(GpuError::NoAdapter))?;
@@ -55,6 +59,7 @@ impl Screen {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         Ok(Self {
             blitter: Blitter::new(&gpu, config.format),
+            lookout: Lookout::new(&window),
             window,
             gpu,
             has_mouse: false,
@@ -68,6 +73,10 @@ impl Screen {
     pub fn size(&self) -> UVec2 {
         UVec2::from(<[u32; 2]>::from(self.window.inner_size()))
             .min(UVec2::splat(self.gpu.max_texture_side()))
+    }
+
+    pub fn sight(&self) -> Sight {
+        self.lookout.sight(&self.window)
     }
 
     pub fn display_rate(&self) -> Option<f32> {
@@ -100,7 +109,7 @@ impl Screen {
     pub fn show(&mut self, picture: &ColorTarget) -> Result<(), Diagnostic> {
         self.gpu.check().map_err(problem)?;
         let size = self.size();
-        if size.min_element() == 0 {
+        if size.min_element() == 0 || self.sight() != Sight::Seen {
             return Ok(());
         }
         if !self.is_configured || size != UVec2::new(self.config.width, self.config.height) {
@@ -124,7 +133,12 @@ impl Screen {
             ..Default::default()
         }));
         self.gpu.queue().submit([encoder.finish()]);
+        self.window.pre_present_notify();
         self.gpu.queue().present(frame);
-        if self.gpu.is_software() { self.gpu.wait().map_err(problem) } else { Ok(()) }
+        if self.gpu.is_software() {
+            self.gpu.wait().map_err(problem)?;
+        }
+        self.lookout.presented(&self.window);
+        Ok(())
     }
 }
