@@ -4,6 +4,7 @@ mod apply;
 mod closing;
 mod dialogs;
 mod dock;
+mod drops;
 mod editor;
 mod file_browser;
 mod file_dialog;
@@ -22,26 +23,24 @@ pub mod testing;
 mod toasts;
 
 use std::cell::RefCell;
-use std::path::Path;
 
 use egui::{Context, Frame, Margin, Panel, Ui, ViewportCommand};
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::files::is_same_file;
-use khora_engine::infra::gpu::Gpu;
 use khora_engine::infra::watch::Watcher;
-use khora_engine::reflect::AssetKind;
 use khora_engine::scene::Document;
 
 pub use editor::Editor;
+use launch::WindowDevice;
 pub(crate) use launch::run;
 pub(crate) use layout::Layout;
 pub use parts::Command;
 
 use crate::actions::{Action, Commands, Tab, requests};
-use crate::control_room::{ControlRoom, DebugAction, Log};
+use crate::control_room::{ControlRoom, Log};
 use crate::panels::status_bar;
 
-use crate::session::{Addition, Event, FileAction, Folders, Session};
+use crate::session::{Event, FileAction, Folders, Session};
 use crate::theme::{Theme, install_fonts, load_theme, theme_file};
 use crate::widgets::EditorContext;
 
@@ -80,22 +79,21 @@ pub struct App {
     title: String,
     /// The latest that the Console has been brought up for.
     script_failure: Option<Diagnostic>,
+    drops: drops::Drops,
     closing: closing::Closing,
     is_quitting: bool,
 }
 
 impl App {
-    fn new(creation: &eframe::CreationContext<'_>, start: Start) -> Result<Self, Diagnostic> {
+    fn new(
+        creation: &eframe::CreationContext<'_>,
+        WindowDevice { gpu, format }: WindowDevice,
+        start: Start,
+    ) -> Self {
         let ctx = creation.egui_ctx.clone();
-        let state = creation
-            .wgpu_render_state
-            .as_ref()
-            .ok_or_else(|| Diagnostic::error("the window has no graphics device"))?;
-        let gpu = Gpu::wrap(state.adapter.clone(), state.device.clone(), state.queue.clone())
-            .map_err(|error| Diagnostic::error(error.to_string()))?;
         install_fonts(&ctx);
         input::install(&ctx);
-        if let Some(plugin) = lean_paint::LeanPaint::new(&gpu, state.target_format) {
+        if let Some(plugin) = lean_paint::LeanPaint::new(&gpu, format) {
             ctx.add_plugin(plugin);
         }
         ctx.options_mut(|options| {
@@ -115,7 +113,7 @@ impl App {
                 engine.sibling(),
             ),
             dock: dock::Dock::new(
-                crate::viewport::Viewport::new(&gpu, state.target_format, parts.toolbox),
+                crate::viewport::Viewport::new(&gpu, format, parts.toolbox),
                 parts.panels,
                 start.folders.in_config("layout.ron"),
             ),
@@ -135,6 +133,7 @@ impl App {
             menu_at: None,
             title: String::new(),
             script_failure: None,
+            drops: drops::Drops::new(creation),
             closing: Default::default(),
             is_quitting: false,
         };
@@ -145,7 +144,7 @@ impl App {
         app.dock.viewport.restore_switches(app.session.preferences.state.switches);
         app.rebind();
         app.restyle(&creation.egui_ctx);
-        Ok(app)
+        app
     }
 
     fn rebind(&mut self) {
@@ -195,15 +194,6 @@ impl App {
                 ctx.send_viewport_cmd(ViewportCommand::Focus);
             }
         }
-        ctx.input(|input| {
-            self.queue.get_mut().extend(
-                input
-                    .raw
-                    .dropped_files
-                    .iter()
-                    .map(|file| dropped(file.path(), input.modifiers.shift)),
-            )
-        });
     }
 
     fn draw(&mut self, ui: &mut Ui) {
@@ -358,17 +348,6 @@ impl App {
     }
 }
 
-/// A scene that is dropped on the window opens, or with Shift is added as a prefab.
-fn dropped(file: &Path, adds_scenes: bool) -> Action {
-    match AssetKind::of(file) {
-        Some(AssetKind::Script) => FileAction::Open(file.into()).into(),
-        Some(AssetKind::Scene) if !adds_scenes => FileAction::Open(file.into()).into(),
-        None if file.is_dir() => crate::actions::AppAction::AddAssetFolder(file.into()).into(),
-        None if crate::trace::is_trace(file) => DebugAction::OpenTrace(file.into()).into(),
-        _ => Addition::File(file.into()).into(),
-    }
-}
-
 impl eframe::App for App {
     /// Unlike `ui`, this also runs while the window is hidden.
     fn logic(&mut self, ctx: &Context, frame: &mut eframe::Frame) {
@@ -386,6 +365,8 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
+        self.pacer.note_drawing(ctx);
+        self.queue.get_mut().extend(self.drops.take(ctx));
         self.menu_at = ctx
             .input(|input| {
                 input.pointer.interact_pos().filter(|_| input.pointer.secondary_clicked())

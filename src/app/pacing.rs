@@ -10,9 +10,15 @@ use khora_engine::sdk::{Attention, Engine, Metronome};
 /// With Live off, the view counts as still after this long.
 const SETTLING: Duration = Duration::from_millis(250);
 
+/// Wayland never says that a window is hidden; it stops asking for pictures, and eframe then runs a
+/// pass with no drawing every quarter of a second. One of those may be only a busy compositor.
+const UNDRAWN_WHEN_HIDDEN: u8 = 2;
+
 pub(super) struct Pacer {
     sleeps: bool,
     attention: Attention,
+    /// How many passes have begun since one drew.
+    undrawn: u8,
     pass_began: Instant,
     /// The part of this pass that went to measuring, which the DCC is not told of.
     excused: Duration,
@@ -31,6 +37,7 @@ impl Pacer {
         Self {
             sleeps,
             attention,
+            undrawn: 0,
             pass_began: Instant::now(),
             excused: Duration::ZERO,
             ran_frame: false,
@@ -44,9 +51,23 @@ impl Pacer {
         self.attention == Attention::Minimised
     }
 
+    /// This pass draws, so the window is seen.
+    pub fn note_drawing(&mut self, ctx: &Context) {
+        if std::mem::take(&mut self.undrawn) > UNDRAWN_WHEN_HIDDEN {
+            ctx.request_repaint();
+        }
+    }
+
     /// Reports how long the previous frame took, and on a software adapter waits for this one's turn.
     pub fn begin(&mut self, ctx: &Context, frame: &eframe::Frame, engine: &mut Engine) {
+        let undrawn = self.undrawn;
+        self.undrawn = undrawn.saturating_add(1);
+        if self.moved_at.is_some() && undrawn < UNDRAWN_WHEN_HIDDEN {
+            // If this pass is not drawn, nothing else asks for the next.
+            ctx.request_repaint_after(SETTLING);
+        }
         self.attention = ctx.input(|input| match input.viewport() {
+            _ if undrawn >= UNDRAWN_WHEN_HIDDEN => Attention::Minimised,
             window if window.minimized == Some(true) || window.occluded == Some(true) => {
                 Attention::Minimised
             }

@@ -48,10 +48,10 @@ pub fn extended_app(
 ) -> Result<App, Diagnostic> {
     let folders =
         Folders { config: Some(home.join("config")), recovery: Some(home.join("recovery")) };
-    App::new(
-        creation,
-        Start { editor, document, folders, log: Default::default(), is_on_desktop: false },
-    )
+    let device =
+        super::launch::device_of(creation).map_err(|it| Diagnostic::error(it.to_string()))?;
+    let start = Start { editor, document, folders, log: Default::default(), is_on_desktop: false };
+    Ok(App::new(creation, device, start))
 }
 
 /// Whether some input has yet to be given to the editor.
