@@ -14,11 +14,13 @@ pub mod export;
 mod game;
 pub mod infra;
 pub mod lanes;
+#[doc(hidden)]
 pub mod pack;
 pub mod player;
 pub mod plugins;
 pub mod reflect;
 pub mod scene;
+#[doc(hidden)]
 pub mod script;
 pub mod sdk;
 pub mod telemetry;

@@ -148,12 +148,14 @@ impl Assets {
 
     /// Loads an asset again, if it is cached. With a `draft` it is made from those bytes in place of
     /// its file's, to show an edit that has not been written yet.
+    #[doc(hidden)]
     pub fn load_again<T: Asset>(&mut self, path: &Path, draft: Option<&[u8]>) {
         let key = self.key_of::<T>(path);
         self.start(key, draft.map(Arc::from));
     }
 
     /// Reads again all that comes from a file which has just been written, ahead of the news of that.
+    #[doc(hidden)]
     pub fn reload_file(&mut self, file: &Path) {
         let all = self.entries.values().flat_map(|entry| &entry.files);
         let spellings: Vec<_> = all

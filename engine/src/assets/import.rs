@@ -18,6 +18,7 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs";
 /// own, for which it adds an [`Importer`].
 pub trait Asset: Send + Sync + Sized + 'static {
     /// What the editor takes its files for.
+    #[doc(hidden)]
     const KIND: AssetKind = AssetKind::Any;
 
     /// Calls `count` with the address and size of each block of memory that it holds or shares. The

@@ -152,6 +152,7 @@ impl AssetKind {
     }
 
     /// [`Self::extensions`], and those of the importers that plugins have added for this sort.
+    #[doc(hidden)]
     pub fn known_extensions(self) -> Vec<&'static str> {
         let mut known = self.extensions().to_vec();
         with_importers(|all| {

@@ -51,7 +51,9 @@ pub use handle::{Handle, LoadState};
 pub use id::DataId;
 pub(crate) use images::{decode as decode_image, decode_texture};
 pub use import::{Asset, Import, Importer, Loaded};
-pub use importers::{check_file, load_now};
+#[doc(hidden)]
+pub use importers::check_file;
+pub use importers::load_now;
 pub(crate) use material::Role;
 pub use material::{AlphaMode, Filter, MaterialData, Sampler, TextureSlot, UvTransform, Wrap};
 pub use mesh::{Lod, MeshData, Topology};
@@ -62,6 +64,9 @@ pub(crate) use paths::SearchFolder;
 pub use ray::ModelHit;
 pub use sound::SoundData;
 pub(crate) use sound_handle::SoundHandle;
-pub use source::{builtin_files, locate, read_text_file, register_builtin};
+#[doc(hidden)]
+pub use source::read_text_file;
+pub use source::{builtin_files, locate, register_builtin};
+#[doc(hidden)]
 pub use terrain::Sculpt;
 pub use texture::{ColorSpace, HdrImage, Mip, TextureData};

@@ -145,6 +145,7 @@ impl ModelData {
     }
 
     /// What follows `ENTITY/` in the id of the node that holds the part at this index.
+    #[doc(hidden)]
     pub fn node_id_of(&self, part: usize) -> Option<&str> {
         Some(&self.nodes.get(self.parts.get(part)?.holder?)?.id)
     }

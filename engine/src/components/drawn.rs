@@ -47,6 +47,7 @@ impl<'a> Drawn<'a> {
     }
 
     /// The nearest triangle, front or back, that a ray meets.
+    #[doc(hidden)]
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3) -> Option<ModelHit> {
         self.bounds().ray_entry(origin, direction)?;
         match self.posed() {

@@ -11,6 +11,7 @@ const GROUP: usize = 32;
 
 /// Boxes round what one world shows. Each question first takes in what has changed.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct DrawnIndex {
     seen: Checkpoint,
     blocks: Vec<Boxes>,

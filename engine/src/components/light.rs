@@ -58,9 +58,11 @@ impl Default for Light {
 impl Light {
     /// The most point and spot lights that light one picture. Of more, those that matter most to
     /// the view are kept.
+    #[doc(hidden)]
     pub const MAX_LAMPS: usize = 4096;
 
     /// The most directional lights that light one picture. Of more, the brightest are kept.
+    #[doc(hidden)]
     pub const MAX_SUNS: usize = 4;
 
     /// The lux under which a white, matt surface shows as white. Blender's glTF files agree.

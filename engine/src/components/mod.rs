@@ -46,6 +46,7 @@ pub use camera::{Camera, CameraProjection};
 pub use collider::{Collider, ColliderShape};
 pub use collision_layer::CollisionLayer;
 pub use drawn::Drawn;
+#[doc(hidden)]
 pub use drawn_index::DrawnIndex;
 pub use environment::Environment;
 pub use geometry::Geometry;
@@ -75,7 +76,9 @@ pub use terrain::{Terrain, TerrainLayer};
 pub(crate) use tint::{PrefabDepth, Tint, Tinting};
 pub use transform::{GlobalTransform, Transform};
 pub(crate) use upright_body::UprightBody;
-pub use visibility::{Concealed, Visibility};
+#[doc(hidden)]
+pub use visibility::Concealed;
+pub use visibility::Visibility;
 
 use crate::reflect::ComponentRegistry;
 

@@ -15,6 +15,7 @@ pub struct Model {
 /// How the entity's Model is read.
 #[derive(Clone, Debug, PartialEq, Component)]
 #[component(domain = Render)]
+#[non_exhaustive]
 pub struct ModelImport {
     /// Metres for each of the file's units: 0.01 for centimetres. Unlike the Transform's scale, it
     /// leaves what is hung on the model at its own size.

@@ -56,6 +56,7 @@ pub struct OnScreen {
 
 impl OnScreen {
     /// The width and the height, in points, of a screen of this shape. It has at least 960 by 720.
+    #[doc(hidden)]
     pub fn points_in(shape: Vec2) -> Vec2 {
         shape / (shape / Vec2::new(960.0, 720.0)).min_element()
     }

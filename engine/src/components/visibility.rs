@@ -15,4 +15,5 @@ pub struct Visibility {
 /// Hides the entity in one world, and not what lies below it. No scene holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Component)]
 #[component(domain = Render, runtime)]
+#[doc(hidden)]
 pub struct Concealed;

@@ -37,6 +37,7 @@ pub struct DeviceProfile {
     pub target_fps: Option<f32>,
     /// The width and height of its picture, which is for the host to draw at.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub size: Option<[u32; 2]>,
 }
 

@@ -26,6 +26,7 @@ pub struct Situation {
     /// The rate that the scene's `Budget` asks for.
     pub scene_fps: Option<f32>,
     /// The video memory that the device has room for, if that is known.
+    #[doc(hidden)]
     pub vram_bytes: Option<u64>,
 }
 

@@ -26,6 +26,8 @@ pub use message::{DccInput, DccOutput, Plan, Situation};
 pub(crate) use controls::ForcedWork;
 pub use controls::{AgentRule, Controls, DeviceProfile, Fault, Forced, Target};
 pub use record::{
-    AgentFrame, Balance, Bar, ByAgent, FrameRecord, Grant, NextBetter, OfferRecord, Outlook,
-    PassRecord, Record, RoundRecord, Shortage, Steps, TargetSource, Trigger,
+    AgentFrame, Bar, ByAgent, FrameRecord, Grant, NextBetter, OfferRecord, Outlook, Record,
+    RoundRecord, Shortage, Steps, TargetSource, Trigger,
 };
+#[doc(hidden)]
+pub use record::{Balance, PassRecord};

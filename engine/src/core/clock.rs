@@ -42,10 +42,9 @@ impl FrameTime {
     }
 }
 
-/// What a frame is for. Every lane finds it in its context.
+/// What a frame is for. It is in every lane's context.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FrameKind {
+pub(crate) enum FrameKind {
     /// It runs under the plan in force.
     #[default]
     Budgeted,

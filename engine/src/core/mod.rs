@@ -18,8 +18,8 @@ mod stage;
 mod states;
 
 pub use agent::Agent;
-pub(crate) use clock::Pace;
-pub use clock::{FrameKind, FrameTime};
+pub use clock::FrameTime;
+pub(crate) use clock::{FrameKind, Pace};
 pub use context::{LaneContext, Lent, Loan, Ref, Slot};
 pub(crate) use cost::within;
 pub use cost::{Cost, Offer};
@@ -27,8 +27,10 @@ pub use diagnostic::{Diagnostic, Position, Severity, likely_word};
 pub use dispatcher::Dispatcher;
 pub use gorna::*;
 pub use lane::{Lane, LaneError, LaneKind, Progress};
+#[doc(hidden)]
+pub use names::PassName;
 pub(crate) use names::intern;
-pub use names::{AgentId, PassName, StrategyId};
+pub use names::{AgentId, StrategyId};
 #[doc(hidden)]
 pub use panics::contain;
 pub(crate) use panics::panic_text;

@@ -47,6 +47,7 @@ buttons! {
 
 impl Button {
     /// The button that a person means by `typed`, in any letter case, or else what to tell them.
+    #[doc(hidden)]
     pub fn typed(typed: &str) -> Result<Self, String> {
         let names = || Self::ALL.iter().map(|button| button.name());
         let is_meant = |name: &str| {

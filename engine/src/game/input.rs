@@ -57,6 +57,7 @@ impl Input {
     }
 
     /// Whether `button` is down at this very moment.
+    #[doc(hidden)]
     pub fn is_down(&self, button: Button) -> bool {
         self.held & button.bit() != 0
     }
@@ -145,6 +146,7 @@ impl Input {
     }
 
     /// Forgets what has happened, and keeps what is held. The engine does so after each frame of play.
+    #[doc(hidden)]
     pub fn end_frame(&mut self) {
         let Self { held, pointer, sticks, .. } = *self;
         *self = Self { held, pointer, sticks, ..Self::default() };

@@ -65,7 +65,7 @@ impl Default for FollowCamera {
 
 impl FollowCamera {
     /// The oldest that is not hidden.
-    pub fn first(world: &World) -> Option<Entity> {
+    pub(crate) fn first(world: &World) -> Option<Entity> {
         world
             .query::<(Entity, With<Self>, &GlobalTransform)>()
             .filter(|it| !it.2.hidden)

@@ -64,31 +64,19 @@ impl FieldSchema {
 
 impl VariantSchema {
     /// A variant whose `kind` is a [`FieldKind::Struct`].
+    #[doc(hidden)]
     pub fn new(name: &str, doc: &str, kind: FieldKind) -> Self {
         Self { name: intern(name), doc: intern(doc), kind }
     }
 }
 
 impl FieldKind {
-    /// A [`FieldKind::Struct`] of these fields.
-    pub fn of_fields(fields: Vec<FieldSchema>) -> Result<Self, ReflectError> {
-        check_names(fields.iter().map(|field| field.name))?;
-        Ok(Self::Struct(keep_fields(fields)))
-    }
-
     /// A [`FieldKind::Enum`] of these names.
     pub fn of_names(names: &[&str]) -> Result<Self, ReflectError> {
         static NAMES: Kept<Variant> = Kept::new();
         check_names(names.iter().copied())?;
         let variants = names.iter().map(|name| Variant { name: intern(name), doc: "" });
         Ok(Self::Enum(NAMES.keep(variants.collect())))
-    }
-
-    /// A [`FieldKind::Variants`] of these.
-    pub fn of_variants(variants: Vec<VariantSchema>) -> Result<Self, ReflectError> {
-        static VARIANTS: Kept<VariantSchema> = Kept::new();
-        check_names(variants.iter().map(|variant| variant.name))?;
-        Ok(Self::Variants(VARIANTS.keep(variants)))
     }
 }
 

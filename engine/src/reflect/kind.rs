@@ -38,6 +38,7 @@ impl VariantSchema {
     }
 
     /// The variant with every field at its default.
+    #[doc(hidden)]
     pub fn default_value(&self) -> Value {
         Value::Variant(self.name, Box::new(self.kind.default_value()))
     }

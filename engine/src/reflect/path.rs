@@ -26,6 +26,7 @@ pub enum Step {
 
 impl Step {
     /// The step to a map's entry.
+    #[doc(hidden)]
     pub fn key(key: &str) -> Self {
         Self::Key(crate::core::intern(key))
     }

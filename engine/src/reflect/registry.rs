@@ -163,7 +163,7 @@ impl ComponentRegistry {
     }
 
     /// Adds a component, in place of any with the same name.
-    pub fn add(&mut self, added: ComponentType) -> &mut Self {
+    pub(crate) fn add(&mut self, added: ComponentType) -> &mut Self {
         match self.search(added.schema.name) {
             Ok(place) => self.by_name[place] = added,
             Err(place) => self.by_name.insert(place, added),

@@ -52,6 +52,7 @@ impl Value {
     }
 
     /// The part that `step` leads to, unless it is left out or is a single number of a vector.
+    #[doc(hidden)]
     pub fn part(&self, step: Step) -> Option<&Value> {
         match (step, self) {
             (Step::Field(name), _) => self.field(name),

@@ -43,6 +43,7 @@ impl Document {
     }
 
     /// An untitled scene that holds a model, a prefab, a sound or a panorama. Only a prefab is read.
+    #[doc(hidden)]
     pub fn holding(path: &Path, registry: &Arc<ComponentRegistry>) -> Opened {
         let mut scene = Self::new(registry);
         scene
@@ -54,6 +55,7 @@ impl Document {
     }
 
     /// The scene as it is now, with its file's name and no history. Its prefabs are read anew.
+    #[doc(hidden)]
     pub fn duplicate(&self) -> Opened {
         let (bytes, path) = (self.text().into_bytes(), self.path.as_deref());
         let mut copy = Self::from_bytes(bytes, path, &self.registry, &mut Prefabs::default())?;

@@ -46,14 +46,17 @@ pub use error::{EditError, SaveError};
 pub use format::FORMAT_VERSION;
 pub use format::value::value_from_ron;
 pub use format::write::value_to_ron;
+#[doc(hidden)]
 pub use game_file::GameFile;
 pub use id::EntityId;
 pub use index::{Change, Revision};
 pub use journal::{Journal, Recovery};
 pub(crate) use limits::ENTITIES as MOST_ENTITIES;
+#[doc(hidden)]
 pub use material::MaterialDocument;
 pub(crate) use material::MaterialFiles;
 pub use merge::{MergeError, Side};
+#[doc(hidden)]
 pub use moving::FileMove;
 pub use projection::Projection;
 pub(crate) use remarks::Remark;

@@ -35,6 +35,7 @@ impl Names {
 
 impl Document {
     /// `name` with the next number that is free, as in "Cube 3", or as it is if nothing is called so.
+    #[doc(hidden)]
     pub fn numbered(&self, name: &str) -> String {
         let stem = split(name).0;
         match self.numbers_of(stem).and_then(BTreeSet::last) {
@@ -44,6 +45,7 @@ impl Document {
     }
 
     /// One of the scene's own entities that has this name.
+    #[doc(hidden)]
     pub fn find_named(&self, name: &str) -> Option<EntityId> {
         let (stem, number) = split(name);
         let alike = self.numbers_of(stem)?.range((number, EntityId::LEAST)..);

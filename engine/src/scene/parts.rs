@@ -34,12 +34,14 @@ pub(super) struct OpenModels {
 
 impl Document {
     /// The entity whose model this one is a part of.
+    #[doc(hidden)]
     pub fn model_of(&self, id: EntityId) -> Option<EntityId> {
         self.is_part(id).then(|| self.ancestors(id).find(|above| !self.is_part(*above)))?
     }
 
     /// Makes the nodes of the entity's model its parts. It is no edit. With no `loaded` model at
     /// hand, the file is read for its nodes.
+    #[doc(hidden)]
     pub fn open_model(&mut self, id: EntityId, loaded: Option<&ModelData>) {
         if let Some((model, reading)) = loaded.zip(self.reading_of(id)) {
             let nodes = || Some(Arc::new(Nodes::new(model.unscaled_nodes())));
@@ -50,6 +52,7 @@ impl Document {
     }
 
     /// The models' files that parts have been read from.
+    #[doc(hidden)]
     pub fn opened_files(&self) -> impl Iterator<Item = &Path> {
         self.prefabs.nodes.files.keys().map(|file| &**file)
     }

@@ -35,12 +35,14 @@ impl Document {
 
     /// Looks whether the scene's file has been deleted or moved. While it is missing, this is the
     /// only copy, so the scene counts as unsaved.
+    #[doc(hidden)]
     pub fn look_for_file(&mut self) {
         self.is_file_missing = self.path().is_some_and(|path| !path.exists());
         self.look_for_terrain_files();
     }
 
     /// Whether [`Document::look_for_file`] last found no file, and no save has put it back.
+    #[doc(hidden)]
     pub fn is_file_missing(&self) -> bool {
         self.is_file_missing
     }

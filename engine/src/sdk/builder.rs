@@ -41,6 +41,7 @@ impl EngineBuilder {
 
     /// Moves the simulation by `step` in each frame at any pace and rate, so that every run has the
     /// same frames.
+    #[doc(hidden)]
     pub fn simulation_step(mut self, step: Duration) -> Self {
         self.simulation_step = Some(step);
         self
@@ -66,6 +67,7 @@ impl EngineBuilder {
 
     /// A builder with the same plugins and the same device, for a second engine beside the first.
     /// Each counts only its own video memory.
+    #[doc(hidden)]
     pub fn sibling(&self) -> Self {
         let gpu = self.gpu.as_ref().map(Gpu::with_new_ledger);
         Self { gpu, plugins: self.plugins.clone(), ..Self::default() }

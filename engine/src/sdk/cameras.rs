@@ -37,6 +37,7 @@ impl Engine {
     }
 
     /// How much `entity` mattered to the latest frame's views; see [`Significance::of`].
+    #[doc(hidden)]
     pub fn significance(&self, entity: Entity) -> f32 {
         self.significance.of(self.world(), entity)
     }

@@ -85,17 +85,20 @@ impl Engine {
 
     /// The scene's own world, for what an editor shows and the scene does not hold. It may be made
     /// anew from the scene at any time.
+    #[doc(hidden)]
     pub fn edited_world_mut(&mut self) -> &mut World {
         &mut self.edited.world
     }
 
     /// Why a blockout of [`Engine::world`] is not drawn as its scene asks, if it is not.
+    #[doc(hidden)]
     pub fn blockout_problem(&self, entity: Entity) -> Option<String> {
         self.resources.get::<BlockoutResolver>()?.problems.get(&entity).cloned()
     }
 
     /// The nearest collider that a ray meets, other than `ignored` and its body's. There are none
     /// until the played scene has had a frame.
+    #[doc(hidden)]
     pub fn cast_ray(
         &self,
         origin: Vec3,

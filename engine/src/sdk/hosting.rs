@@ -46,12 +46,14 @@ impl Engine {
     }
 
     /// What each script of the played scene takes, and how many bytes they hold together.
+    #[doc(hidden)]
     pub fn script_costs(&self) -> (Vec<ScriptTime>, usize) {
         self.resources.get::<Scripts>().map(|it| (it.times(), it.memory_used())).unwrap_or_default()
     }
 
     /// Where a part of the interface was last shown: its top left and bottom right corners, as shares
     /// of the picture.
+    #[doc(hidden)]
     pub fn place_on_screen(&self, entity: Entity) -> Option<[Vec2; 2]> {
         self.resources.get::<Interface>()?.corners_of(entity)
     }

@@ -12,6 +12,7 @@ impl Engine {
     }
 
     /// As [`Engine::set_document`], and hands back the scene that it had.
+    #[doc(hidden)]
     pub fn swap_document(&mut self, document: Document) -> Document {
         self.stop();
         let old = std::mem::replace(&mut self.document, document);

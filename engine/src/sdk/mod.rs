@@ -21,6 +21,7 @@ pub use builder::EngineBuilder;
 pub use census::{Census, Workload};
 pub use engine::Engine;
 pub use governor::{Attention, Governor, UnknownName};
+#[doc(hidden)]
 pub use pacing::Metronome;
 pub use play::PlayState;
 pub use views::ViewId;

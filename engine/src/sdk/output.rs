@@ -14,6 +14,7 @@ use crate::scene::GameFile;
 impl Engine {
     /// Refuses `path` as a place for output if the scene reads it: the scene's own file, a prefab,
     /// a model with its buffers and textures, a sound, a panorama, or a file of its game. It may wait for assets.
+    #[doc(hidden)]
     pub fn check_output(&mut self, path: &Path) -> Result<(), Diagnostic> {
         if !path.is_file() {
             return Ok(());

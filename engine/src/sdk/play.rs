@@ -50,6 +50,7 @@ impl Engine {
 
     /// The scene that is being played, or was until the game ended: the engine's own, unless the
     /// game has loaded another.
+    #[doc(hidden)]
     pub fn played_scene(&self) -> &Document {
         let play = self.play.as_ref().or(self.ended.as_ref());
         play.and_then(|play| play.game.loaded.as_ref()).unwrap_or(&self.document)

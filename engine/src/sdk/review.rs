@@ -17,6 +17,7 @@ impl Engine {
     /// Warns of what reads well and yet will not happen: a name in a `Budget` that no agent or
     /// strategy has, a second `Budget` or `Environment`, lights past their limits, a blockout that
     /// is no solid, a joint with no body, a reference to no entity, and a clip or a variant that a model lacks. Models count once they have loaded.
+    #[doc(hidden)]
     pub fn review(&mut self) -> Vec<Diagnostic> {
         self.sync();
         let (world, mut remarks) = (&self.edited.world, Vec::new());

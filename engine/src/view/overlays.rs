@@ -25,11 +25,13 @@ pub enum ViewMode {
 
 impl ViewMode {
     /// Whether it colours the lit picture from cold to hot.
+    #[doc(hidden)]
     pub fn is_heat(self) -> bool {
         matches!(self, Self::Cost | Self::Overdraw | Self::LightCount)
     }
 
     /// The sRGB colour that those views give `heat`, from 0 for cold to 1 for hot.
+    #[doc(hidden)]
     pub fn heat_color(heat: f32) -> [u8; 3] {
         const STOPS: [[u8; 3]; 5] =
             [[38, 70, 170], [30, 170, 170], [240, 225, 70], [245, 130, 35], [215, 25, 40]];
@@ -50,6 +52,7 @@ pub struct Grid {
     pub axis_colors: [[u8; 4]; 3],
     /// The metres between its lines, or from far away ten or a hundred times that. With none, the
     /// spacing follows the view in powers of ten.
+    #[doc(hidden)]
     pub step: Option<f32>,
 }
 

@@ -64,8 +64,10 @@ pub struct RenderView {
     /// Drawn over the picture, at its full resolution.
     pub lines: Vec<OverlayLine>,
     /// Drawn under the lines.
+    #[doc(hidden)]
     pub patches: Arc<[OverlayPatch]>,
     /// For [`ViewMode::Cost`], from 0 to 1. An entity that is not listed has 0.
+    #[doc(hidden)]
     pub heat: Arc<[(Entity, f32)]>,
     /// Whether the game's texts, images, bars and buttons are drawn over it.
     pub shows_interface: bool,

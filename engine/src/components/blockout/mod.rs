@@ -70,12 +70,14 @@ impl Default for Blockout {
 
 impl Blockout {
     /// The box that it fills, in its entity's space.
+    #[doc(hidden)]
     pub fn bounds(&self) -> Bounds {
         let half = (self.size / 2.0).with_y(0.0);
         Bounds { min: -half, max: half.with_y(self.size.y) }
     }
 
     /// Why it can be no solid, if it cannot. It then draws and cuts nothing.
+    #[doc(hidden)]
     pub fn flaw(&self) -> Option<&'static str> {
         if !self.size.cmpge(Vec3::splat(0.01 - 1e-6)).all() {
             return Some("a side is shorter than 1 cm");

@@ -60,6 +60,7 @@ impl Default for Terrain {
 
 impl Terrain {
     /// All four, in order.
+    #[doc(hidden)]
     pub fn layers(&self) -> [&TerrainLayer; 4] {
         [&self.first, &self.second, &self.third, &self.fourth]
     }

@@ -120,10 +120,12 @@ pub struct AgentFrame {
     pub utility: f32,
     /// The share of the full resolution that it worked at, if the strategy has one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub scale: Option<f32>,
     /// The agent's CPU time, its lane's and its essential work's included.
     pub cpu_ms: f32,
     /// The CPU time of the work that it cannot trade, which is outside the budget.
+    #[doc(hidden)]
     pub essential_ms: f32,
     /// The CPU time of the lane alone.
     pub lane_ms: f32,
@@ -204,6 +206,7 @@ pub struct FrameRecord {
     pub agents: ByAgent<AgentFrame>,
     /// The parts of their GPU time, where the adapter has timestamps.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
     pub passes: Vec<PassRecord>,
 }
 
@@ -232,7 +235,7 @@ impl FrameRecord {
     }
 
     /// The CPU time of all the agents' work that cannot be traded.
-    pub fn essential_ms(&self) -> f32 {
+    pub(crate) fn essential_ms(&self) -> f32 {
         self.agents.values().map(|part| part.essential_ms).sum()
     }
 

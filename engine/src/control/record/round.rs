@@ -184,6 +184,7 @@ pub struct Grant {
     pub previous: Option<StrategyId>,
     /// The share of the full resolution that it starts at, if the strategy has one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
     pub scale: Option<f32>,
     /// The factor on its utility: the phase's times the user's.
     pub weight: f32,
@@ -245,6 +246,7 @@ pub struct RoundRecord {
     /// What the plan before it lacked, if it no longer fitted.
     pub shortage: Option<Shortage>,
     /// The sum that decided it. The first release's traces have none.
+    #[doc(hidden)]
     pub balance: Option<Balance>,
     /// The search ran to its end, so no plan is better.
     pub exact: bool,

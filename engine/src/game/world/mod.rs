@@ -57,7 +57,7 @@ impl DerefMut for GameWorld<'_> {
 impl<'a> GameWorld<'a> {
     /// Gives `work` the playing scene as a system sees it, from inside a lane or an agent. It is an
     /// error if no scene plays, or the caller has borrowed the world or the assets.
-    pub fn lend<T>(
+    pub(crate) fn lend<T>(
         ctx: &LaneContext<'_>,
         work: impl FnOnce(&mut GameWorld<'_>) -> T,
     ) -> Result<T, LaneError> {

@@ -20,7 +20,7 @@ const DEEPEST_PARENT: usize = 256;
 
 impl GameWorld<'_> {
     /// The components that scenes may hold.
-    pub fn registry(&self) -> &Arc<ComponentRegistry> {
+    pub(crate) fn registry(&self) -> &Arc<ComponentRegistry> {
         self.document.registry()
     }
 
@@ -97,7 +97,7 @@ impl GameWorld<'_> {
 
     /// Gives the entity another parent, and keeps its place in the world. It refuses, and says so,
     /// as [`World::set_parent`] does, and when the parent lies very deep.
-    pub fn move_under(&mut self, entity: Entity, parent: Option<Entity>) -> bool {
+    pub(crate) fn move_under(&mut self, entity: Entity, parent: Option<Entity>) -> bool {
         let local = self.pose_of(parent).inverse() * self.pose_of(entity);
         let is_shallow = parent.is_none_or(|parent| self.lineage(parent).count() < DEEPEST_PARENT);
         let is_moved = is_shallow && self.set_parent(entity, parent);

@@ -10,6 +10,7 @@ const USABLE_SHARE: f64 = 0.85;
 impl Gpu {
     /// The video memory that the engine may plan on. OpenGL does not say, and a software adapter
     /// has none of its own.
+    #[doc(hidden)]
     pub fn usable_vram_bytes(&self) -> Option<u64> {
         let bytes = vram_bytes(self.adapter()).filter(|bytes| *bytes > 0 && !self.is_software())?;
         Some((bytes as f64 * USABLE_SHARE) as u64)

@@ -28,4 +28,6 @@ pub use picture::{Blitter, ColorTarget};
 pub(crate) use renderer::{Renderer, ViewTargets};
 pub use settings::{AntiAliasing, RenderSettings};
 
-pub use crate::view::{Grid, Lens, OverlayLine, OverlayPatch, Ray, RenderView, ViewMode};
+#[doc(hidden)]
+pub use crate::view::OverlayPatch;
+pub use crate::view::{Grid, Lens, OverlayLine, Ray, RenderView, ViewMode};

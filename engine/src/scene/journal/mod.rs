@@ -78,6 +78,7 @@ impl Journal {
 
     /// As [`Journal::open`], but the folder is made when there are edits to keep, so a disk that is
     /// full now is no failure. `wake` is called, on another thread, when [`Journal::problem`] changes.
+    #[doc(hidden)]
     pub fn start(root: &Path, wake: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
         let shared = Arc::new(Shared::new(root, Box::new(wake)));
         let ((updates, received), for_writer) = (mpsc::channel(), Arc::clone(&shared));
@@ -87,6 +88,7 @@ impl Journal {
     }
 
     /// Why the latest edits are not on disk. The journal tries again every second.
+    #[doc(hidden)]
     pub fn problem(&self) -> Option<Diagnostic> {
         lock(&self.shared.problem).clone()
     }

@@ -67,11 +67,13 @@ impl Recovery {
     }
 
     /// Whether `file` has the name and the company of a journal's edits.
+    #[doc(hidden)]
     pub fn is_journal(file: &Path) -> bool {
         file.ends_with(EDITS) && file.with_file_name(LOCK).is_file()
     }
 
     /// The scene in a journal's `file` of edits, which stays on offer.
+    #[doc(hidden)]
     pub fn read(
         file: &Path,
         registry: &Arc<ComponentRegistry>,

@@ -115,6 +115,7 @@ impl MaterialDocument {
 
 impl Edit<'_> {
     /// Writes the material's file as part of this step, so that undoing the step restores it.
+    #[doc(hidden)]
     pub fn save_material(&mut self, material: &MaterialDocument) -> Done {
         let path = material.path();
         if !source::is_on_disk(path) {

@@ -45,6 +45,7 @@ impl HeldTerrain {
 
 impl Document {
     /// The files of the terrains that have been edited, some of which may not be written yet.
+    #[doc(hidden)]
     pub fn terrain_files(&self) -> impl Iterator<Item = &Path> {
         self.terrains.keys().map(PathBuf::as_path)
     }

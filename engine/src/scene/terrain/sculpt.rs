@@ -19,6 +19,7 @@ const MOST_IMAGE_BYTES: u64 = 512 << 20;
 impl Edit<'_> {
     /// Touches the entity's [`Terrain`] with a round brush. `at` and `radius` are in the terrain's
     /// own space. The next save writes its file.
+    #[doc(hidden)]
     pub fn sculpt(&mut self, id: EntityId, at: Vec3, radius: f32, how: Sculpt) -> Done {
         let at: Vec2 = at.xz();
         self.change_terrain(id, |terrain, field| {
@@ -28,6 +29,7 @@ impl Edit<'_> {
 
     /// Gives the entity's [`Terrain`] the heights in an image, from 0 for black to `highest` metres
     /// for white, and about as many cells as that has pixels. Its paint stays.
+    #[doc(hidden)]
     pub fn import_heights(&mut self, id: EntityId, image: &Path, highest: f32) -> Done {
         let name = image.to_string_lossy();
         let bytes = source::read(image, MOST_IMAGE_BYTES).map_err(|error| error.to_string());

@@ -133,6 +133,7 @@ impl Governor {
 
     /// Every agent, in the order in which to show them: those whose quality people notice most come
     /// first, and those added since the first release, a plugin's too, come after its seven.
+    #[doc(hidden)]
     pub fn agents(&self) -> impl Iterator<Item = AgentId> {
         let later =
             self.runners.iter().map(|runner| runner.id).filter(|id| !released::AGENTS.contains(id));

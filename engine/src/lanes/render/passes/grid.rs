@@ -22,6 +22,7 @@ pub(super) struct LineRow {
 
 impl Grid {
     /// The metres between the finest lines that `view` shows.
+    #[doc(hidden)]
     pub fn spacing(&self, view: &RenderView) -> f32 {
         self.finest_lines(view).0
     }
