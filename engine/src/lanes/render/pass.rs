@@ -30,13 +30,8 @@ pub trait Pass {
     fn stage(&self) -> PassStage;
 
     /// Whether it needs the surfaces' depth in this view, which multisampling would not keep.
-    fn needs_depth(&self, _view: &RenderView) -> bool {
+    fn needs_depth(&self, _view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
         false
-    }
-
-    /// [`Self::needs_depth`], for a pass that can tell only from the context.
-    fn needs_depth_for(&self, view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
-        self.needs_depth(view)
     }
 
     /// Adds its state. One pass serves all views, so what belongs to one has `Lifetime::View`.

@@ -25,7 +25,7 @@ impl PassList {
     }
 
     pub(super) fn needs_depth(&self, view: &RenderView, ctx: &LaneContext<'_>) -> bool {
-        self.0.iter().any(|(pass, _)| pass.needs_depth_for(view, ctx))
+        self.0.iter().any(|(pass, _)| pass.needs_depth(view, ctx))
     }
 
     /// Records every pass, and submits the picture.

@@ -51,7 +51,7 @@ impl Pass for Heat {
         PassStage::Overlay
     }
 
-    fn needs_depth(&self, view: &RenderView) -> bool {
+    fn needs_depth(&self, view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
         view.mode.is_heat()
     }
 

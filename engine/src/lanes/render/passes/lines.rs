@@ -27,7 +27,7 @@ impl Pass for Lines {
         PassStage::Overlay
     }
 
-    fn needs_depth(&self, view: &RenderView) -> bool {
+    fn needs_depth(&self, view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
         view.grid.is_some() || !view.lines.is_empty()
     }
 

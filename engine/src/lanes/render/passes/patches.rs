@@ -38,7 +38,7 @@ impl Pass for Patches {
         PassStage::Overlay
     }
 
-    fn needs_depth(&self, view: &RenderView) -> bool {
+    fn needs_depth(&self, view: &RenderView, _ctx: &LaneContext<'_>) -> bool {
         !view.patches.is_empty()
     }
 

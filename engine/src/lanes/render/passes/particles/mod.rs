@@ -146,7 +146,7 @@ impl Pass for ParticlePass {
         PassStage::Surfaces
     }
 
-    fn needs_depth_for(&self, view: &RenderView, ctx: &LaneContext<'_>) -> bool {
+    fn needs_depth(&self, view: &RenderView, ctx: &LaneContext<'_>) -> bool {
         ctx.get::<Emitters>().is_ok_and(|emitters| in_view(&emitters, view).next().is_some())
     }
 
