@@ -10,8 +10,8 @@ use crate::game::playthrough::LONGEST_NAME;
 use crate::game::saves::Saves;
 use crate::game::state::Request;
 
-/// Two signals that each send the other twice would otherwise fill memory.
-const MOST_SIGNALS: usize = 10_000;
+/// Of signals, and of uses. One whose answer is two more would otherwise fill memory.
+const MOST_A_FRAME: usize = 10_000;
 
 impl GameWorld<'_> {
     /// A counter, which is 0 until it is set. Counters last through all the scenes of a Play.
@@ -28,7 +28,7 @@ impl GameWorld<'_> {
     /// and says so, past 10,000 in a frame or 256 bytes in a name.
     pub fn signal(&mut self, name: &str) -> bool {
         let has_room =
-            self.game.notices.pending::<Signal>() < MOST_SIGNALS && name.len() <= LONGEST_NAME;
+            self.game.notices.pending::<Signal>() < MOST_A_FRAME && name.len() <= LONGEST_NAME;
         if has_room {
             self.game.notices.send(Signal { name: name.into() });
         }
@@ -40,9 +40,14 @@ impl GameWorld<'_> {
         self.game.signals()
     }
 
-    /// Uses an entity, as pressing its button does. That is seen in the next frame.
-    pub fn use_entity(&mut self, entity: Entity, by: Option<Entity>) {
-        self.game.notices.send(Used { entity, by });
+    /// Uses an entity, as pressing its button does. That is seen in the next frame. It refuses, and
+    /// says so, past 10,000 in a frame.
+    pub fn use_entity(&mut self, entity: Entity, by: Option<Entity>) -> bool {
+        let has_room = self.game.notices.pending::<Used>() < MOST_A_FRAME;
+        if has_room {
+            self.game.notices.send(Used { entity, by });
+        }
+        has_room
     }
 
     /// What was used in the previous frame, and the buttons that have been pressed since.

@@ -166,8 +166,11 @@ fn methods(lua: &Lua) -> mlua::Result<Table> {
     methods.add("exists", |game, Held(entity)| game.contains(entity))?;
     methods.add("destroy", |game, Held(entity)| game.despawn_subtree(entity))?;
     methods.add("burst", |game, (Held(entity), count)| game.burst(entity, count))?;
-    methods.add("use", |game, (Held(entity), by): (_, Option<Held>)| {
-        game.use_entity(entity, by.map(|it| it.0))
+    methods.add_fallible("use", |game, (Held(entity), by): (_, Option<Held>)| {
+        match game.use_entity(entity, by.map(|it| it.0)) {
+            true => Ok(()),
+            false => Err("a frame may have 10,000 uses".into()),
+        }
     })?;
     methods.add("warn", |game, (Held(entity), message): (_, BorrowedStr)| {
         game.warn(entity, &message[..message.floor_char_boundary(LONGEST_NAME)]);

@@ -61,6 +61,18 @@ fn endless_growth_is_stopped() {
 }
 
 #[test]
+fn uses_that_double_in_each_frame_are_stopped() {
+    let game = Game::with(
+        "function It:start() self.entity:use() end
+        function It:use() self.entity:use() self.entity:use() end",
+    );
+    let mut engine = game.play(&[IT]);
+    run(&mut engine, 17);
+    let failure = engine.script_failure().unwrap();
+    assert!(failure.message.contains("10,000 uses"), "{failure}");
+}
+
+#[test]
 fn what_a_runaway_call_has_spawned_is_removed() {
     let prefab = scene_of(&[("crate", r#""Mesh": (), "Collider": ()"#)]);
     for (count, left) in [(5, 7), (1500, 2)] {
