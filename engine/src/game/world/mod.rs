@@ -25,6 +25,9 @@ use crate::lanes::physics::{CharacterMove, Collision, Physics, RayHit, Touch};
 use crate::reflect::EntityRef;
 use crate::scene::{Document, EntityId};
 
+/// A script that warns in a loop must not fill memory.
+const MOST_WARNINGS_A_FRAME: usize = 10_000;
+
 /// The playing scene, as a system sees it. It dereferences to its [`World`], for spawning and
 /// querying.
 pub struct GameWorld<'a> {
@@ -180,9 +183,12 @@ impl<'a> GameWorld<'a> {
         if self.is_paused() { &[] } else { &self.physics.touches.latest }
     }
 
-    /// Logs a warning about an entity, under the name or id that its scene gives it.
+    /// Logs a warning about an entity, under the name or id that its scene gives it. Past 10,000
+    /// in a frame, it is dropped.
     pub fn warn(&mut self, entity: Entity, message: impl Into<String>) {
-        self.game.warnings.push((entity, message.into()));
+        if self.game.warnings.len() < MOST_WARNINGS_A_FRAME {
+            self.game.warnings.push((entity, message.into()));
+        }
     }
 
     /// Sends an event, which every system sees in the next frame.
