@@ -153,9 +153,12 @@ impl Emitter {
             (self.sent, self.puffs) = Default::default();
         }
         let goes_on = |last: &&mut Puff| {
+            // Bursts of one moment all die at once, so only apart can the oldest go early.
+            let has_room = interval > 0.0 || last.count + count <= MOST_ALIVE;
             let due = last.began + last.interval * f64::from(last.count);
             (last.from, last.to, last.turn, last.interval) == (to, from, turn, interval)
                 && from == to
+                && has_room
                 && (due - began).abs() < 1e-4
         };
         match self.puffs.back_mut().filter(goes_on) {
@@ -206,4 +209,18 @@ fn turn_of(pose: &Affine3A) -> Quat {
         return Quat::IDENTITY;
     };
     Quat::from_rotation_axes(x, z.cross(x), z)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bursts_of_one_moment_keep_to_the_limit() {
+        let mut emitter = Emitter::new(0);
+        for _ in 0..3 {
+            emitter.burst(&Affine3A::IDENTITY, MOST_ALIVE, 0.0);
+        }
+        assert_eq!(emitter.alive(), MOST_ALIVE);
+    }
 }
