@@ -313,7 +313,9 @@ impl ControlRoom {
     pub(crate) fn work(&mut self, engine: &mut Engine) {
         let Some(job) = &mut self.surveyor.job else { return };
         // The interface's own drawing must not be timed. A lost device fails the next frame.
-        engine.gpu().and_then(|gpu| gpu.wait().ok());
+        if let Some(gpu) = engine.gpu() {
+            gpu.wait().ok();
+        }
         let (Some(result), revision) = (job.task.advance(SLICE), job.revision) else { return };
         let surveyor = &mut self.surveyor;
         surveyor.job = None;

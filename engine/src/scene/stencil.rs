@@ -81,7 +81,7 @@ impl Stencil {
         mut enrol: impl FnMut(EntityId, Entity),
     ) -> Entity {
         let tops = self.members.iter().filter(|member| member.parent.is_none()).count();
-        let group = (tops != 1).then(|| world.spawn((Transform::default(),)));
+        let group = if tops == 1 { None } else { Some(world.spawn((Transform::default(),))) };
         let mut made = Vec::with_capacity(self.members.len());
         for member in &self.members {
             let spelling = self.document.spelling(member.id).unwrap_or_default();

@@ -190,7 +190,12 @@ pub(super) fn play(
     engine.flush();
     observer.observe(&mut engine);
     let Observer { summary, trace, failure, .. } = observer;
-    failure.map_or(Ok(()), Err).and_then(|()| trace.map_or(Ok(()), |mut trace| trace.finish()))?;
+    if let Some(problem) = failure {
+        return Err(problem.into());
+    }
+    if let Some(mut trace) = trace {
+        trace.finish()?;
+    }
     arguments.outputs.write(&mut engine)?;
 
     let report = if arguments.json {
@@ -285,7 +290,9 @@ fn play_in_window(
     let document = Document::open(scene, &engine.registry())?;
     let observer = RefCell::new(observer);
     let Hosting { title, icon, mut host } = Hosting::of(scene, &document, program);
-    host.data_folder.take_if(|_| arguments.even_fps().is_some());
+    if arguments.even_fps().is_some() {
+        host.data_folder = None;
+    }
     let after_frame = |engine: &mut Engine| {
         observer.borrow_mut().observe(engine);
         let next = engine.time().frame + 1;
@@ -301,7 +308,9 @@ fn play_in_window(
         wrong_flag = open::pin(engine, &arguments.pins)
             .and_then(|()| arguments.impose(engine, profile.as_ref()))
             .err();
-        wrong_flag.as_ref().map_or(Ok(()), |_| Err(Diagnostic::error("a flag is wrong")))?;
+        if wrong_flag.is_some() {
+            return Err(Diagnostic::error("a flag is wrong"));
+        }
         let controls = engine.governor_mut().controls_mut();
         let even_fps = arguments.even_fps().map(|usual| arguments.step_fps.unwrap_or(usual));
         controls.target = arguments.target_fps.or(even_fps).map_or(Target::Auto, Target::Fps);
@@ -311,9 +320,11 @@ fn play_in_window(
         observer.borrow_mut().trace = arguments.outputs.open(engine)?;
         Ok(())
     };
-    let played = icon
-        .iter()
-        .fold(Player::new(title), |player, icon| player.icon(icon))
+    let mut player = Player::new(title);
+    if let Some(icon) = &icon {
+        player = player.icon(icon);
+    }
+    let played = player
         .before_frame(|engine| observer.borrow_mut().begin_frame(engine))
         .size(picture_size(arguments.size, profile.as_ref().map(|it| &it.device)))
         .after_frame(after_frame)

@@ -62,6 +62,20 @@ impl Game {
     }
 }
 
+/// In the program that `VISUAL` names, or else the system's own for such files.
+fn start_editor(file: &Path) -> Result<(), String> {
+    let editor = std::env::var("VISUAL").unwrap_or_default();
+    let mut words = editor.split_whitespace();
+    let Some(program) = words.next() else {
+        return opener::open(file).map_err(|error| error.to_string());
+    };
+    let child = std::process::Command::new(program).args(words).arg(file).spawn();
+    let mut child = child.map_err(|error| error.to_string())?;
+    // Without the thread it still runs, and is reaped only when we end.
+    std::thread::Builder::new().spawn(move || child.wait()).ok();
+    Ok(())
+}
+
 impl Session {
     pub fn code(&self) -> Option<&CodeFile> {
         self.game.code.as_ref()
@@ -155,20 +169,7 @@ impl Session {
                 &type_definitions(self.engine.registry()),
             )?;
         }
-        let opened = match std::env::var("VISUAL").ok().filter(|editor| !editor.trim().is_empty()) {
-            Some(editor) => {
-                let mut words = editor.split_whitespace();
-                let child = std::process::Command::new(words.next().unwrap_or_default())
-                    .args(words)
-                    .arg(file)
-                    .spawn();
-                child
-                    .map(|mut child| drop(std::thread::Builder::new().spawn(move || child.wait())))
-                    .map_err(|it| it.to_string())
-            }
-            None => opener::open(file).map_err(|error| error.to_string()),
-        };
-        opened.map_err(|cause| {
+        start_editor(file).map_err(|cause| {
             Diagnostic::error(format!("no editor could be started ({cause}); set VISUAL to one"))
                 .in_file(file)
         })?;

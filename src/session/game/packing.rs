@@ -100,7 +100,9 @@ impl Session {
         match outcome {
             Ok((summary, warnings)) => {
                 self.inform(summary);
-                warnings.into_iter().for_each(|warning| self.report(warning));
+                for warning in warnings {
+                    self.report(warning);
+                }
             }
             Err(problems) => self.ask(Question::not_packed().with_details(problems)),
         }

@@ -82,10 +82,11 @@ impl Emitters {
                 _ => {}
             }
         }
-        self.all.retain(|entity, emitter| {
+        for emitter in self.all.values_mut() {
             emitter.age(now);
-            !emitter.puffs.is_empty() || world.has::<Particles>(*entity)
-        });
+        }
+        self.all
+            .retain(|entity, emitter| !emitter.puffs.is_empty() || world.has::<Particles>(*entity));
     }
 
     /// Shows an edited scene's, `delta` seconds on.

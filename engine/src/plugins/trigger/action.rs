@@ -163,17 +163,20 @@ impl TriggerAction {
                 game.play_sound(path.as_str(), spatial.then_some(origin.position), *volume);
             }
             Self::Spawn { path, target } => {
-                let at = place_of(game, target, origin).filter(|_| !path.is_empty());
-                at.map(|at| game.spawn_file(path.as_str(), at))
-                    .transpose()
-                    .map_err(|it| it.to_string())?;
+                if let Some(at) = place_of(game, target, origin).filter(|_| !path.is_empty()) {
+                    game.spawn_file(path.as_str(), at).map_err(|it| it.to_string())?;
+                }
             }
-            Self::Signal { name } if !game.signal(name) => {
-                return Err("there are too many signals".into());
+            Self::Signal { name } => {
+                if !game.signal(name) {
+                    return Err("there are too many signals".into());
+                }
             }
-            Self::Signal { .. } | Self::Wait { .. } => {}
+            Self::Wait { .. } => {}
             Self::DestroyOther => {
-                origin.other.into_iter().for_each(|other| game.despawn_subtree(other))
+                if let Some(other) = origin.other {
+                    game.despawn_subtree(other);
+                }
             }
             Self::Teleport { target } => {
                 if let Some((someone, place)) = someone.zip(place_of(game, target, origin)) {
@@ -181,7 +184,9 @@ impl TriggerAction {
                 }
             }
             Self::Respawn => {
-                someone.into_iter().for_each(|someone| respawn::send_back(game, someone))
+                if let Some(someone) = someone {
+                    respawn::send_back(game, someone);
+                }
             }
             Self::Restart => game.restart(),
             Self::Load { path } if path.is_empty() => return Err("Load has no scene".into()),

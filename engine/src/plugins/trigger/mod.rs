@@ -156,7 +156,8 @@ pub(super) fn run_triggers() -> impl FnMut(&mut GameWorld<'_>) {
         firings.sort_unstable();
         marks.sort_unstable_by_key(|(entity, _)| *entity);
         for (entity, mark) in marks.drain(..) {
-            if game.get_mut::<Trigger>(entity).is_some_and(|it| it.mark.replace(mark).is_none()) {
+            let Some(trigger) = game.get_mut::<Trigger>(entity) else { continue };
+            if trigger.mark.replace(mark).is_none() {
                 begin(game, entity);
             }
         }

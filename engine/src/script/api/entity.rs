@@ -125,10 +125,14 @@ fn unknown(key: &str, methods: Option<&Table>) -> Error {
 
 fn write(lua: &Lua, entity: Entity, key: &str, new: Luau) -> mlua::Result<()> {
     match key {
-        "position" => Triple::from_lua(new, lua)
-            .and_then(|to| living(entity, |game| game.put_at(entity, to.0))),
-        "visible" => bool::from_lua(new, lua)
-            .and_then(|is_on| living(entity, |game| game.set_hidden(entity, !is_on))),
+        "position" => {
+            let Triple(to) = Triple::from_lua(new, lua)?;
+            living(entity, |game| game.put_at(entity, to))
+        }
+        "visible" => {
+            let is_on = bool::from_lua(new, lua)?;
+            living(entity, |game| game.set_hidden(entity, !is_on))
+        }
         "name" => {
             let name = BorrowedStr::from_lua(new, lua)?;
             let name = Name(name[..name.floor_char_boundary(LONGEST_NAME)].into());

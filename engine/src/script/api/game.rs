@@ -74,12 +74,12 @@ fn install_entities(game: &Library<'_>) -> mlua::Result<()> {
         Ok(found.into_iter().map(Held).collect::<Vec<_>>())
     })?;
     game.add_with_lua("create", |lua, components: Option<Table>| {
-        let made = with_game(|game| {
-            (game.len() < MOST_ENTITIES).then(|| game.spawn((Transform::default(),)))
-        });
-        let Some(made) = made else { return Ok(None) };
-        let made =
-            made.ok_or_else(|| Error::runtime(format!("there may be {MOST_ENTITIES} entities")))?;
+        if with_game(|game| game.len() >= MOST_ENTITIES) == Some(true) {
+            return Err(Error::runtime(format!("there may be {MOST_ENTITIES} entities")));
+        }
+        let Some(made) = with_game(|game| game.spawn((Transform::default(),))) else {
+            return Ok(None);
+        };
         limits::note_made(made);
         for pair in components.iter().flat_map(Table::pairs::<String, Luau>) {
             let (name, fields) = pair?;
@@ -106,7 +106,8 @@ fn preload(file: &str) {
 
 fn install_files(game: &Library<'_>) -> mlua::Result<()> {
     game.add_with_lua("preload", |lua, path: String| {
-        existing(lua, &path).map(|file| preload(&file))
+        preload(&existing(lua, &path)?);
+        Ok(())
     })?;
     game.add_with_lua("spawn", |lua, (path, at): (String, Option<Triple>)| {
         let file = existing(lua, &path)?;

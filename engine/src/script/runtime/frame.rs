@@ -188,11 +188,10 @@ impl Machine {
             else {
                 break;
             };
-            let Some(seconds) =
-                instance.is_running().then(|| seconds_for(entity, instance)).flatten()
-            else {
+            if !instance.is_running() {
                 continue;
-            };
+            }
+            let Some(seconds) = seconds_for(entity, instance) else { continue };
             instance.updated_at = now;
             let is_there = with_game(|game| game.contains(entity)) == Some(true);
             let Some(table) = instance.table.as_ref().filter(|_| is_there) else { continue };

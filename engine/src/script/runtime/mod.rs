@@ -55,14 +55,14 @@ impl Scripts {
         let revision = game.assets().revision();
         let may_be_stale = std::mem::replace(&mut self.assets_revision, revision) != revision;
         let ((delta, elapsed), is_paused) = (game.exact_time(), game.is_paused());
-        let origin = self
-            .machine
-            .is_none()
-            .then(|| (game.playthrough.game.folder.clone(), game.playthrough.next_seed()));
+        let origin = match self.machine {
+            None => (game.playthrough.game.folder.clone(), game.playthrough.next_seed()),
+            Some(_) => Default::default(),
+        };
         lend(game, || {
             let machine = match &mut self.machine {
                 Some(machine) => machine,
-                none => none.insert(Machine::new(origin.unwrap_or_default()).map_err(failure)?),
+                none => none.insert(Machine::new(origin).map_err(failure)?),
             };
             machine.groups.iter_mut().for_each(group::Group::end_frame);
             (machine.clocks.simulated, machine.clocks.menus) =

@@ -24,13 +24,10 @@ impl Machine {
         let mut changed = Vec::new();
         with_game(|game| {
             for group in &mut self.groups {
-                group.instances.retain(|entity, instance| {
-                    let stays = game
-                        .get::<Script>(*entity)
-                        .is_some_and(|it| it.path == instance.script.path);
-                    gone.extend((!stays).then_some(*entity));
-                    stays
+                let left = group.instances.extract_if(.., |entity, instance| {
+                    game.get::<Script>(*entity).is_none_or(|it| it.path != instance.script.path)
                 });
+                gone.extend(left.map(|(entity, _)| entity));
             }
             let all = game.query::<(Entity, &Script)>().changed::<Script>(since);
             let known =
@@ -161,7 +158,9 @@ impl Machine {
                 if is_loaded {
                     let outcome =
                         self.make(place, entity).map(|()| None).map_err(|it| Fault::new(&it, None));
-                    due.extend(self.conclude((place, entity), outcome).then_some(entity));
+                    if self.conclude((place, entity), outcome) {
+                        due.push(entity);
+                    }
                 }
             }
             self.groups[place].spent += began.elapsed();
