@@ -25,19 +25,19 @@ pub(crate) struct GameState {
     pub failure: Option<LaneError>,
     pub(super) has_started: bool,
     pub(super) events: Events,
-    /// Signals and uses, which are delivered while the game is paused too.
-    pub(super) notices: Events,
+    /// These are delivered while the game is paused too.
+    pub(super) signals_and_uses: Events,
     pub(super) spawns: Spawns,
     pub(super) player: Option<Entity>,
     /// What game code has asked for.
-    pub(super) asked: Stillness,
+    pub(super) asked: PauseAndCursor,
     /// What the interface that is shown calls for.
-    pub(super) shown: Stillness,
+    pub(super) shown: PauseAndCursor,
     pub(super) wants_settings: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stillness {
+pub(super) struct PauseAndCursor {
     pub pauses: bool,
     pub frees_cursor: bool,
 }
@@ -49,11 +49,11 @@ impl GameState {
     }
 
     pub fn signals(&self) -> &[Signal] {
-        self.notices.read()
+        self.signals_and_uses.read()
     }
 
     pub fn uses(&self) -> &[Used] {
-        self.notices.read()
+        self.signals_and_uses.read()
     }
 
     /// Whether the game has paused itself.

@@ -32,7 +32,7 @@ impl Systems {
         let mut game = ctx.get_mut::<GameState>()?;
         let is_first = !std::mem::replace(&mut game.has_started, true);
         let is_simulating = ctx.get::<FrameTime>()?.is_simulating();
-        game.notices.deliver();
+        game.signals_and_uses.deliver();
         if is_simulating {
             game.events.deliver();
         }

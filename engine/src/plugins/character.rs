@@ -78,7 +78,7 @@ impl Default for Character {
 
 #[derive(Clone, Copy, Component)]
 #[component(runtime)]
-struct Stride {
+struct CharacterState {
     /// The entity that shows it.
     figure: Entity,
     /// For how much longer a jump that was asked for is wanted, and one from the ground is allowed.
@@ -96,8 +96,8 @@ pub(super) fn run() -> impl FnMut(&mut GameWorld<'_>) {
         all.extend(game.query::<(Entity, With<Character>)>().map(|it| it.0));
         all.sort_unstable();
         for entity in all.drain(..) {
-            match game.get::<Stride>(entity).copied() {
-                Some(stride) if !game.is_paused() => step(game, entity, stride),
+            match game.get::<CharacterState>(entity).copied() {
+                Some(state) if !game.is_paused() => step(game, entity, state),
                 Some(_) => {}
                 None => begin(game, entity),
             }
@@ -122,7 +122,13 @@ fn begin(game: &mut GameWorld<'_>, entity: Entity) {
     let figure = below.into_iter().find(|it| game.has::<Model>(*it)).unwrap_or(entity);
     game.insert(
         entity,
-        Stride { figure, wanted: 0.0, allowed: 0.0, air_jumps_used: 0, first_fall: Some(0.0) },
+        CharacterState {
+            figure,
+            wanted: 0.0,
+            allowed: 0.0,
+            air_jumps_used: 0,
+            first_fall: Some(0.0),
+        },
     );
     if controlled && game.player().is_none() {
         game.set_player(entity);
@@ -139,12 +145,12 @@ fn asked_way(game: &GameWorld<'_>) -> Vec3 {
     right * game.movement().x + Vec3::Y.cross(right) * game.movement().y
 }
 
-fn step(game: &mut GameWorld<'_>, entity: Entity, mut stride: Stride) {
+fn step(game: &mut GameWorld<'_>, entity: Entity, mut state: CharacterState) {
     let (delta, asked, asks_to_jump) = (game.delta(), asked_way(game), game.action("jump").pressed);
     let Some(own) = game.get_mut::<Character>(entity) else { return };
     if own.controlled {
         own.steering = asked;
-        stride.wanted = if asks_to_jump { GRACE } else { stride.wanted - delta };
+        state.wanted = if asks_to_jump { GRACE } else { state.wanted - delta };
     }
     let (steering, gravity) =
         (own.steering.with_y(0.0).clamp_length_max(1.0), own.gravity.max(0.0));
@@ -154,11 +160,11 @@ fn step(game: &mut GameWorld<'_>, entity: Entity, mut stride: Stride) {
         .lerp(steering * own.speed, 1.0 - (-own.grip.max(0.0) * delta).exp());
     let mut rising = own.velocity.y;
     if own.controlled
-        && stride.wanted > 0.0
-        && (stride.allowed > 0.0 || stride.air_jumps_used < own.air_jumps)
+        && state.wanted > 0.0
+        && (state.allowed > 0.0 || state.air_jumps_used < own.air_jumps)
     {
-        stride.air_jumps_used += u8::from(stride.allowed <= 0.0);
-        (stride.wanted, stride.allowed, own.jumps) = (0.0, 0.0, own.jumps.wrapping_add(1));
+        state.air_jumps_used += u8::from(state.allowed <= 0.0);
+        (state.wanted, state.allowed, own.jumps) = (0.0, 0.0, own.jumps.wrapping_add(1));
         rising = (2.0 * gravity * own.jump.max(0.0)).sqrt();
     }
     let wanted = along.with_y(rising - gravity * delta / 2.0) * delta;
@@ -171,16 +177,16 @@ fn step(game: &mut GameWorld<'_>, entity: Entity, mut stride: Stride) {
     } else {
         (rising - gravity * delta).max(-FASTEST_FALL)
     };
-    stride.allowed -= delta;
+    state.allowed -= delta;
     if is_grounded {
-        (stride.allowed, stride.air_jumps_used) = (GRACE, 0);
+        (state.allowed, state.air_jumps_used) = (GRACE, 0);
     }
-    stride.first_fall =
-        stride.first_fall.filter(|_| !is_grounded && gravity > 0.0).map(|it| it + delta);
-    if stride.first_fall.take_if(|seconds| *seconds > LONGEST_FIRST_FALL).is_some() {
+    state.first_fall =
+        state.first_fall.filter(|_| !is_grounded && gravity > 0.0).map(|it| it + delta);
+    if state.first_fall.take_if(|seconds| *seconds > LONGEST_FIRST_FALL).is_some() {
         game.warn(entity, "it has found nothing to stand on; the ground needs a Collider");
     }
-    game.insert(entity, stride);
+    game.insert(entity, state);
     if let Some(own) = game.get_mut::<Character>(entity) {
         (own.velocity, own.grounded) = (along.with_y(rising), is_grounded);
     }
@@ -194,13 +200,13 @@ fn step(game: &mut GameWorld<'_>, entity: Entity, mut stride: Stride) {
             *angle += to_go * (1.0 - (-TURNING * delta).exp());
         }
     }
-    animate(game, entity, stride, went.with_y(0.0).length() / delta);
+    animate(game, entity, state, went.with_y(0.0).length() / delta);
 }
 
 fn animate(
     game: &mut GameWorld<'_>,
     entity: Entity,
-    Stride { figure, allowed, .. }: Stride,
+    CharacterState { figure, allowed, .. }: CharacterState,
     speed: f32,
 ) {
     let model = game.get::<Geometry>(figure).and_then(Geometry::whole);

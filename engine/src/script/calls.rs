@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use mlua::{Function, IntoLuaMulti, Lua, RegistryKey, Thread};
 
 use super::limits::{self, MOST_BYTES};
-use super::raw::{self, Left};
+use super::raw::{self, CallEnd};
 use crate::assets::locate;
 use crate::core::{Diagnostic, Position};
 
@@ -113,43 +113,43 @@ impl Caller {
     ) -> Outcome {
         limits::begin_call();
         let thread = self.thread(lua)?;
-        let left = match thread.reset(function.clone()) {
+        let end = match thread.reset(function.clone()) {
             Ok(()) => resume(thread, arguments),
-            Err(error) => Left::Failed(error),
+            Err(error) => CallEnd::Failed(error),
         };
-        self.conclude(left)
+        self.conclude(end)
     }
 
     #[inline]
     pub fn update(&mut self, lua: &Lua, keys: [&RegistryKey; 2], seconds: f64) -> Outcome {
         limits::begin_call();
         match raw::call_update(lua, self.thread(lua)?, keys, seconds) {
-            Left::Returned => Ok(None),
-            left => self.conclude(left),
+            CallEnd::Returned => Ok(None),
+            end => self.conclude(end),
         }
     }
 
     pub fn go_on(&mut self, thread: Thread) -> Outcome {
         limits::begin_call();
-        let left = resume(self.spare.insert(thread), ());
-        self.conclude(left)
+        let end = resume(self.spare.insert(thread), ());
+        self.conclude(end)
     }
 
-    fn conclude(&mut self, left: Left) -> Outcome {
-        match left {
-            Left::Returned => Ok(None),
-            Left::Waiting(seconds) => Ok(self.spare.take().map(|thread| (thread, seconds))),
-            Left::Failed(error) => Err(Fault::new(&error, self.spare.take().as_ref())),
+    fn conclude(&mut self, end: CallEnd) -> Outcome {
+        match end {
+            CallEnd::Returned => Ok(None),
+            CallEnd::Waiting(seconds) => Ok(self.spare.take().map(|thread| (thread, seconds))),
+            CallEnd::Failed(error) => Err(Fault::new(&error, self.spare.take().as_ref())),
         }
     }
 }
 
-fn resume(thread: &Thread, arguments: impl IntoLuaMulti) -> Left {
+fn resume(thread: &Thread, arguments: impl IntoLuaMulti) -> CallEnd {
     match thread.resume::<mlua::Value>(arguments) {
         Ok(given) if thread.is_resumable() => {
-            Left::Waiting(super::convert::number_of(&given).unwrap_or(0.0))
+            CallEnd::Waiting(super::convert::number_of(&given).unwrap_or(0.0))
         }
-        Ok(_) => Left::Returned,
-        Err(error) => Left::Failed(error),
+        Ok(_) => CallEnd::Returned,
+        Err(error) => CallEnd::Failed(error),
     }
 }

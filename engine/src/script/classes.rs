@@ -7,7 +7,7 @@ use mlua::{Error, Lua, Table, UserData, Value as Luau};
 use rustc_hash::FxHashMap;
 
 use super::convert::to_luau;
-use super::entities::{Held, key_of, shared};
+use super::entities::{LuauEntity, key_of, shared};
 use super::lending::with_game;
 use super::modules::{Modules, plain};
 use crate::assets::locate;
@@ -101,7 +101,7 @@ impl Classes {
         let file = self.file_of(&script.path);
         let known = self.metatables.borrow().get(&file).cloned();
         let instance = lua.create_table()?;
-        instance.raw_set("entity", Held(entity))?;
+        instance.raw_set("entity", LuauEntity(entity))?;
         instance.set_metatable(Some(known.map_or_else(|| self.load(lua, &file), Ok)?))?;
         self.instances.raw_set(key_of(entity), &instance)?;
         set_values(lua, &instance, &Script::default(), &script)?;

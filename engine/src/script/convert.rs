@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec3};
 use mlua::{Error, FromLua, IntoLua, Lua, Table, Value as Luau, Vector};
 
-use super::entities::{Held, shared};
+use super::entities::{LuauEntity, shared};
 use super::lending::with_game;
 use super::modules::{Modules, calling_file};
 use crate::reflect::{FieldKind, FieldSchema, ReflectError, Value, unlinked};
@@ -22,15 +22,15 @@ impl From<ReflectError> for Error {
 
 /// Three finite numbers on their way into Luau or out of it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Triple(pub Vec3);
+pub(super) struct LuauVector(pub Vec3);
 
-impl IntoLua for Triple {
+impl IntoLua for LuauVector {
     fn into_lua(self, _: &Lua) -> mlua::Result<Luau> {
         Ok(Luau::Vector(Vector::new(self.0.x, self.0.y, self.0.z)))
     }
 }
 
-impl FromLua for Triple {
+impl FromLua for LuauVector {
     fn from_lua(value: Luau, _: &Lua) -> mlua::Result<Self> {
         let vector = vector_of(&value).filter(|vector| vector.is_finite());
         vector.map(Self).ok_or_else(|| mismatch(&FieldKind::Vec3, &value))
@@ -69,12 +69,12 @@ pub(super) fn to_luau(lua: &Lua, value: &Value) -> mlua::Result<Luau> {
         Value::Text(text) => text.as_str().into_lua(lua),
         Value::Enum(name) => name.into_lua(lua),
         Value::Asset(path) => path.as_str().into_lua(lua),
-        Value::Vec2(vector) => Triple(vector.extend(0.0)).into_lua(lua),
-        Value::Vec3(vector) => Triple(*vector).into_lua(lua),
-        Value::Color(color) => Triple(color.to_array().into()).into_lua(lua),
+        Value::Vec2(vector) => LuauVector(vector.extend(0.0)).into_lua(lua),
+        Value::Vec3(vector) => LuauVector(*vector).into_lua(lua),
+        Value::Color(color) => LuauVector(color.to_array().into()).into_lua(lua),
         Value::Quat(turn) => lua.create_sequence_from(turn.to_array()).map(Luau::Table),
         Value::Entity(to) => {
-            with_game(|game| game.find(to.as_str())).flatten().map(Held).into_lua(lua)
+            with_game(|game| game.find(to.as_str())).flatten().map(LuauEntity).into_lua(lua)
         }
         Value::Optional(held) => held.as_ref().map_or(Ok(Luau::Nil), |held| to_luau(lua, held)),
         Value::List(items) => {
@@ -114,7 +114,7 @@ impl Reader<'_> {
             }
             (FieldKind::Entity, Luau::Nil, _) => Some(kind.default_value()),
             (FieldKind::Entity, _, Some(id)) => Some(Value::Entity(id.as_str().into())),
-            (FieldKind::Entity, ..) => Held::of(self.lua, value).and_then(|held| {
+            (FieldKind::Entity, ..) => LuauEntity::of(self.lua, value).and_then(|held| {
                 with_game(|game| game.spelling(held.0).map(|id| Value::Entity(id.into())))?
             }),
             (FieldKind::Text | FieldKind::Any, _, Some(text)) => Some(Value::Text(text)),

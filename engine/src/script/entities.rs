@@ -73,9 +73,9 @@ impl Entities {
 
 /// An entity on its way into Luau or out of it.
 #[derive(Clone, Copy)]
-pub(super) struct Held(pub Entity);
+pub(super) struct LuauEntity(pub Entity);
 
-impl Held {
+impl LuauEntity {
     pub fn of(lua: &Lua, value: &Value) -> Option<Self> {
         let table = value.as_table()?;
         let is_one = table.metatable()? == shared::<Entities>(lua).ok()?.metatable;
@@ -87,13 +87,13 @@ impl Held {
     }
 }
 
-impl IntoLua for Held {
+impl IntoLua for LuauEntity {
     fn into_lua(self, lua: &Lua) -> mlua::Result<Value> {
         shared::<Entities>(lua)?.table_of(lua, self.0).map(Value::Table)
     }
 }
 
-impl FromLua for Held {
+impl FromLua for LuauEntity {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         Self::of(lua, &value).ok_or_else(|| {
             let found = value.type_name();

@@ -165,7 +165,7 @@ unsafe extern "C-unwind" fn write_field(state: *mut lua_State) -> c_int {
 }
 
 /// How a call has left its thread.
-pub(super) enum Left {
+pub(super) enum CallEnd {
     Returned,
     /// For so many seconds.
     Waiting(f64),
@@ -180,7 +180,7 @@ pub(super) fn call_update(
     thread: &Thread,
     [update, instance]: [&RegistryKey; 2],
     seconds: f64,
-) -> Left {
+) -> CallEnd {
     let state = thread.state();
     // SAFETY: `thread` keeps its state alive, and `lua` the machine. A thread has room for 20 values,
     // and reading the registry raises no error whatever a key is. `lua_resume` is protected, and
@@ -191,14 +191,14 @@ pub(super) fn call_update(
         ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, instance.id());
         ffi::lua_pushnumber(state, seconds);
         match ffi::lua_resume_(state, std::ptr::null_mut(), 2) {
-            ffi::LUA_OK => Left::Returned,
+            ffi::LUA_OK => CallEnd::Returned,
             ffi::LUA_YIELD => {
                 let seconds = ffi::lua_tonumber(state, 1);
                 ffi::lua_settop(state, 0);
-                Left::Waiting(seconds)
+                CallEnd::Waiting(seconds)
             }
-            ffi::LUA_ERRMEM => Left::Failed(mlua::Error::MemoryError(String::new())),
-            _ => Left::Failed(match lua.exec_raw((), |main| ffi::lua_xmove(state, main, 1)) {
+            ffi::LUA_ERRMEM => CallEnd::Failed(mlua::Error::MemoryError(String::new())),
+            _ => CallEnd::Failed(match lua.exec_raw((), |main| ffi::lua_xmove(state, main, 1)) {
                 Ok(mlua::Value::Error(error)) => *error,
                 Ok(thrown) => mlua::Error::runtime(thrown.to_string().unwrap_or_default()),
                 Err(error) => error,

@@ -13,7 +13,7 @@ use super::Input;
 use super::events::Used;
 use super::options::Options;
 use super::playthrough::Playthrough;
-use super::state::{GameState, Request, Stillness};
+use super::state::{GameState, PauseAndCursor, Request};
 use crate::assets::Assets;
 use crate::core::{Diagnostic, LaneContext, LaneError};
 use crate::data::{Entity, World};
@@ -94,7 +94,7 @@ impl Interface {
         self.chosen = outcome.chosen.map(|place| buttons[place].entity);
         if let Some(place) = outcome.pressed {
             let by = state.player;
-            state.notices.send(Used { entity: buttons[place].entity, by });
+            state.signals_and_uses.send(Used { entity: buttons[place].entity, by });
         }
         Ok(Listener::Game)
     }
@@ -126,7 +126,7 @@ impl Interface {
             canvas.clear();
             settings.draw(self.screen, &options, &game, &mut canvas);
         }
-        state.shown = Stillness {
+        state.shown = PauseAndCursor {
             pauses: self.layout.pauses || self.settings.is_some(),
             frees_cursor: self.layout.menu.is_some() || !self.layout.buttons.is_empty(),
         };

@@ -27,10 +27,10 @@ impl GameWorld<'_> {
     /// Sends a signal, which triggers and scripts get in the next frame, paused or not. It refuses,
     /// and says so, past 10,000 in a frame or 256 bytes in a name.
     pub fn signal(&mut self, name: &str) -> bool {
-        let has_room =
-            self.game.notices.pending::<Signal>() < MOST_A_FRAME && name.len() <= LONGEST_NAME;
+        let has_room = self.game.signals_and_uses.pending::<Signal>() < MOST_A_FRAME
+            && name.len() <= LONGEST_NAME;
         if has_room {
-            self.game.notices.send(Signal { name: name.into() });
+            self.game.signals_and_uses.send(Signal { name: name.into() });
         }
         has_room
     }
@@ -43,9 +43,9 @@ impl GameWorld<'_> {
     /// Uses an entity, as pressing its button does. That is seen in the next frame. It refuses, and
     /// says so, past 10,000 in a frame.
     pub fn use_entity(&mut self, entity: Entity, by: Option<Entity>) -> bool {
-        let has_room = self.game.notices.pending::<Used>() < MOST_A_FRAME;
+        let has_room = self.game.signals_and_uses.pending::<Used>() < MOST_A_FRAME;
         if has_room {
-            self.game.notices.send(Used { entity, by });
+            self.game.signals_and_uses.send(Used { entity, by });
         }
         has_room
     }

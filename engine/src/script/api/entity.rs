@@ -10,8 +10,8 @@ use crate::data::Entity;
 use crate::game::GameWorld;
 use crate::reflect::{FieldKind, ReflectError};
 use crate::script::classes::Classes;
-use crate::script::convert::{Triple, from_luau, to_luau};
-use crate::script::entities::{Entities, Held, shared};
+use crate::script::convert::{LuauVector, from_luau, to_luau};
+use crate::script::entities::{Entities, LuauEntity, shared};
 use crate::script::lending::with_game;
 use crate::script::places::Place;
 use crate::script::raw;
@@ -48,10 +48,11 @@ pub(in crate::script) fn entity_metatable(lua: &Lua) -> mlua::Result<Table> {
         Luau::Nil => read(lua, table, &key.to_str()?, &methods),
         method => Ok(method),
     })?;
-    meta.add_with_lua("__newindex", |lua, (Held(entity), key, new): (_, BorrowedStr, Luau)| {
-        write(lua, entity, &key, new)
-    })?;
-    meta.add("__tostring", |game, Held(entity)| game.label(entity).to_owned())?;
+    meta.add_with_lua(
+        "__newindex",
+        |lua, (LuauEntity(entity), key, new): (_, BorrowedStr, Luau)| write(lua, entity, &key, new),
+    )?;
+    meta.add("__tostring", |game, LuauEntity(entity)| game.label(entity).to_owned())?;
     Ok(meta.table)
 }
 
@@ -63,7 +64,7 @@ fn living<T>(entity: Entity, work: impl FnOnce(&mut GameWorld<'_>) -> T) -> mlua
 }
 
 fn read(lua: &Lua, table: Luau, key: &str, methods: &Table) -> mlua::Result<Luau> {
-    let Held(entity) = Held::from_lua(table.clone(), lua)?;
+    let LuauEntity(entity) = LuauEntity::from_lua(table.clone(), lua)?;
     // What is gone has nothing, so that a script need not ask about each that it has touched.
     let optional = |get: fn(&GameWorld<'_>, Entity) -> Option<String>| {
         with_game(|game| get(game, entity)).flatten().into_lua(lua)
@@ -71,13 +72,12 @@ fn read(lua: &Lua, table: Luau, key: &str, methods: &Table) -> mlua::Result<Luau
     match key {
         "id" => optional(|game, entity| game.spelling(entity).map(Into::into)),
         "name" => optional(|game, entity| game.contains(entity).then(|| game.label(entity).into())),
-        "parent" => with_game(|game| game.parent(entity)).flatten().map(Held).into_lua(lua),
+        "parent" => with_game(|game| game.parent(entity)).flatten().map(LuauEntity).into_lua(lua),
         "script" => shared::<Classes>(lua)?.instance_of(lua, entity)?.into_lua(lua),
-        "position" => {
-            living(entity, |game| Triple(game.pose_of(entity).translation.into()))?.into_lua(lua)
-        }
+        "position" => living(entity, |game| LuauVector(game.pose_of(entity).translation.into()))?
+            .into_lua(lua),
         "forward" => living(entity, |game| {
-            Triple(game.pose_of(entity).transform_vector3(Vec3::NEG_Z).normalize_or_zero())
+            LuauVector(game.pose_of(entity).transform_vector3(Vec3::NEG_Z).normalize_or_zero())
         })?
         .into_lua(lua),
         "visible" => {
@@ -89,7 +89,7 @@ fn read(lua: &Lua, table: Luau, key: &str, methods: &Table) -> mlua::Result<Luau
                 game.get::<Children>(entity).into_iter().flat_map(Children::iter).collect()
             })?;
             all.sort_unstable();
-            lua.create_sequence_from(all.into_iter().map(Held)).map(Luau::Table)
+            lua.create_sequence_from(all.into_iter().map(LuauEntity)).map(Luau::Table)
         }
         _ => {
             let found = with_game(|game| {
@@ -126,7 +126,7 @@ fn unknown(key: &str, methods: Option<&Table>) -> Error {
 fn write(lua: &Lua, entity: Entity, key: &str, new: Luau) -> mlua::Result<()> {
     match key {
         "position" => {
-            let Triple(to) = Triple::from_lua(new, lua)?;
+            let LuauVector(to) = LuauVector::from_lua(new, lua)?;
             living(entity, |game| game.put_at(entity, to))
         }
         "visible" => {
@@ -139,7 +139,7 @@ fn write(lua: &Lua, entity: Entity, key: &str, new: Luau) -> mlua::Result<()> {
             living(entity, |game| game.insert(entity, name)).map(drop)
         }
         "parent" => {
-            let parent = Option::<Held>::from_lua(new, lua)?.map(|it| it.0);
+            let parent = Option::<LuauEntity>::from_lua(new, lua)?.map(|it| it.0);
             let is_set = living(entity, |game| game.move_under(entity, parent))?;
             is_set.then_some(()).ok_or_else(|| {
                 Error::runtime("that parent is gone, lies under the entity, or lies too deep")
@@ -167,25 +167,28 @@ pub(super) fn set_component(
 
 fn methods(lua: &Lua) -> mlua::Result<Table> {
     let methods = Library::new(lua)?;
-    methods.add("exists", |game, Held(entity)| game.contains(entity))?;
-    methods.add("destroy", |game, Held(entity)| game.despawn_subtree(entity))?;
-    methods.add("burst", |game, (Held(entity), count)| game.burst(entity, count))?;
-    methods.add_fallible("use", |game, (Held(entity), by): (_, Option<Held>)| {
+    methods.add("exists", |game, LuauEntity(entity)| game.contains(entity))?;
+    methods.add("destroy", |game, LuauEntity(entity)| game.despawn_subtree(entity))?;
+    methods.add("burst", |game, (LuauEntity(entity), count)| game.burst(entity, count))?;
+    methods.add_fallible("use", |game, (LuauEntity(entity), by): (_, Option<LuauEntity>)| {
         match game.use_entity(entity, by.map(|it| it.0)) {
             true => Ok(()),
             false => Err("a frame may have 10,000 uses".into()),
         }
     })?;
-    methods.add("warn", |game, (Held(entity), message): (_, BorrowedStr)| {
+    methods.add("warn", |game, (LuauEntity(entity), message): (_, BorrowedStr)| {
         game.warn(entity, &message[..message.floor_char_boundary(LONGEST_NAME)]);
     })?;
-    methods.add("is_waiting_for_room", |game, Held(entity)| game.is_waiting_for_room(entity))?;
-    methods.add("move", |game, (Held(entity), Triple(wanted))| {
+    methods
+        .add("is_waiting_for_room", |game, LuauEntity(entity)| game.is_waiting_for_room(entity))?;
+    methods.add("move", |game, (LuauEntity(entity), LuauVector(wanted))| {
         let outcome = game.move_character(entity, wanted);
-        (outcome.is_grounded, Triple(outcome.moved))
+        (outcome.is_grounded, LuauVector(outcome.moved))
     })?;
-    methods.add("look_at", |game, (Held(entity), Triple(target))| look_at(game, entity, target))?;
-    methods.add("find", |game, (Held(entity), name): (_, String)| {
+    methods.add("look_at", |game, (LuauEntity(entity), LuauVector(target))| {
+        look_at(game, entity, target)
+    })?;
+    methods.add("find", |game, (LuauEntity(entity), name): (_, String)| {
         let below = game.subtree(entity).into_iter().skip(1);
         below
             .filter(|it| {
@@ -193,14 +196,14 @@ fn methods(lua: &Lua) -> mlua::Result<Table> {
                     || game.spelling(*it).is_some_and(|id| id.rsplit('/').next() == Some(&name))
             })
             .min()
-            .map(Held)
+            .map(LuauEntity)
     })?;
-    methods.add_with_lua("get", |lua, (Held(entity), address): (_, String)| {
+    methods.add_with_lua("get", |lua, (LuauEntity(entity), address): (_, String)| {
         let (kind, path) = living(entity, |game| game.registry().address(&address))??;
         let value = living(entity, |game| kind.schema().get(&kind.read(game, entity)?, &path))?;
         value.map_or(Ok(Luau::Nil), |value| to_luau(lua, &value))
     })?;
-    methods.add_with_lua("set", |lua, (Held(entity), address, new): (_, String, Luau)| {
+    methods.add_with_lua("set", |lua, (LuauEntity(entity), address, new): (_, String, Luau)| {
         let (kind, path) = living(entity, |game| game.registry().address(&address))??;
         let shape = kind.schema().kind_at(&path).ok_or(ReflectError::BadPath(address))?;
         let new = from_luau(lua, &new, shape)?;

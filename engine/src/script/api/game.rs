@@ -12,8 +12,8 @@ use crate::data::Entity;
 use crate::game::GameWorld;
 use crate::lanes::physics::Contact;
 use crate::scene::MOST_ENTITIES;
-use crate::script::convert::{Triple, file_meant};
-use crate::script::entities::Held;
+use crate::script::convert::{LuauVector, file_meant};
+use crate::script::entities::LuauEntity;
 use crate::script::lending::with_game;
 use crate::script::limits::{self, Moment};
 use crate::script::modules::error_of;
@@ -63,15 +63,15 @@ fn set_counter(game: &mut GameWorld<'_>, name: &str, value: f64) -> Result<f64, 
 }
 
 fn install_entities(game: &Library<'_>) -> mlua::Result<()> {
-    game.add("find", |game, id: mlua::BorrowedStr| game.find(&id).map(Held))?;
-    game.add("named", |game, name: String| game.named(&name).map(Held))?;
-    game.add("player", |game, ()| game.player().map(Held))?;
-    game.add("set_player", |game, Held(player)| game.set_player(player))?;
+    game.add("find", |game, id: mlua::BorrowedStr| game.find(&id).map(LuauEntity))?;
+    game.add("named", |game, name: String| game.named(&name).map(LuauEntity))?;
+    game.add("player", |game, ()| game.player().map(LuauEntity))?;
+    game.add("set_player", |game, LuauEntity(player)| game.set_player(player))?;
     game.add_fallible("all", |game, name: String| {
         let (kind, _) = game.registry().address(&name).map_err(|error| error.to_string())?;
         let mut found: Vec<_> = game.query::<Entity>().filter(|it| kind.is_on(game, *it)).collect();
         found.sort_unstable();
-        Ok(found.into_iter().map(Held).collect::<Vec<_>>())
+        Ok(found.into_iter().map(LuauEntity).collect::<Vec<_>>())
     })?;
     game.add_with_lua("create", |lua, components: Option<Table>| {
         if with_game(|game| game.len() >= MOST_ENTITIES) == Some(true) {
@@ -85,7 +85,7 @@ fn install_entities(game: &Library<'_>) -> mlua::Result<()> {
             let (name, fields) = pair?;
             set_component(lua, made, &name, &fields)?;
         }
-        Ok(Some(Held(made)))
+        Ok(Some(LuauEntity(made)))
     })
 }
 
@@ -109,7 +109,7 @@ fn install_files(game: &Library<'_>) -> mlua::Result<()> {
         preload(&existing(lua, &path)?);
         Ok(())
     })?;
-    game.add_with_lua("spawn", |lua, (path, at): (String, Option<Triple>)| {
+    game.add_with_lua("spawn", |lua, (path, at): (String, Option<LuauVector>)| {
         let file = existing(lua, &path)?;
         preload(&file);
         let made = with_game(|game| game.spawn_file(&file, at.unwrap_or_default().0));
@@ -117,7 +117,7 @@ fn install_files(game: &Library<'_>) -> mlua::Result<()> {
         if let Some(made) = made {
             limits::note_made(made);
         }
-        Ok(made.map(Held))
+        Ok(made.map(LuauEntity))
     })?;
     game.add_with_lua("load_scene", |lua, path: String| {
         let file = existing(lua, &path)?;
@@ -126,7 +126,7 @@ fn install_files(game: &Library<'_>) -> mlua::Result<()> {
     })?;
     game.add_with_lua(
         "play_sound",
-        |lua, (path, from, volume): (String, Option<Triple>, Option<f32>)| {
+        |lua, (path, from, volume): (String, Option<LuauVector>, Option<f32>)| {
             let file = existing(lua, &path)?;
             with_game(|game| game.play_sound(&file, from.map(|it| it.0), volume.unwrap_or(1.0)));
             Ok(())
@@ -135,24 +135,27 @@ fn install_files(game: &Library<'_>) -> mlua::Result<()> {
 }
 
 fn install_physics(game: &Library<'_>) -> mlua::Result<()> {
-    type RayArguments = (Triple, Triple, Option<f32>, Option<Held>);
+    type RayArguments = (LuauVector, LuauVector, Option<f32>, Option<LuauEntity>);
     game.add_with_lua("cast_ray", |lua, (origin, way, reach, ignored): RayArguments| {
         let (reach, ignored) = (reach.unwrap_or(f32::MAX), ignored.map(|it| it.0));
         let Some(hit) = with_game(|game| game.cast_ray(origin.0, way.0, reach, ignored)).flatten()
         else {
             return Ok(None);
         };
-        let table =
-            lua.create_table_from([("point", Triple(hit.point)), ("normal", Triple(hit.normal))])?;
-        table.raw_set("entity", Held(hit.entity))?;
+        let table = lua.create_table_from([
+            ("point", LuauVector(hit.point)),
+            ("normal", LuauVector(hit.normal)),
+        ])?;
+        table.raw_set("entity", LuauEntity(hit.entity))?;
         table.raw_set("distance", hit.distance)?;
         Ok(Some(table))
     })?;
     game.add_with_lua("collisions", |lua, ()| {
         let all = lua.create_table()?;
         for collision in with_game(|game| game.collisions().to_vec()).unwrap_or_default() {
-            let table =
-                lua.create_table_from(["a", "b"].into_iter().zip(collision.entities.map(Held)))?;
+            let table = lua.create_table_from(
+                ["a", "b"].into_iter().zip(collision.entities.map(LuauEntity)),
+            )?;
             table.raw_set("began", collision.contact == Contact::Began)?;
             table.raw_set("sensor", collision.is_sensor)?;
             table.raw_set("speed", collision.speed)?;

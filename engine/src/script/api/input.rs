@@ -1,7 +1,7 @@
 //! `input`: actions and buttons by name.
 
 use super::Library;
-use crate::script::convert::Triple;
+use crate::script::convert::LuauVector;
 
 pub(super) fn install(input: &Library<'_>) -> mlua::Result<()> {
     type Name = mlua::BorrowedStr;
@@ -14,9 +14,9 @@ pub(super) fn install(input: &Library<'_>) -> mlua::Result<()> {
     })?;
     input.add("movement", |game, ()| {
         let way = game.movement();
-        Triple(glam::Vec3::new(way.x, 0.0, -way.y))
+        LuauVector(glam::Vec3::new(way.x, 0.0, -way.y))
     })?;
-    input.add("look", |game, ()| Triple(game.input().look().extend(0.0)))?;
+    input.add("look", |game, ()| LuauVector(game.input().look().extend(0.0)))?;
     input.add("scroll", |game, ()| game.input().scroll())?;
-    input.add("pointer", |game, ()| game.input().pointer().map(|at| Triple(at.extend(0.0))))
+    input.add("pointer", |game, ()| game.input().pointer().map(|at| LuauVector(at.extend(0.0))))
 }

@@ -4,7 +4,7 @@ use mlua::{Error, IntoLua, Lua, Value as Luau};
 use serde_json::{Map, Value as Json};
 
 use super::Library;
-use crate::script::convert::{Triple, number_of, vector_of};
+use crate::script::convert::{LuauVector, number_of, vector_of};
 use crate::script::lending::with_game;
 
 /// The one key of an object that stands for a vector.
@@ -72,7 +72,7 @@ fn to_json(value: &Luau, depth: usize, bytes: &mut usize) -> mlua::Result<Json> 
 
 fn to_luau(lua: &Lua, value: &Json) -> mlua::Result<Luau> {
     if let Some(vector) = value.get(VECTOR).and_then(|it| serde_json::from_value(it.clone()).ok()) {
-        return Triple(vector).into_lua(lua);
+        return LuauVector(vector).into_lua(lua);
     }
     let table = match value {
         Json::Null => return Ok(Luau::Nil),

@@ -10,8 +10,8 @@ use crate::components::{ClipEnded, Script};
 use crate::data::Entity;
 use crate::lanes::physics::Contact;
 use crate::script::calls::Fault;
-use crate::script::convert::Triple;
-use crate::script::entities::Held;
+use crate::script::convert::LuauVector;
+use crate::script::entities::LuauEntity;
 use crate::script::lending::with_game;
 use crate::script::limits::Moment;
 use crate::script::prefetch;
@@ -68,12 +68,12 @@ impl Machine {
                     game.lineage(touch.entity).find(|it| self.listens(*it, event))
                 });
                 if let Some(listener) = listener.flatten() {
-                    self.send(listener, event, (Held(touch.other), Triple(touch.toward)));
+                    self.send(listener, event, (LuauEntity(touch.other), LuauVector(touch.toward)));
                 }
             }
         }
         for used in (0..).map_while(|place| with_game(|game| game.uses().get(place).copied())?) {
-            self.send(used.entity, Event::Use, used.by.map(Held));
+            self.send(used.entity, Event::Use, used.by.map(LuauEntity));
         }
         let ended = |place| {
             with_game(|game| {

@@ -2,8 +2,8 @@
 
 mod frame;
 mod group;
+mod instances;
 mod machine;
-mod roster;
 
 use std::path::PathBuf;
 
