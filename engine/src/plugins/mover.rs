@@ -1,8 +1,6 @@
-//! Moving along points, bobbing, and gliding once.
+//! Moving along points.
 
-use std::f32::consts::TAU;
-
-use super::feelers::make_kinematic;
+use super::bodies::make_kinematic;
 use crate::sdk::prelude::*;
 
 /// What a mover does at its last point.
@@ -48,7 +46,7 @@ impl Default for Mover {
     }
 }
 
-fn eased(share: f32) -> f32 {
+pub(super) fn eased(share: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 
@@ -78,52 +76,7 @@ impl Mover {
     }
 }
 
-/// Lets the entity rise and sink while the scene plays.
-#[derive(Clone, Debug, PartialEq, Component)]
-pub struct Bobber {
-    /// How far it goes above and below its place.
-    #[field(min = 0.0, unit = "m", step = 0.01)]
-    pub height: f32,
-    /// How long it takes to come round.
-    #[field(min = 0.05, unit = "s", step = 0.05)]
-    pub period: f32,
-    /// How much longer that may be. Each entity has its own share of it, so that many drift apart.
-    #[field(min = 0.0, max = 1.0)]
-    pub variety: f32,
-    /// How far round it is, and how high that has taken it.
-    #[field(skip)]
-    progress: (f32, f32),
-}
-
-impl Default for Bobber {
-    fn default() -> Self {
-        Self { height: 0.15, period: 2.0, variety: 0.2, progress: (0.0, 0.0) }
-    }
-}
-
-#[derive(Clone)]
-struct Leg {
-    by: Vec3,
-    turn: Vec3,
-    seconds: f32,
-    share: f32,
-}
-
-/// The moves that triggers have begun on the entity. They add up.
-#[derive(Clone, Default, Component)]
-#[component(runtime)]
-pub(super) struct Glide(Vec<Leg>);
-
-impl Glide {
-    pub fn begin(game: &mut GameWorld<'_>, entity: Entity, (by, turn): (Vec3, Vec3), seconds: f32) {
-        make_kinematic(game, entity);
-        let mut glide = game.remove::<Self>(entity).unwrap_or_default();
-        glide.0.push(Leg { by, turn, seconds, share: 0.0 });
-        game.insert(entity, glide);
-    }
-}
-
-/// Each adds only its change to the transform, so that they work together and with a script.
+/// It adds only its change to the transform, so that a bobber, a glide and a script can too.
 pub(super) fn advance(game: &mut GameWorld<'_>) {
     let delta = game.delta();
     let new: Vec<_> = game
@@ -140,27 +93,5 @@ pub(super) fn advance(game: &mut GameWorld<'_>) {
         let offset = Some(mover.offset_at(seconds)).filter(|it| it.is_finite()).unwrap_or(before);
         transform.translation += offset - before;
         mover.progress = Some((seconds, offset));
-    }
-    for (entity, transform, bobber) in game.query_mut::<(Entity, &mut Transform, &mut Bobber)>() {
-        let own_share = fastrand::Rng::with_seed(entity.to_bits()).f32();
-        let period = (bobber.period * (1.0 + bobber.variety * own_share)).max(0.01);
-        let turn = (bobber.progress.0 + delta / period).fract();
-        let height = bobber.height * (turn * TAU).sin();
-        transform.translation.y += height - bobber.progress.1;
-        bobber.progress = (turn, height);
-    }
-    let mut arrived = Vec::new();
-    for (entity, transform, glide) in game.query_mut::<(Entity, &mut Transform, &mut Glide)>() {
-        for leg in &mut glide.0 {
-            let share = (leg.share + delta / leg.seconds.max(1e-6)).min(1.0);
-            let step = eased(share) - eased(std::mem::replace(&mut leg.share, share));
-            transform.translation += leg.by * step;
-            transform.rotation += leg.turn * step;
-        }
-        glide.0.retain(|leg| leg.share < 1.0);
-        arrived.extend(glide.0.is_empty().then_some(entity));
-    }
-    for entity in arrived {
-        game.remove::<Glide>(entity);
     }
 }

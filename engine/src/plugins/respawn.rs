@@ -1,6 +1,6 @@
 //! Checkpoints, and coming back after a fall.
 
-use super::feelers::give_sensor;
+use super::bodies::give_sensor;
 use super::{Character, Walker};
 use crate::sdk::prelude::*;
 

@@ -1,6 +1,6 @@
 //! The things that a trigger can do.
 
-use crate::plugins::mover::Glide;
+use crate::plugins::glide::Glide;
 use crate::plugins::respawn;
 use crate::sdk::AnyValue;
 use crate::sdk::prelude::*;

@@ -6,7 +6,7 @@ mod running;
 pub use action::TriggerAction;
 pub(super) use running::Running;
 
-use super::feelers::give_sensor;
+use super::bodies::give_sensor;
 use crate::sdk::prelude::*;
 use crate::sdk::{Touch, Usable};
 
