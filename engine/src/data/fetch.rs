@@ -148,76 +148,52 @@ fn queried<T: Component>(world: &World) -> Option<&Column> {
     Some(column)
 }
 
+/// What reading a `T` and writing one have in common.
+macro_rules! column_term {
+    () => {
+        type State<'w> = &'w Column;
+        type Page = *mut T;
+
+        #[inline]
+        fn state(world: &World) -> Option<&Column> {
+            queried::<T>(world)
+        }
+        #[inline]
+        fn mask(column: &Column, block: usize) -> u64 {
+            column.mask(block)
+        }
+        #[inline]
+        fn end_page(column: &Column) -> usize {
+            column.end_page()
+        }
+        #[inline]
+        fn lacks_page(column: &Column, page: usize) -> bool {
+            column.page::<T>(page).is_null()
+        }
+        #[inline]
+        fn coverage(column: &Column, page: usize) -> Coverage {
+            Coverage::of(&column.present, page)
+        }
+        #[inline]
+        fn fills_slab(column: &Column, slab: usize) -> bool {
+            column.fills_slab(slab)
+        }
+        #[inline]
+        fn page(column: &Column, page: usize) -> *mut T {
+            column.page(page)
+        }
+    };
+}
+
 impl<T: Component> Term for &T {
     const ACCESS: Access = Access::Read(T::PATH);
-    type State<'w> = &'w Column;
-    type Page = *mut T;
-
-    #[inline]
-    fn state(world: &World) -> Option<&Column> {
-        queried::<T>(world)
-    }
-    #[inline]
-    fn mask(column: &Column, block: usize) -> u64 {
-        column.mask(block)
-    }
-    #[inline]
-    fn end_page(column: &Column) -> usize {
-        column.end_page()
-    }
-    #[inline]
-    fn lacks_page(column: &Column, page: usize) -> bool {
-        column.page::<T>(page).is_null()
-    }
-    #[inline]
-    fn coverage(column: &Column, page: usize) -> Coverage {
-        Coverage::of(&column.present, page)
-    }
-    #[inline]
-    fn fills_slab(column: &Column, slab: usize) -> bool {
-        column.fills_slab(slab)
-    }
-
-    #[inline]
-    fn page(column: &Column, page: usize) -> *mut T {
-        column.page(page)
-    }
+    column_term!();
 }
 
 impl<T: Component> Term for &mut T {
     const ACCESS: Access = Access::Write(T::PATH);
-    type State<'w> = &'w Column;
-    type Page = *mut T;
+    column_term!();
 
-    #[inline]
-    fn state(world: &World) -> Option<&Column> {
-        queried::<T>(world)
-    }
-    #[inline]
-    fn mask(column: &Column, block: usize) -> u64 {
-        column.mask(block)
-    }
-    #[inline]
-    fn end_page(column: &Column) -> usize {
-        column.end_page()
-    }
-    #[inline]
-    fn lacks_page(column: &Column, page: usize) -> bool {
-        column.page::<T>(page).is_null()
-    }
-    #[inline]
-    fn coverage(column: &Column, page: usize) -> Coverage {
-        Coverage::of(&column.present, page)
-    }
-    #[inline]
-    fn fills_slab(column: &Column, slab: usize) -> bool {
-        column.fills_slab(slab)
-    }
-
-    #[inline]
-    fn page(column: &Column, page: usize) -> *mut T {
-        column.page(page)
-    }
     #[inline]
     fn stamp(column: &Column, blocks: Range<usize>, now: u64) {
         column
