@@ -1,4 +1,4 @@
-//! Opening, saving and recovering.
+//! What the File menu does, and the questions that it asks first.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use khora_engine::assets::{Handle, LoadState, ModelData};
 use khora_engine::core::Diagnostic;
 use khora_engine::reflect::AssetKind;
 
-use khora_engine::scene::{Document, GameFile, Journal, MergeError, Recovery, SaveError, Side};
+use khora_engine::scene::{Document, GameFile, Recovery};
 
 use super::question::Answer;
 use super::{Event, GameAction, Move, Question, Session, TabKey, file_name};
@@ -38,12 +38,12 @@ pub(crate) enum FileAction {
 pub(super) struct Files {
     /// A model that is to be opened.
     opening: Option<(PathBuf, Handle<ModelData>)>,
-    question: Option<Question>,
+    pub(super) question: Option<Question>,
     /// What follows a save that is waiting for a path or an answer.
-    after_save: Option<FileAction>,
+    pub(super) after_save: Option<FileAction>,
     /// Those still to be offered, the newest last.
-    recoveries: Vec<Recovery>,
-    offered: Option<Recovery>,
+    pub(super) recoveries: Vec<Recovery>,
+    pub(super) offered: Option<Recovery>,
     has_warned_of_code: bool,
 }
 
@@ -74,9 +74,7 @@ impl Session {
         if let Some(key) = front.and_then(|file| self.tab_of(&file)) {
             self.show_tab(key);
         }
-        let Some(folder) = &self.preferences.folders.recovery else { return };
-        self.files.recoveries = Recovery::find(folder).into_iter().rev().collect();
-        self.offer_recovery();
+        self.find_recoveries();
     }
 
     fn reopen(&mut self, file: &Path) -> Option<Document> {
@@ -88,15 +86,6 @@ impl Session {
         None
     }
 
-    /// Brings the journal up to date now, as the editor is about to end against the user's will.
-    pub fn write_journal(&mut self) {
-        self.engine.document_mut().commit_gesture();
-        self.update_journal();
-        if let Err(problem) = self.save_code() {
-            tracing::error!("{problem}");
-        }
-    }
-
     pub fn scene_name(&self) -> String {
         self.front_tab().name
     }
@@ -105,19 +94,8 @@ impl Session {
         self.files.question.as_ref()
     }
 
-    /// The user has dismissed Save As.
-    pub fn forget_pending_save(&mut self) {
-        self.files.after_save = None;
-        self.take_back_quitting();
-    }
-
     pub(super) fn ask(&mut self, question: Question) {
         self.files.question = Some(question);
-    }
-
-    pub(super) fn save_and_then(&mut self, action: FileAction) {
-        self.files.after_save = Some(action);
-        self.save(None);
     }
 
     pub fn apply_file(&mut self, action: FileAction) {
@@ -275,7 +253,7 @@ impl Session {
         }
     }
 
-    fn mention_warnings(&mut self) {
+    pub(super) fn mention_warnings(&mut self) {
         match self.document().warnings() {
             [] => {}
             [only] => self.report(only.clone()),
@@ -284,63 +262,6 @@ impl Session {
                 self.scene_name(),
                 all.len()
             ))),
-        }
-    }
-
-    fn save(&mut self, path: Option<&Path>) {
-        let document = self.engine.document_mut();
-        match path.map(|path| document.save_as(path)).unwrap_or_else(|| document.save()) {
-            Ok(()) => {
-                if let Some(path) = self.engine.document().path() {
-                    self.preferences.remember(path);
-                }
-                self.inform(format!("Saved {}", self.scene_name()));
-                self.report_notices();
-                if let Some(action) = self.files.after_save.take() {
-                    self.apply_file(action);
-                }
-            }
-            Err(SaveError::Untitled) => self.events.push(Event::NeedsPath),
-            Err(SaveError::ChangedOutside(_)) => self.merge(None, true),
-            Err(error) => self.files.question = Some(Question::not_saved(error.to_string())),
-        }
-    }
-
-    pub(super) fn merge(&mut self, prefer: Option<Side>, then_save: bool) {
-        self.look_for_scene();
-        let (name, was_dirty) = (self.scene_name(), self.document().is_dirty());
-        let file = self.document().path().map(Path::to_owned).unwrap_or_default();
-        match self.engine.document_mut().merge_from_disk(prefer) {
-            Ok(()) => {
-                self.engine.sync();
-                self.inform(if was_dirty {
-                    format!("Merged the changes to {name} on disk")
-                } else {
-                    format!("Reloaded {name}, which changed on disk")
-                });
-                self.mention_warnings();
-                if then_save {
-                    self.save(None);
-                }
-            }
-            Err(MergeError::Clashes(clashes)) => {
-                self.files.question = Some(Question::clash(&name, then_save).with_details(clashes))
-            }
-            Err(MergeError::Incompatible(cause)) => {
-                self.files.question =
-                    Some(Question::incompatible(&name, file).with_details([cause]))
-            }
-            Err(MergeError::Unreadable(problems)) if then_save => {
-                self.files.question =
-                    Some(Question::broken_outside(&name, file).with_details(problems));
-            }
-            Err(MergeError::Unreadable(problems)) => {
-                for mut problem in problems.into_iter().take(1) {
-                    problem.message += "; the open scene stays as it was";
-                    self.report(problem);
-                }
-            }
-            Err(_) => {}
         }
     }
 
@@ -363,41 +284,5 @@ impl Session {
             _ => self.forget_pending_save(),
         }
         self.offer_recovery();
-    }
-
-    fn offer_recovery(&mut self) {
-        if self.files.question.is_none() {
-            self.files.offered = self.files.recoveries.pop();
-            self.files.question = self.files.offered.as_ref().map(Question::recovery);
-        }
-    }
-
-    fn recover(&mut self, recovery: Recovery) {
-        let document = match recovery.restore(self.engine.registry()) {
-            Ok(document) => document,
-            Err(problems) => {
-                let question = Question::refused("The recovered scene").with_details(problems);
-                return self.files.question = Some(question);
-            }
-        };
-        if let Some(key) = document.path().and_then(|path| self.tab_of(path)) {
-            self.show_tab(key);
-        }
-        let is_same_file = self.tab_of(document.path().unwrap_or(Path::new(""))).is_some();
-        match is_same_file && !self.document().is_dirty() {
-            true => self.replace_front(document, "Untitled"),
-            false => {
-                if let Err(problem) = self.add_tab(document, "Untitled") {
-                    return self.report(problem);
-                }
-            }
-        }
-        let resources = self.engine.resources().context();
-        if let Ok(mut journal) = resources.get_mut::<Journal>()
-            && journal.take_over(recovery, self.engine.document()).is_err()
-        {
-            tracing::warn!("The recovered edits could not be moved, and will be offered again");
-        }
-        self.disk.recheck_all();
     }
 }

@@ -15,6 +15,8 @@ mod moves;
 mod output;
 mod preferences;
 mod question;
+mod recovering;
+mod saving;
 mod selection;
 mod space;
 mod tabs;
