@@ -1,7 +1,9 @@
 //! `khora run`.
 
+mod flags;
 mod hosting;
 mod input_file;
+mod observer;
 mod outputs;
 
 use std::cell::RefCell;
@@ -15,20 +17,18 @@ use khora_engine::player::{Flow, Player, played_view};
 use khora_engine::scene::Document;
 use khora_engine::sdk::{Engine, EngineBuilder, Pace, PlayState};
 
+pub(super) use flags::Flags;
 pub(super) use hosting::{LICENCES, Program, notices};
 pub(super) use input_file::Replay;
 
 use self::hosting::Hosting;
 use self::input_file::Recording;
-use self::outputs::Outputs;
-use super::flags::number;
-use super::force::Force;
-use super::measuring::{check_apart_from_profile, device_here, named_profile, picture_size};
+use self::observer::Observer;
+use super::measuring::{check_apart_from_profile, picture_size};
 use super::real_time::RealTime;
-use super::{Failure, Outcome, Pin, Size, open, print_diagnostics};
-use crate::control_room::Profile;
+use super::{Failure, Outcome, open, print_diagnostics};
 use crate::survey::USUAL_FPS;
-use crate::trace::{Origin, Summary, TraceWriter};
+use crate::trace::Summary;
 
 const HEADLESS_FRAMES: u64 = 600;
 /// What a longer replay goes on for after its last event.
@@ -40,119 +40,6 @@ pub(super) struct Arguments {
     scene: PathBuf,
     #[command(flatten)]
     flags: Flags,
-}
-
-#[derive(clap::Args)]
-pub(super) struct Flags {
-    /// Open no window, and advance the clock by a fixed step
-    #[arg(long)]
-    headless: bool,
-    /// With no window, still run as in one: by the wall clock, and with the DCC on its own thread
-    #[arg(long, requires = "headless")]
-    real_time: bool,
-    /// Move the simulation by 1/F s a frame at any rate, so that every run has the same frames
-    #[arg(long, value_name = "F", value_parser = |text: &str| number(text, 0.1, 100_000.0))]
-    step_fps: Option<f32>,
-    /// Stop after this many frames [headless default: 600, or to the end of --input and 120 more]
-    #[arg(long, value_name = "N")]
-    frames: Option<u64>,
-    /// In pixels [default: the profile's, or 1280x720]
-    #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
-    /// The rate to aim for [headless default: the scene's Budget, or 60]
-    #[arg(long, value_name = "F", value_parser = |text: &str| number(text, 0.1, 100_000.0))]
-    target_fps: Option<f32>,
-    /// Make an agent keep a strategy
-    #[arg(long = "pin", value_name = "AGENT=STRATEGY")]
-    pins: Vec<Pin>,
-    /// Negotiate as another device would: a profile's name, such as handheld, or its file
-    #[arg(long, value_name = "NAME_OR_FILE")]
-    profile: Option<PathBuf>,
-    /// From a frame on, force thermal, battery or phase to a state, cpu_load or gpu_load to
-    /// milliseconds, or overrun or stall to an agent; auto lifts each
-    #[arg(long = "force", value_name = "FRAME:KEY=VALUE")]
-    forces: Vec<Force>,
-    /// Replay keys, mouse and gamepad from a file with lines such as `30 press D`
-    #[arg(long, value_name = "FILE")]
-    input: Option<PathBuf>,
-    #[command(flatten)]
-    outputs: Outputs,
-    /// Exit with 1 if more than this share of the frames is missed
-    #[arg(long, value_name = "PERCENT", value_parser = super::flags::percent)]
-    max_missed: Option<f32>,
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
-}
-
-impl Flags {
-    /// Input is recorded by frames, so these must simulate the same time by any clock and on any profile.
-    fn even_fps(&self) -> Option<f32> {
-        let is_by_frames = self.input.is_some() || self.outputs.record.is_some();
-        is_by_frames.then(|| self.target_fps.unwrap_or(USUAL_FPS))
-    }
-
-    fn force_at(&self, frame: u64, engine: &mut Engine) {
-        for force in self.forces.iter().filter(|force| force.frame == frame) {
-            force.apply(engine.governor_mut().controls_mut());
-        }
-    }
-
-    fn read_profile(&self) -> Result<Option<Profile>, Diagnostic> {
-        self.profile.as_deref().map(named_profile).transpose()
-    }
-
-    /// Sets all that holds from the first frame, but for pins.
-    fn impose(&self, engine: &mut Engine, profile: Option<&Profile>) -> Outcome {
-        for force in &self.forces {
-            force.check(engine.governor_mut())?;
-        }
-        let device = profile.zip(engine.gpu()).map(|(profile, gpu)| device_here(profile, gpu));
-        let mut device = device.transpose()?;
-        if let Some(device) = &mut device {
-            device.target_fps = self.target_fps.or(device.target_fps);
-        }
-        engine.governor_mut().controls_mut().forced.device = device;
-        Ok(())
-    }
-}
-
-struct Observer {
-    summary: Summary,
-    trace: Option<TraceWriter>,
-    failure: Option<Diagnostic>,
-    replay: Option<Replay>,
-    recording: Option<Recording>,
-    /// How many have begun.
-    frames: u64,
-}
-
-impl Observer {
-    fn begin_frame(&mut self, engine: &mut Engine) {
-        if let Some(replay) = &mut self.replay {
-            *engine.input_mut() = replay.input_at(self.frames);
-        }
-        if let Some(recording) = &mut self.recording {
-            recording.note(self.frames, engine.input_mut());
-        }
-        self.frames += 1;
-    }
-
-    fn observe(&mut self, engine: &mut Engine) {
-        if let Some(trace) = &mut self.trace
-            && let Err(problem) = trace.begin(|| Origin::of(engine))
-        {
-            (self.trace, self.failure) = (None, Some(problem));
-        }
-        engine.governor_mut().drain_records(|record| {
-            self.summary.add(record);
-            if let Some(trace) = &mut self.trace
-                && let Err(problem) = trace.write(record)
-            {
-                (self.trace, self.failure) = (None, Some(problem));
-            }
-        });
-    }
 }
 
 pub(super) fn run(arguments: &Arguments, engine: EngineBuilder) -> Outcome {
