@@ -16,8 +16,7 @@ pub struct Shortage {
     pub amount: f32,
     /// It is the one budget that CPU and GPU time share on a software adapter.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[doc(hidden)]
-    pub shared: bool,
+    pub(crate) shared: bool,
 }
 
 impl fmt::Display for Shortage {
