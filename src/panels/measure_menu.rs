@@ -4,6 +4,7 @@ use egui::Ui;
 
 use crate::actions::{ViewAction, ViewOption, requests};
 use crate::control_room::{Baseline, MeasureAction};
+use crate::viewport::tools::measure;
 use crate::widgets::{EditorContext, Icon, device_chooser};
 
 /// `is_on` tells of the viewport's options.
@@ -25,5 +26,5 @@ pub(crate) fn ui(ui: &mut Ui, cx: &EditorContext<'_>, is_on: impl Fn(ViewOption)
     cx.submenu(ui, Icon::Laptop, "Preview a Device", |ui| device_chooser(ui, cx));
     cx.menu_item(ui, requests::calibrate());
     ui.separator();
-    cx.menu_item(ui, ViewAction::Tool("Ruler"));
+    cx.menu_item(ui, ViewAction::Tool(measure::NAME));
 }

@@ -13,6 +13,7 @@ use crate::session::{
     Addition, FileAction, GameAction, LevelAction, SelectMode, is_code, is_paint, is_piece,
     short_name,
 };
+use crate::viewport::tools::{paint, scatter};
 use crate::widgets::{DraggedAsset, EditorContext, Icon};
 
 const STAR: f32 = 18.0;
@@ -153,8 +154,8 @@ pub(super) fn menu(ui: &mut Ui, cx: &EditorContext<'_>, file: &Path) {
     }
     if is_piece(file) && !is_front(cx, file) {
         for (tool, icon, label) in [
-            ("Paint", Icon::BrickWall, "Paint with This"),
-            ("Scatter", Icon::Trees, "Scatter This"),
+            (paint::NAME, Icon::BrickWall, "Paint with This"),
+            (scatter::NAME, Icon::Trees, "Scatter This"),
         ] {
             if cx
                 .menu_entry(ui, Some(icon), label, LevelAction::Choose(own(), SelectMode::Replace))

@@ -7,6 +7,7 @@ use crate::viewport::sketch::note;
 use crate::viewport::vertices::vertex_near;
 use crate::widgets::Icon;
 
+pub(crate) const NAME: &str = "Ruler";
 /// A vertex within this many points of the pointer is what is meant.
 const PULL: f32 = 10.0;
 
@@ -24,7 +25,7 @@ fn pointed(on: &ToolContext<'_>) -> Option<Vec3> {
 
 impl Tool for MeasureTool {
     fn name(&self) -> &'static str {
-        "Ruler"
+        NAME
     }
 
     fn icon(&self) -> Icon {

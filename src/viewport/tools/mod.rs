@@ -3,11 +3,11 @@
 mod array;
 mod blockout;
 mod brush;
-mod measure;
+pub(crate) mod measure;
 mod options;
-mod paint;
+pub(crate) mod paint;
 mod place;
-mod scatter;
+pub(crate) mod scatter;
 mod select;
 mod terrain;
 mod tool;

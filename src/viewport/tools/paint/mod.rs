@@ -22,6 +22,7 @@ use crate::session::{
 };
 use crate::widgets::{EditorContext, Icon, icon_button, icon_toggle};
 
+pub(crate) const NAME: &str = "Paint";
 const FIGURES: [(Figure, &str); 4] = [
     (Figure::Point, "Point"),
     (Figure::Line, "Line"),
@@ -234,7 +235,7 @@ fn piece_under(on: &ToolContext<'_>) -> Option<EntityId> {
 
 impl Tool for PaintTool {
     fn name(&self) -> &'static str {
-        "Paint"
+        NAME
     }
 
     fn icon(&self) -> Icon {

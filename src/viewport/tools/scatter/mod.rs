@@ -16,6 +16,7 @@ use crate::session::{EditAction, MOST_IN_A_STROKE, Session, place_in_group, roun
 use crate::viewport::landing::Surface;
 use crate::widgets::{EditorContext, Icon, icon_toggle};
 
+pub(crate) const NAME: &str = "Scatter";
 /// The name of the group that holds what is scattered.
 const GROUP: &str = "Scatter";
 
@@ -139,7 +140,7 @@ impl ScatterTool {
 
 impl Tool for ScatterTool {
     fn name(&self) -> &'static str {
-        "Scatter"
+        NAME
     }
 
     fn icon(&self) -> Icon {
