@@ -84,6 +84,7 @@ impl<'a> Player<'a> {
     }
 
     /// Calls `before_frame` before each frame, once that has its input.
+    #[doc(hidden)]
     pub fn before_frame(self, before_frame: impl FnMut(&mut Engine) + 'a) -> Self {
         Self { before_frame: Box::new(before_frame), ..self }
     }

@@ -15,6 +15,7 @@ pub fn played_view(engine: &Engine, size: UVec2) -> Option<RenderView> {
 }
 
 /// The camera of [`played_view`].
+#[doc(hidden)]
 pub fn played_camera(engine: &Engine) -> Option<Entity> {
     follow_camera(engine).or_else(|| Walker::eyes(engine.world())).or_else(|| engine.first_camera())
 }

@@ -12,6 +12,7 @@ use tempfile::{NamedTempFile, PersistError};
 
 use held::once_free;
 pub use held::rename;
+#[doc(hidden)]
 pub use lock::FileLock;
 use windows_paths::without_verbatim_prefix;
 pub(crate) use windows_paths::{check_name, volume_of};
@@ -56,6 +57,7 @@ pub(crate) fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> 
 }
 
 /// Whether both paths lead to one ordinary file, through any links and letter case.
+#[doc(hidden)]
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     // Comparing opens them, which would wait for ever on a pipe.
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
