@@ -167,7 +167,9 @@ impl Governor {
 
     /// Tells it the display's rate, which is the automatic target on a GPU.
     pub fn set_display_rate(&mut self, hertz: f32) {
-        self.reporter.situation.display_fps = Some(hertz);
+        if self.reporter.situation.display_fps.replace(hertz) != Some(hertz) {
+            tracing::debug!("The display refreshes at {hertz:.0} Hz");
+        }
     }
 
     /// The least time from the start of one frame to the next: the target's, or the phase's cap.
