@@ -7,8 +7,12 @@ pub(crate) struct Sample {
     pub text: &'static str,
 }
 
-/// The first is what the editor starts with.
-pub(crate) const SAMPLES: [Sample; 6] = [
+/// What the editor starts with, and the game that it offers there.
+pub(crate) const FIRST_SAMPLE: &Sample = &SAMPLES[0];
+pub(crate) const SAMPLE_GAME: &Sample = &SAMPLES[2];
+
+pub(crate) const SAMPLES: [Sample; 7] = [
+    Sample { title: "Village Fair", text: include_str!("../scenes/village.ron") },
     Sample { title: "Courtyard", text: include_str!("../scenes/courtyard.ron") },
     Sample { title: "Sky Garden", text: include_str!("../scenes/sky-garden.ron") },
     Sample { title: "Physics Playground", text: include_str!("../scenes/playground.ron") },
@@ -34,6 +38,8 @@ pub(crate) fn install() {
         "models/paving.glb" "models/tree.glb" "models/villager.glb" "models/wall.glb"
         "sounds/chime.wav" "sounds/knock.wav" "sounds/water.wav"
         "models/cloud.glb" "models/coin.glb" "models/flag.glb" "models/island.glb"
+        "models/cottage.glb" "models/garland.glb" "models/hill.glb" "models/house.glb" "models/mill.glb"
+        "models/peak.glb" "models/pine.glb" "models/sails.glb" "models/stall.glb"
         "sounds/coin.wav" "sounds/spring.wav" "scripts/stopwatch.luau"
     ]);
 }

@@ -19,6 +19,7 @@ mod pacing;
 mod parts;
 mod recall;
 mod scene_tabs;
+mod showcase;
 pub mod testing;
 mod toasts;
 
@@ -35,6 +36,7 @@ use launch::WindowDevice;
 pub(crate) use launch::run;
 pub(crate) use layout::Layout;
 pub use parts::Command;
+use showcase::Showcase;
 
 use crate::actions::{Action, Commands, Tab, requests};
 use crate::control_room::{ControlRoom, Log};
@@ -242,7 +244,9 @@ impl App {
             for problem in problems.extract_if(.., is_open).filter(|_| self.session.is_playing()) {
                 tracing::error!("{problem}");
             }
-            time_to_saving.into_iter().for_each(|time| ctx.request_repaint_after(time));
+            if let Some(time) = time_to_saving {
+                ctx.request_repaint_after(time);
+            }
         }
         for problem in problems {
             self.session.report(problem);
@@ -290,13 +294,18 @@ impl App {
 
     fn run_engine(&mut self, ctx: &Context, has_acted: bool) {
         let has_acted = self.dock.viewport.feed(&mut self.session) || has_acted;
+        let is_shown_off = self.session.is_showing_off();
         let (viewport, engine) = (&mut self.dock.viewport, &mut self.session.engine);
         // Its frames would disturb what is being measured, so it draws only what has changed.
         if self.room.surveyor.under_way().is_none()
             || self.pacer.has_changed(engine, viewport.view())
         {
             let stays_awake = has_acted || self.room.is_busy() || viewport.shows_the_plan();
+            let showcase = if is_shown_off { Some(Showcase::begin(engine)) } else { None };
             self.pacer.run_engine(ctx, engine, viewport.view(), stays_awake);
+            if let Some(showcase) = showcase {
+                showcase.end(engine);
+            }
         }
         viewport.present(engine);
         self.room.observe(engine);

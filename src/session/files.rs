@@ -10,7 +10,7 @@ use khora_engine::scene::{Document, GameFile, Recovery};
 
 use super::question::Answer;
 use super::{Event, GameAction, Move, Question, Session, TabKey, file_name};
-use crate::samples::{NEW_SCENE, SAMPLES, Sample};
+use crate::samples::{FIRST_SAMPLE, NEW_SCENE, Sample};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum FileAction {
@@ -65,7 +65,7 @@ impl Session {
         let mut documents = first.into_iter().chain(reopened);
         match documents.next() {
             Some(document) => self.adopt(document, "Untitled"),
-            None => self.force(FileAction::OpenSample(&SAMPLES[0])),
+            None => self.force(FileAction::OpenSample(FIRST_SAMPLE)),
         }
         self.start_journal();
         for document in documents {

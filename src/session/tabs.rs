@@ -9,6 +9,7 @@ use khora_engine::scene::{Document, Journal};
 
 use super::views::SceneView;
 use super::{Event, SelectMode, Session};
+use crate::samples::FIRST_SAMPLE;
 
 /// Tells a tab from all others that there have been.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,6 +62,20 @@ impl Session {
 
     pub fn front_tab(&self) -> TabInfo<'_> {
         self.tabs.front.info(self.document())
+    }
+
+    /// Whether the scene in front is the first sample, as it came.
+    pub fn is_welcoming(&self) -> bool {
+        let document = self.document();
+        self.tabs.front.untitled == FIRST_SAMPLE.title
+            && document.path().is_none()
+            && !document.is_dirty()
+            && !self.is_playing()
+    }
+
+    /// Whether that sample moves. With Live off, the editor is to rest.
+    pub fn is_showing_off(&self) -> bool {
+        self.is_welcoming() && self.engine.governor().controls().live
     }
 
     /// From left to right.

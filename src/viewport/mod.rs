@@ -257,6 +257,7 @@ impl Viewport {
         let shows_interface = session.is_playing() || screen_parts::are_selected(session);
         let is_laying_out = shows_interface && !session.is_playing();
         screen.view.shows_interface = shows_interface;
+        screen.view.moves_particles = session.is_showing_off();
 
         self.show_other_panes(ui, cx, (rect, &others), &screen.view);
         let painter = ui.painter_at(rect);

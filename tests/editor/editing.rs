@@ -196,7 +196,7 @@ fn with_live_off_a_still_editor_runs_no_frames_and_plays_leave_nothing_behind() 
 fn each_sample_opens_clean_and_plays() {
     let home = Home::with(ROW);
     let mut editor = home.editor_at(vec2(800.0, 500.0), 1.0);
-    for sample in ["Courtyard", "Physics Playground", "Stress Test"] {
+    for sample in ["Village Fair", "Courtyard", "Physics Playground", "Stress Test"] {
         editor.click(&["File", "Samples", sample]);
         assert_eq!(editor.state().title(), format!("{sample} - Khora"));
         assert_eq!(editor.document().warnings(), []);

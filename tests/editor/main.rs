@@ -23,3 +23,4 @@ mod playing;
 mod scenes;
 mod shipping;
 mod typing;
+mod welcome;

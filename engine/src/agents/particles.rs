@@ -31,12 +31,13 @@ pub(super) fn plugin(setup: &mut Setup) {
 
 struct ParticlesAgent {
     lanes: Dispatcher,
-    /// The engine's clock at the last frame, while an outlined emitter keeps the preview moving.
+    /// The engine's clock at the last frame, while the preview moves.
     previewed_at: Option<Duration>,
 }
 
 impl ParticlesAgent {
-    /// An editor draws only when something changes, so its particles move only while one is selected.
+    /// An editor draws only when something changes, so its particles move only while one is selected
+    /// or the view asks for it.
     fn preview_step(
         &mut self,
         world: &World,
@@ -46,9 +47,10 @@ impl ParticlesAgent {
         else {
             return Ok(Duration::ZERO);
         };
-        let is_selected = world.query::<&Particles>().next().is_some()
-            && view.outlined.iter().any(|entity| world.has::<Particles>(*entity));
-        let now = Some(ctx.get::<FrameTime>()?.now).filter(|_| is_selected);
+        let is_selected = || view.outlined.iter().any(|entity| world.has::<Particles>(*entity));
+        let is_moving =
+            world.query::<&Particles>().next().is_some() && (view.moves_particles || is_selected());
+        let now = Some(ctx.get::<FrameTime>()?.now).filter(|_| is_moving);
         let span = now.zip(std::mem::replace(&mut self.previewed_at, now));
         Ok(span.map_or(Duration::ZERO, |(now, then)| {
             now.saturating_sub(then).min(LONGEST_PREVIEW_STEP)

@@ -71,6 +71,9 @@ pub struct RenderView {
     pub heat: Arc<[(Entity, f32)]>,
     /// Whether the game's texts, images, bars and buttons are drawn over it.
     pub shows_interface: bool,
+    /// Whether a stopped scene's particles move though none of their emitters is outlined.
+    #[doc(hidden)]
+    pub moves_particles: bool,
 }
 
 impl RenderView {
@@ -92,6 +95,7 @@ impl RenderView {
             patches: Arc::default(),
             heat: Arc::default(),
             shows_interface: false,
+            moves_particles: false,
         }
     }
 

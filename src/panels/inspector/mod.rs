@@ -13,6 +13,7 @@ mod relevance;
 mod script;
 mod sections;
 mod swatches;
+mod welcome;
 
 use egui::{Button, Popup, PopupCloseBehavior, ScrollArea, Ui};
 use khora_engine::reflect::{ComponentSchema, Value};
@@ -74,6 +75,9 @@ impl Panel for Inspector {
     fn ui(&mut self, ui: &mut Ui, cx: &EditorContext<'_>) {
         let session = cx.session;
         let Some(primary) = session.selection.primary() else {
+            if session.is_welcoming() {
+                return welcome::ui(ui, cx);
+            }
             return empty_note(
                 ui,
                 Icon::MousePointerClick,
