@@ -8,7 +8,7 @@ from models import Surface, glb
 from scenes import COLORS, KNOCK, SUN, Scene, Word
 from villager import CLOTHES
 
-TIMBER, GLASS = (0.09, 0.05, 0.03), (1, 0.55, 0.16)
+TIMBER, GLASS = (0.09, 0.05, 0.03), (1, 0.42, 0.06)
 GARLAND_METRES = 10.2
 
 
