@@ -300,6 +300,7 @@ fn the_sdk_page_quotes_the_examples_as_they_are() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "a folder in use cannot be removed there")]
 fn a_journal_that_cannot_write_says_so_and_tries_again_by_itself() {
     let folder = tempfile::tempdir().unwrap();
     let (mut document, root) = (saved(folder.path(), YARD), folder.path().join("recovery"));

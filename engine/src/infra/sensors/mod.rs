@@ -1,5 +1,6 @@
 //! Temperature, battery and CPU load, read on a thread of their own.
 
+mod cpu_load;
 mod sysfs;
 mod thresholds;
 mod verdict;
@@ -67,7 +68,7 @@ pub struct SensorReading {
 
 /// This machine's sensors.
 #[derive(Default)]
-pub(crate) struct SystemSensors(Option<sysinfo::System>);
+pub(crate) struct SystemSensors(cpu_load::CpuLoad);
 
 impl Sensors for SystemSensors {
     fn temperatures(&mut self) -> Vec<Temperature> {
@@ -110,12 +111,7 @@ impl Sensors for SystemSensors {
     }
 
     fn cpu_load(&mut self) -> Option<f32> {
-        // A load is a difference, so the first call has none.
-        let was_known = self.0.is_some();
-        self.0 = self.0.take().or_else(|| sysinfo::System::new().ok());
-        let system = self.0.as_mut()?;
-        system.refresh_cpu_usage();
-        was_known.then(|| system.global_cpu_usage() / 100.0)
+        self.0.read()
     }
 }
 
