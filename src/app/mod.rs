@@ -194,6 +194,9 @@ impl App {
                 // The question that follows must be seen.
                 ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
                 ctx.send_viewport_cmd(ViewportCommand::Focus);
+                // Wayland grants neither, but marks the window.
+                let marked = egui::UserAttentionType::Informational;
+                ctx.send_viewport_cmd(ViewportCommand::RequestUserAttention(marked));
             }
         }
     }
