@@ -50,7 +50,7 @@ def start_sway(home):
     os.environ.pop("DISPLAY", None)
     os.environ.update(XDG_RUNTIME_DIR=str(runtime), WLR_BACKENDS="headless", WLR_RENDERER="pixman", SWAYSOCK=str(runtime / "sway"))
     # sway does not run as root.
-    user = {"user": "nobody"} if os.geteuid() == 0 else {}
+    user = {"user": "nobody", "group": "nogroup"} if os.geteuid() == 0 else {}
     if user:
         home.chmod(0o755)
         shutil.chown(runtime, **user)
@@ -71,7 +71,7 @@ def is_in_phase(trace, phase):
 
 def hide_show_and_close(name, process, trace, phase):
     expect(f"{name} knows the display's rate", lambda: f"refreshes at {HERTZ} Hz" in Path(trace).with_suffix(".log").read_text())
-    for workspace, wanted in (("2", "Background"), ("1", phase), ("2", "Background")):
+    for workspace, wanted in (("2", "background"), ("1", phase), ("2", "background")):
         sway("workspace", workspace)
         expect(f"{name} is in {wanted} while workspace {workspace} shows", is_in_phase(trace, wanted))
     sway(f"[pid={process.pid}] kill")
@@ -83,7 +83,7 @@ def use_editor(khora, hands):
     scene = Path("level.ron")
     shutil.copy(ROOT / "scenes/new.ron", scene)
     editor = start(khora, scene, "--trace", "editor.jsonl", stderr=open("editor.log", "w"))
-    expect("the editor opens", is_in_phase("editor.jsonl", "Editing"))
+    expect("the editor opens", is_in_phase("editor.jsonl", "editing"))
     hands.click(80, 122)
     hands.keys("F2", *"dusk", "Return", "ctrl+s")
     expect("a click, typing and a save reach the file", lambda: '"dusk"' in scene.read_text())
@@ -105,25 +105,25 @@ def use_editor(khora, hands):
         hands.keys("ctrl+s")
         expect(f"{name} is in the file", lambda: name in scene.read_text())
     subprocess.run(["grim", "editor.png"], check=True)
-    hide_show_and_close("the editor", editor, "editor.jsonl", "Editing")
+    hide_show_and_close("the editor", editor, "editor.jsonl", "editing")
 
 
 def play_game(khora, hands):
     subprocess.run([khora, "pack", shutil.copy(ROOT / "scenes/sky-garden.ron", "garden.ron"), "-o", "garden"], check=True)
     game = start("./garden", "--trace", "game.jsonl", "--record", "game.input", "--save-state", "end.ron", stderr=open("game.log", "w"))
-    expect("the packed game opens", is_in_phase("game.jsonl", "Simulation"))
+    expect("the packed game opens at its title", is_in_phase("game.jsonl", "menu"))
     hands.click(SIZE[0] // 2, SIZE[1] // 2 + 12)
-    time.sleep(1)
+    expect("a click on Start begins it", is_in_phase("game.jsonl", "simulation"))
     hands.hold("w", True)
     time.sleep(0.6)
     hands.hold("w", False)
     for _ in range(3):
         hands.move_by(40, 0)
     subprocess.run(["grim", "game.png"], check=True)
-    hide_show_and_close("the game", game, "game.jsonl", "Simulation")
+    hide_show_and_close("the game", game, "game.jsonl", "simulation")
     expect("the captured mouse looked round", lambda: " look " in Path("game.input").read_text())
     place = subprocess.run([khora, "get", "end.ron", "character", "Transform.translation.z"], check=True, capture_output=True).stdout
-    expect("Start was clicked and W walked", lambda: float(place) < 1.9)
+    expect("W walked", lambda: float(place) < 1.9)
 
 
 def main(khora):
