@@ -21,6 +21,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use khora_engine::infra::gpu::Gpu;
 use khora_engine::pack::PackedGame;
 use khora_engine::script::PRINTED;
 use khora_engine::sdk::Plugin;
@@ -87,6 +88,7 @@ impl Editor {
     /// holds a packed game plays that.
     pub fn main(self) -> ExitCode {
         let log = start_logging();
+        keep_opengl_panics_quiet();
         let outcome = match PackedGame::open() {
             Err(problem) => Err(problem.into()),
             Ok(Some(game)) => pack::play(&game, self.engine),
@@ -125,6 +127,17 @@ fn print_completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "khora", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
+}
+
+/// wgpu panics where a broken EGL fails to start, which is caught and told as the driver's failure.
+fn keep_opengl_panics_quiet() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let is_egls = panic.location().is_some_and(|at| at.file().ends_with("gles/egl.rs"));
+        if !is_egls || Gpu::has_been_opened() {
+            usual(panic);
+        }
+    }));
 }
 
 /// What scripts print goes to standard error, with warnings or whatever `RUST_LOG` asks for. The Console gets more.

@@ -21,6 +21,8 @@ const USEFUL: wgpu::Features = wgpu::Features::TIMESTAMP_QUERY
     .union(wgpu::Features::TEXTURE_COMPRESSION_BC)
     .union(wgpu::Features::PIPELINE_CACHE);
 
+static HAS_BEEN_OPENED: AtomicBool = AtomicBool::new(false);
+
 thread_local! {
     static WAITED: std::cell::Cell<Duration> = const { std::cell::Cell::new(Duration::ZERO) };
     static FIRST_SUBMISSION: std::cell::Cell<Option<Instant>> = const { std::cell::Cell::new(None) };
@@ -132,6 +134,7 @@ impl Gpu {
         {
             return Err(GpuError::TooOld(info.name.clone()));
         }
+        HAS_BEEN_OPENED.store(true, Ordering::Relaxed);
         let faults = Arc::new(Faults::default());
         let seen = Arc::clone(&faults);
         device.set_device_lost_callback(move |reason, message| {
@@ -156,6 +159,12 @@ impl Gpu {
             ledger: Arc::default(),
             programs: Arc::default(),
         })
+    }
+
+    /// Whether any device has started in this process.
+    #[doc(hidden)]
+    pub fn has_been_opened() -> bool {
+        HAS_BEEN_OPENED.load(Ordering::Relaxed)
     }
 
     /// The same device, with no memory counted yet.
