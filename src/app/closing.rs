@@ -28,7 +28,8 @@ impl Closing {
             return false;
         }
         // On Wayland no pass comes to settle the input until the window is shown again.
-        let is_as_settled_as_can_be = is_hidden && !input::is_behind(ctx) && !ctx.text_edit_focused();
+        let is_as_settled_as_can_be =
+            is_hidden && !input::is_behind(ctx) && !ctx.text_edit_focused();
         if input::is_settled(ctx) || is_as_settled_as_can_be {
             if *self == Self::EndingTyping || !ctx.text_edit_focused() {
                 *self = Self::NotAsked;

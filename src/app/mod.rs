@@ -412,6 +412,10 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
+        // The Dock's Quit and logging out of macOS ask nothing.
+        if !self.is_quitting {
+            self.session.write_journal();
+        }
         self.session.keep_view();
         self.dock.save();
         self.room.close(&mut self.session.engine);

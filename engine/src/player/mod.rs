@@ -163,6 +163,13 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
+    /// Quit on macOS ends the process from inside the loop, so saved games are written out now.
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        if cfg!(target_os = "macos") && !events.exiting() {
+            self.running = None;
+        }
+    }
+
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(running) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
         if let Sight::Awaited(until) = running.screen.sight() {
