@@ -147,8 +147,7 @@ fn run(game: &mut GameWorld<'_>, entity: Entity) {
 }
 
 fn is_crowded_out(game: &GameWorld<'_>, entity: Entity) -> bool {
-    let mut children = game.get::<Children>(entity).into_iter().flat_map(Children::iter);
-    game.is_waiting_for_room(entity) || children.any(|child| is_crowded_out(game, child))
+    game.subtree(entity).into_iter().any(|part| game.is_waiting_for_room(part))
 }
 
 impl SpawnerState {
