@@ -59,6 +59,8 @@ fn nothing_that_a_game_reads_is_written_over() {
         format!("run scene.ron {SMALL} --record door.luau"),
         format!("run scene.ron {SMALL} --record lib/word.luau"),
         format!("run scene.ron {SMALL} --record end.luau"),
+        // There it would be given the ending .exe.
+        #[cfg(not(windows))]
         "pack scene.ron -o credits.txt".into(),
     ] {
         let file = command.rsplit(' ').next().unwrap();
