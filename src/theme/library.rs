@@ -110,6 +110,9 @@ mod tests {
         std::fs::write(folder.path().join("mine.RON"), text).unwrap();
         assert_eq!(user_themes(folder.path()), ["mine"]);
         let message = load_theme("mine", Some(folder.path())).unwrap_err().to_string();
-        assert!(message.to_lowercase().contains("mine.ron:5:") && message.contains("grün"), "{message}");
+        assert!(
+            message.to_lowercase().contains("mine.ron:5:") && message.contains("grün"),
+            "{message}"
+        );
     }
 }
