@@ -153,8 +153,7 @@ fn as_error(mut problem: Diagnostic) -> Diagnostic {
 }
 
 fn parse(text: &str, default_name: &str) -> Result<Profile, Diagnostic> {
-    let file: Stored = config::parse(text)?;
-    config::check_version(file.version, VERSION)?;
+    let file = config::parse_versioned(text, VERSION, |file: &Stored| file.version)?;
     let (has_scores, has_size) =
         ((file.cpu_score, file.gpu_score) != (0.0, 0.0), file.size != (0, 0));
     let limits = [
@@ -249,6 +248,31 @@ mod tests {
         }
         assert_eq!((speeds(&measured, None), speeds(&relative, None)), (None, Some((0.5, 0.5))));
         assert!(parse("(gpu_score: 5)", "").unwrap_err().message.contains("cpu_score is 0"));
+    }
+
+    #[test]
+    fn a_measured_profile_of_version_1_opens_whole_and_is_written_as_it_was() {
+        let text = include_str!("../../tests/frozen/measured-profile.ron");
+        let profile = parse(text, "").unwrap();
+        assert_eq!(profile.scores, Some(Scores { cpu: 210.0, gpu: 48.5 }));
+        assert_eq!((profile.device.size, profile.device.vram_mb), (Some([1280, 800]), Some(3400)));
+        assert_eq!(profile.text(), text);
+    }
+
+    #[test]
+    fn any_measured_profile_reads_back() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let mut words = || format!("a{}z", random.char('\0'..'\u{100}'));
+            let (mut device, measured_on) = (DeviceProfile::default(), Some(words()));
+            device.name = words().into();
+            device.size = random.bool().then_some([random.u32(1..=8192), random.u32(1..=8192)]);
+            device.vram_mb = random.bool().then_some(random.u32(1..));
+            // A file keeps one decimal of the first, and three of the second.
+            let [cpu, gpu] = [10.0, 1000.0].map(|parts| f32::from(random.u16(10..)) / parts);
+            let profile = Profile { device, scores: Some(Scores { cpu, gpu }), measured_on };
+            assert_eq!(parse(&profile.text(), ""), Ok(profile));
+        }
     }
 
     #[test]

@@ -26,9 +26,7 @@ impl Default for Theme {
 }
 
 fn parse(text: &str) -> Result<Theme, Diagnostic> {
-    let theme: Theme = config::parse(text)?;
-    config::check_version(theme.version, VERSION)?;
-    Ok(theme)
+    config::parse_versioned(text, VERSION, |theme: &Theme| theme.version)
 }
 
 pub(crate) fn read_theme(file: &Path) -> Result<Theme, Diagnostic> {
