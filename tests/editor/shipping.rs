@@ -46,7 +46,7 @@ fn input_is_replayed_and_recorded_and_the_last_frame_is_written() {
     let flags = "--input walk.input --record again.input --picture last.png --frames 41";
     let (status, _, err) = khora(&home, &format!("run scene.ron {SMALL} {flags}"));
     assert!(status == 0 && err.contains("at\t15\topen"), "{err}");
-    assert_eq!(home.read("again.input"), home.read("walk.input"));
+    assert_eq!(home.read("again.input"), format!("version 1\n{}", home.read("walk.input")));
     let picture = image::open(home.path("last.png")).unwrap().into_rgb8();
     assert_eq!(picture.get_pixel(16, 12).0, [255, 0, 0]);
 }

@@ -9,6 +9,8 @@ use glam::Vec2;
 use khora_engine::core::{Diagnostic, Position, likely_word};
 use khora_engine::sdk::{Button, Input, Stick};
 
+/// A file that states none is of version 1.
+const VERSION: u32 = 1;
 const MOST_BYTES: u64 = 256 << 20;
 const STICKS: [(&str, Stick); 2] = [("left", Stick::Left), ("right", Stick::Right)];
 /// Each verb, with what it takes.
@@ -87,7 +89,17 @@ impl std::fmt::Display for Event {
     }
 }
 
-pub(in crate::cli) struct Replay {
+fn check_version(words: &[&str]) -> Result<(), String> {
+    match words.first().and_then(|word| word.parse::<u32>().ok()) {
+        Some(version) if version > VERSION => {
+            Err(format!("this is version {version}, and this Khora reads up to {VERSION}"))
+        }
+        Some(_) if words.len() == 1 => Ok(()),
+        _ => Err("version takes a whole number, as `version 1`".into()),
+    }
+}
+
+pub(crate) struct Replay {
     /// In the order of their frames, and within one in the file's.
     events: VecDeque<(u64, Event)>,
     input: Input,
@@ -109,19 +121,22 @@ impl Replay {
     }
 
     fn read(text: &str) -> Result<Self, Diagnostic> {
+        // A shell that appends a newline to UTF-16 leaves half a character.
+        let text = text.trim_end_matches(char::REPLACEMENT_CHARACTER);
         let mut events = Vec::new();
         for (line, text) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
-            // A shell that appends a newline to UTF-16 leaves half a character.
-            let text = text.split(['#', char::REPLACEMENT_CHARACTER]).next().unwrap_or_default();
+            let text = text.split('#').next().unwrap_or_default();
             let words: Vec<_> = text.split_whitespace().take(6).collect();
-            let Some((frame, rest)) = words.split_first() else { continue };
-            let frame = frame
-                .parse()
-                .map_err(|_| "a line begins with its frame, as `30 press D`".to_owned());
-            let event = frame.and_then(|frame| Ok((frame, Event::read(rest)?)));
-            events.push(
-                event.map_err(|cause| Diagnostic::error(cause).at(Position { line, column: 1 }))?,
-            );
+            let Some((first, rest)) = words.split_first() else { continue };
+            let refusal = |cause: String| Diagnostic::error(cause).at(Position { line, column: 1 });
+            // Recordings that have been joined have several.
+            if first.eq_ignore_ascii_case("version") {
+                check_version(rest).map_err(refusal)?;
+                continue;
+            }
+            let frame = (first.parse())
+                .map_err(|_| refusal("a line begins with its frame, as `30 press D`".into()))?;
+            events.push((frame, Event::read(rest).map_err(refusal)?));
         }
         events.sort_by_key(|(frame, _)| *frame);
         Ok(Self { events: events.into(), input: Input::default() })
@@ -142,11 +157,16 @@ impl Replay {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Recording {
     pub text: String,
     /// What a replay of the text has come to.
     replayed: Input,
+}
+
+impl Default for Recording {
+    fn default() -> Self {
+        Self { text: format!("version {VERSION}\n"), replayed: Input::default() }
+    }
 }
 
 impl Recording {
@@ -228,6 +248,25 @@ mod tests {
     }
 
     #[test]
+    fn version_1_opens_whole_with_or_without_its_first_line() {
+        let text = include_str!("../../../tests/frozen/walk.input");
+        let expected = [
+            (0, Event::Pointer(Some(Vec2::new(0.25, 0.75)))),
+            (1, Event::Press(Button::D)),
+            (1, Event::Press(Button::PadA)),
+            (2, Event::Look(Vec2::new(12.0, -4.5))),
+            (2, Event::Scroll(-1.0)),
+            (3, Event::Stick(Stick::Left, Vec2::Y)),
+            (3, Event::Stick(Stick::Right, Vec2::new(-0.5, 0.0))),
+            (4, Event::Release(Button::D)),
+            (4, Event::Pointer(None)),
+        ];
+        for text in [text, text.strip_prefix("version 1\n").unwrap()] {
+            assert_eq!(Replay::read(text).unwrap().events, expected);
+        }
+    }
+
+    #[test]
     fn a_typed_file_reads_like_a_clean_one() {
         let clean = Replay::read("30 press D\n60 release Num1\n").unwrap();
         let typed = Replay::read("# a walk\r\n\r\n60\tRelease  1 # done\r\n  30 PRESS d").unwrap();
@@ -241,6 +280,8 @@ mod tests {
             ("30 press Spcae", "did you mean Space?"),
             ("press D", "a line begins with its frame"),
             ("30 look 1 nan", "look takes the mouse's way"),
+            ("version one", "as `version 1`"),
+            ("\u{fffd}30 press D", "a line begins with its frame"),
             ("30", "after the frame comes one of press"),
         ] {
             let problem = Replay::read(text).err().unwrap().to_string();
