@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use super::import::{Asset, Import, Importer, Loaded};
-use super::{ModelData, ModelNode, audio, fbx, flat, gltf, images, terrain};
+use super::{ModelData, ModelNode, audio, fbx, flat, gltf, images, player_files, terrain};
 use crate::core::Diagnostic;
 use crate::reflect::AssetKind;
 
@@ -128,11 +128,14 @@ pub(crate) fn files_needed_by(path: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
 }
 
 /// Reads a file with the importer for its ending, or else as a model, and keeps only its warnings.
-/// A long sound is never held whole.
+/// A long sound is never held whole. A player's `saved.json` and `settings.json` are known by name.
 pub fn check_file(path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
     match reader_of(path) {
         Some(reader) => Import::run(path, |file| (reader.import)(file)).0.map(|it| it.warnings),
-        None => load_now::<ModelData>(path).map(|it| it.warnings),
+        None => match player_files::check(path) {
+            Some(checked) => checked.map(|()| Vec::new()),
+            None => load_now::<ModelData>(path).map(|it| it.warnings),
+        },
     }
 }
 

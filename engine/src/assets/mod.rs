@@ -29,6 +29,7 @@ mod model;
 pub(crate) mod node;
 mod paths;
 mod pieces;
+pub(crate) mod player_files;
 pub(crate) mod primitives;
 mod ray;
 mod refine;

@@ -21,7 +21,7 @@ pub use events::{Signal, Usable, Used};
 pub use input::{Input, Stick};
 pub(crate) use interface::{Interface, Listener};
 pub use options::Host;
-pub(crate) use options::{Options, Quality};
+pub(crate) use options::Options;
 pub(crate) use playthrough::Playthrough;
 pub(crate) use saves::Saves;
 pub use setup::{Plugin, Setup};

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-use super::bindings::Named;
 use super::kept_file::KeptFile;
+use crate::assets::player_files::{Choices, Quality};
 
 /// What a program that plays one game gives it. With one, the `settings` action opens a menu of
 /// fullscreen, volume, quality, controls and licences.
@@ -32,31 +30,6 @@ impl Host {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Quality {
-    #[default]
-    Auto,
-    Low,
-    Medium,
-    High,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Choices {
-    pub fullscreen: bool,
-    /// In percent.
-    pub volume: u8,
-    pub quality: Quality,
-    pub buttons: Named,
-}
-
-impl Default for Choices {
-    fn default() -> Self {
-        Self { fullscreen: false, volume: 100, quality: Quality::Auto, buttons: Named::new() }
-    }
-}
-
 /// It is a resource.
 #[derive(Default)]
 pub(crate) struct Options {
@@ -69,7 +42,7 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn under(host: Host) -> Self {
-        let opened = host.data_folder.as_ref().map(|it| KeptFile::open(it.join("settings.json")));
+        let opened = host.data_folder.as_deref().map(KeptFile::open);
         let (file, choices) = opened.unzip();
         Self { choices: choices.unwrap_or_default(), host: Some(host), file, ..Self::default() }
     }

@@ -3,9 +3,10 @@
 use glam::Vec2;
 
 use super::{Engine, Host};
+use crate::assets::player_files::Quality;
 use crate::core::{AgentId, Diagnostic, StrategyId};
 use crate::data::Entity;
-use crate::game::{Interface, Options, Playthrough, Quality, Saves};
+use crate::game::{Interface, Options, Playthrough, Saves};
 use crate::lanes::audio::Sounds;
 use crate::script::{ScriptTime, Scripts};
 

@@ -35,6 +35,8 @@ pub(super) enum Kind {
     Font,
     Game,
     Input,
+    SavedGames,
+    PlayerSettings,
     PluginAsset,
 }
 
@@ -55,6 +57,7 @@ const SIGNS: [(Kind, &str, &[&str]); 7] = [
 
 impl Kind {
     pub fn of(file: &Path) -> Option<Self> {
+        let ends_in = |ending| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
         match AssetKind::of(file) {
             Some(AssetKind::Sound) => Some(Self::Sound),
             Some(AssetKind::Environment) => Some(Self::Panorama),
@@ -68,9 +71,12 @@ impl Kind {
             Some(AssetKind::Scene) if file.ends_with(GameFile::NAME) && file.is_file() => {
                 (!GameFile::is_a_scene(file)).then_some(Self::Game)
             }
-            None if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("input")) => {
-                Some(Self::Input)
-            }
+            None if ends_in("input") => Some(Self::Input),
+            None if ends_in("json") => match file.file_prefix()?.to_str()? {
+                "saved" => Some(Self::SavedGames),
+                "settings" => Some(Self::PlayerSettings),
+                _ => None,
+            },
             Some(AssetKind::Any) => Some(Self::PluginAsset),
             Some(AssetKind::Scene) if file.is_file() => Self::of_ron(&config::read(file).ok()?),
             None if trace::is_trace(file) => Some(Self::Trace),
@@ -87,7 +93,8 @@ impl Kind {
         if let Err(ron::Error::ExpectedDifferentStructName { found, .. }) =
             ron::from_str::<Scene>(text).map_err(|error| error.code)
         {
-            return SIGNS.iter().find(|(_, name, _)| *name == found).map(|(kind, ..)| *kind);
+            let sign = SIGNS.iter().find(|(_, name, _)| name.eq_ignore_ascii_case(&found));
+            return sign.map(|(kind, ..)| *kind);
         }
         let Ok(Value::Map(fields)) = ron::from_str(text) else { return None };
         let has = |name: &&str| fields.get(&Value::String((*name).into())).is_some();
@@ -113,6 +120,8 @@ impl Kind {
             Self::Font => "a font",
             Self::Game => "a game's file",
             Self::Input => "recorded input",
+            Self::SavedGames => "saved games",
+            Self::PlayerSettings => "a player's settings",
             Self::PluginAsset => "a plugin's asset",
         }
     }
@@ -146,6 +155,8 @@ impl Kind {
             | Self::Terrain
             | Self::Script
             | Self::Font
+            | Self::SavedGames
+            | Self::PlayerSettings
             | Self::PluginAsset => check_file(file),
         };
         // The editor only warns of a file that it can do without.

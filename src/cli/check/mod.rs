@@ -21,7 +21,7 @@ use kind::Kind;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// Scenes, scripts, models, materials, sounds, panoramas, fonts, traces, recorded input, or the editor's own files
+    /// Scenes, scripts, models, materials, sounds, panoramas, fonts, traces, recorded input, saved games, or the editor's own files
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print one line of JSON for each file

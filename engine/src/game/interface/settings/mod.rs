@@ -5,8 +5,9 @@ mod drawing;
 use glam::Vec2;
 
 use super::focus::{Focus, Surroundings, way_pressed};
+use crate::assets::player_files::Quality;
 use crate::game::bindings::Bindings;
-use crate::game::options::{Options, Quality};
+use crate::game::options::Options;
 use crate::game::playthrough::Playthrough;
 use crate::game::{Button, Input};
 use crate::view::Area;
