@@ -288,6 +288,17 @@ fn a_version_1_journal_restores() {
 }
 
 #[test]
+fn a_newer_journal_is_not_offered_and_is_left_as_it_is() {
+    let (root, text) = (tempfile::tempdir().unwrap(), "{\"version\": 99}\n");
+    let folder = root.path().join("editor");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("lock"), "").unwrap();
+    std::fs::write(folder.join("edits"), text).unwrap();
+    assert!(Recovery::find(root.path()).is_empty());
+    assert_eq!(std::fs::read_to_string(folder.join("edits")).unwrap(), text);
+}
+
+#[test]
 fn the_sdk_page_quotes_the_examples_as_they_are() {
     let page = fs::read_to_string("../docs/sdk.md").unwrap();
     for (example, first_words) in

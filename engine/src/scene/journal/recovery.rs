@@ -1,12 +1,13 @@
 //! Reading what a dead editor has left.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::{EDITS, Header, LOCK, TerrainHeader, VERSION};
+use crate::assets::source;
 use crate::assets::terrain::HeightField;
 use crate::core::Diagnostic;
 use crate::reflect::ComponentRegistry;
@@ -16,6 +17,25 @@ use crate::scene::file::unreadable;
 use crate::scene::load::Parsed;
 use crate::scene::prefab::Prefabs;
 use crate::scene::terrain::{HeldTerrain, Terrains};
+
+/// Two of the largest scene, and 48 of the largest terrain.
+const MOST_BYTES: u64 = 4 << 30;
+
+impl Header {
+    fn read(line: &[u8]) -> Result<Self, String> {
+        let stated = || serde_json::from_slice::<serde_json::Value>(line).ok()?["version"].as_u64();
+        match serde_json::from_slice::<Self>(line) {
+            Ok(header) if header.version <= VERSION => Ok(header),
+            _ => Err(match stated().filter(|version| *version > VERSION.into()) {
+                Some(version) => format!(
+                    "a newer Khora wrote this journal: it is version {version}, and this one reads \
+                     up to {VERSION}"
+                ),
+                None => "the journal's first line is damaged".into(),
+            }),
+        }
+    }
+}
 
 /// Edits that an editor left behind. While this lives, no other editor offers them.
 pub struct Recovery {
@@ -45,10 +65,14 @@ impl Recovery {
             }
             opened => opened.ok()?,
         };
-        let line = io::BufRead::lines(io::BufReader::new(edits)).next()?.ok()?;
-        let header =
-            serde_json::from_str(&line).ok().filter(|it: &Header| it.version <= VERSION)?;
-        Some(Self { folder, header, _lock: lock })
+        let line = io::BufReader::new(edits.take(MOST_BYTES)).split(b'\n').next()?.ok()?;
+        match Header::read(&line) {
+            Ok(header) => Some(Self { folder, header, _lock: lock }),
+            Err(cause) => {
+                tracing::warn!("The edits in {} are left as they are: {cause}", folder.display());
+                None
+            }
+        }
     }
 
     /// The scene that was being edited, unless it was untitled.
@@ -78,15 +102,12 @@ impl Recovery {
         file: &Path,
         registry: &Arc<ComponentRegistry>,
     ) -> Result<Document, Vec<Diagnostic>> {
-        let bytes = fs::read(file).map_err(|error| vec![unreadable(file, &error)])?;
+        let bytes =
+            source::read(file, MOST_BYTES).map_err(|error| vec![unreadable(file, &error)])?;
         let refusal = |cause: &str| vec![Diagnostic::error(cause).in_file(file)];
         let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
         let (line, mut body) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-        let header: Header = serde_json::from_slice(line)
-            .map_err(|_| refusal("the journal's first line is damaged"))?;
-        if header.version > VERSION {
-            return Err(refusal("a newer Khora wrote this journal"));
-        }
+        let header = Header::read(line).map_err(|cause| refusal(&cause))?;
         let path = header.path.as_deref();
         let mut terrains = Terrains::new();
         for TerrainHeader { path, saved, bytes } in header.terrains {
