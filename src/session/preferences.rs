@@ -212,3 +212,19 @@ pub(crate) fn write_creating_folder(file: &Path, text: &str) -> Result<(), Diagn
         Diagnostic::warning(format!("it cannot be written: {error}")).in_file(file)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_with_tabs_opens_whole() {
+        let state = read_state(Path::new("tests/frozen/state-with-tabs.ron")).unwrap();
+        assert_eq!(state.open, ["yard.ron", "hall.ron"].map(PathBuf::from));
+        assert_eq!(state.favourites, [Path::new("kit/wall.glb")]);
+        assert_eq!(state.thumbnail_size, 96.0);
+        let on = state.switches;
+        assert!(on.snap && on.snap_relative && on.snap_to_surfaces && on.snap_to_vertices);
+        assert!(on.scrolling_orbits);
+    }
+}

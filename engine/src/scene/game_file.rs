@@ -104,3 +104,36 @@ impl GameFile {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_opens_whole() {
+        let folder = Path::new("tests/frozen/game");
+        let game = GameFile::around(Some(folder)).unwrap();
+        assert_eq!(
+            (&*game.title, game.icon),
+            ("Café Coin Hunt", Some(folder.join("art/icon.png")))
+        );
+        assert_eq!(format!("{:?}", game.actions), r#"{"dash": ["C", "PadB"], "run": []}"#);
+        assert_eq!(game.include, ["levels", "extra.ron"].map(|name| folder.join(name)));
+        assert_eq!((game.notices, game.warnings), (vec![folder.join("credits.txt")], vec![]));
+    }
+
+    #[test]
+    fn any_title_and_actions_read_as_the_ron_crate_writes_them() {
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(6));
+        let file = folder.path().join(GameFile::NAME);
+        for _ in 0..200 {
+            let mut word = || String::from_iter([random.char('\0'..'\u{80}'), random.char(..)]);
+            let title = word();
+            let actions: BTreeMap<_, _> = (0..3).map(|n| (word(), vec![word(); n])).collect();
+            let spelt = (ron::to_string(&title).unwrap(), ron::to_string(&actions).unwrap());
+            std::fs::write(&file, format!("(title: {}, actions: {})", spelt.0, spelt.1)).unwrap();
+            let game = GameFile::open(&file).unwrap();
+            assert_eq!((game.title, game.actions), (title, actions));
+        }
+    }
+}
