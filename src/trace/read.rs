@@ -9,6 +9,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use khora_engine::control::{FrameRecord, Record};
 use khora_engine::core::{Diagnostic, Position};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::{Origin, VERSION};
 
@@ -99,6 +101,7 @@ struct Reading {
     has_header: bool,
     origin: Origin,
     has_skipped: bool,
+    has_met_null: bool,
     last_time_s: Option<f64>,
     warnings: Vec<Diagnostic>,
 }
@@ -127,11 +130,11 @@ impl Reading {
         // Read as its own type, a line's error keeps its column.
         match tag.kind.as_ref() {
             "frame" => {
-                let mut frame: Box<FrameRecord> = serde_json::from_slice(line).map_err(damage)?;
+                let mut frame: Box<FrameRecord> = self.parse(line, start).map_err(damage)?;
                 frame.time_s = self.next_time(frame.time_s, frame.outlook.target_fps);
                 Ok(Some(Record::Frame(frame)))
             }
-            "round" => Ok(Some(Record::Round(serde_json::from_slice(line).map_err(damage)?))),
+            "round" => Ok(Some(Record::Round(self.parse(line, start).map_err(damage)?))),
             "header" => Err(Damage::Wrong(
                 Diagnostic::error("a second trace starts here; keep each in a file of its own")
                     .at(start),
@@ -147,6 +150,26 @@ impl Reading {
         }
     }
 
+    /// A figure that was not finite has been written as `null`, which must not cost the whole trace.
+    fn parse<T: DeserializeOwned>(
+        &mut self,
+        line: &[u8],
+        start: Position,
+    ) -> serde_json::Result<T> {
+        let error = match serde_json::from_slice(line) {
+            Ok(record) => return Ok(record),
+            Err(error) => error,
+        };
+        let Ok(mut value) = serde_json::from_slice(line) else { return Err(error) };
+        drop_nulls(&mut value);
+        let record = T::deserialize(value).map_err(|_| error)?;
+        if !std::mem::replace(&mut self.has_met_null, true) {
+            let note = "figures that are null, as one is here, are taken as left out";
+            self.warnings.push(Diagnostic::warning(note).at(start));
+        }
+        Ok(record)
+    }
+
     /// A frame with no usable time follows the one before it at the target rate.
     fn next_time(&mut self, written: f64, fps: f32) -> f64 {
         let usable = (0.0..MAX_TIME_S).contains(&written);
@@ -157,6 +180,23 @@ impl Reading {
         };
         self.last_time_s = Some(time_s);
         time_s
+    }
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            for field in fields.values_mut() {
+                drop_nulls(field);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                drop_nulls(item);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -193,6 +233,15 @@ mod tests {
     }
 
     #[test]
+    fn a_trace_with_its_origin_opens_whole() {
+        let (file, mut records) = (Path::new("tests/frozen/trace-with-origin.jsonl"), Vec::new());
+        let Rest { origin, warnings } = read(file, |record| records.push(record)).unwrap();
+        assert_eq!((origin.scene_name(), origin.size), (Some("row.ron"), Some([16, 16])));
+        let [Record::Round(_), Record::Frame(frame)] = &records[..] else { panic!("{records:?}") };
+        assert_eq!((frame.cpu_ms, warnings), (9.413867, vec![]));
+    }
+
+    #[test]
     fn a_trace_cut_anywhere_in_its_last_line_opens_with_a_warning() {
         let last = TRACE.trim_end().rfind('\n').unwrap() + 1;
         for end in last + 1..TRACE.len() - 1 {
@@ -217,6 +266,12 @@ mod tests {
         let (records, _) = parse(TRACE).unwrap();
         let Record::Frame(second) = &records[2] else { panic!("{records:?}") };
         assert!((second.time_s - 1.0 / 60.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn a_figure_that_was_not_finite_costs_only_itself() {
+        let (records, warnings) = parse(TRACE.replace("1.5", "null")).unwrap();
+        assert_eq!((records.len(), warnings[0].position.map(|at| at.line)), (3, Some(3)));
     }
 
     #[test]

@@ -6,6 +6,7 @@ use super::Scaling;
 
 /// One frame's use of the three resources that GORNA budgets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Cost {
     /// Busy time on the CPU, in milliseconds.
     pub cpu_ms: f32,

@@ -13,6 +13,7 @@ pub struct Shortage {
     /// The resource.
     pub resource: ResourceKind,
     /// Milliseconds, or megabytes of video memory.
+    #[serde(default)]
     pub amount: f32,
     /// It is the one budget that CPU and GPU time share on a software adapter.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -169,6 +169,7 @@ pub struct PassRecord {
     /// What its lane called it.
     pub name: PassName,
     /// In milliseconds.
+    #[serde(default)]
     pub gpu_ms: f32,
 }
 
