@@ -83,7 +83,7 @@ fn sparse_data_escaped_uris_and_missing_normals_and_tangents_all_load() {
 #[test]
 fn bad_models_are_refused_with_their_cause() {
     type Damage = fn(&mut Value);
-    let cases: [(&str, Damage); 7] = [
+    let cases: [(&str, Damage); 9] = [
         ("it requires the extension ACME_mesh_packing", |file| {
             file["extensionsRequired"] = json!(["ACME_mesh_packing"])
         }),
@@ -103,6 +103,13 @@ fn bad_models_are_refused_with_their_cause() {
         ("the limit of 4 GiB once decoded", |file| {
             let packed = json!({"buffer": 0, "byteLength": 4, "byteStride": 64, "count": 99_000_000, "mode": "ATTRIBUTES"});
             file["bufferViews"][2]["extensions"] = json!({"EXT_meshopt_compression": packed})
+        }),
+        ("its 4 compressed bytes cannot hold 99000000 elements", |file| {
+            let packed = json!({"buffer": 0, "byteLength": 4, "byteStride": 8, "count": 99_000_000, "mode": "ATTRIBUTES"});
+            file["bufferViews"][2]["extensions"] = json!({"EXT_meshopt_compression": packed})
+        }),
+        ("it has no view, and its count of 99000000 is past the limit", |file| {
+            file["accessors"][0]["count"] = 99_000_000.into()
         }),
         ("the limit of 1000000 primitives", |file| {
             let primitive = json!({"attributes": {"POSITION": 0}});

@@ -51,6 +51,13 @@ impl File<'_> {
                 let offset = described.byte_offset.map_or(0, size);
                 Accessor::over(self.view(view)?, offset, component, width, count)?
             }
+            None if count > self.most_zeros() => {
+                return Err(format!(
+                    "it has no view, and its count of {count} is past the limit of {} for a model \
+                     with so little data",
+                    self.most_zeros()
+                ));
+            }
             None => {
                 let bytes = vec![0; component.size() * width].into();
                 Accessor { bytes, stride: 0, component, normalized: false, width, count }
@@ -61,6 +68,12 @@ impl File<'_> {
             Some(sparse) => self.overridden(accessor, sparse),
             None => Ok(accessor),
         }
+    }
+
+    /// An accessor with no view costs a file nothing, but it matches vertices or keys that do.
+    fn most_zeros(&self) -> usize {
+        let lengths = self.root.buffers.iter().map(|buffer| size(buffer.byte_length));
+        lengths.fold(0, usize::saturating_add).saturating_mul(256).max(1_000_000)
     }
 
     fn overridden<'a>(&self, base: Accessor<'a>, sparse: &Sparse) -> Result<Accessor<'a>> {

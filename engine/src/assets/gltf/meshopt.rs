@@ -7,6 +7,8 @@ use super::{File, Result};
 
 /// The second adds a newer codec, which the data names itself, and a filter for colours.
 pub(super) const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+/// The newer codec takes two bits for a run of 256 equal bytes, and none takes less.
+const BEST_RATIO: usize = 1024;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +49,9 @@ pub(super) fn expand(file: &File<'_>, extension: &serde_json::Value) -> Result<V
         Packed::deserialize(extension).map_err(|error| format!("its compression: {error}"))?;
     let bytes = file.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
     let (count, stride) = (packed.count, packed.byte_stride);
-    file.allowance.reserve(count, stride)?;
+    if file.allowance.reserve(count, stride)? / BEST_RATIO > bytes.len() {
+        return Err(format!("its {} compressed bytes cannot hold {count} elements", bytes.len()));
+    }
     let expanded = match (packed.mode, stride) {
         (Mode::Attributes, _) => vertices(bytes, count, stride)
             .and_then(|words| unfilter(words, packed.filter, stride))
