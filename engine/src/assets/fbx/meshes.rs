@@ -25,6 +25,9 @@ pub(super) fn read(
     if mesh.max_face_triangles > MAX_CORNERS {
         return Err(format!("a polygon has more than the limit of {MAX_CORNERS} corners"));
     }
+    if mesh.vertex_indices.iter().any(|at| *at as usize >= mesh.vertices.len()) {
+        return Err(format!("an index is out of range for {} vertices", mesh.vertices.len()));
+    }
     let flex = read_flex(mesh, allowance)?.map(Arc::new);
     let (mut pieces, mut cut) = (Vec::new(), vec![0; 3 * mesh.max_face_triangles]);
     for (slot, part) in mesh.material_parts.iter().enumerate() {
@@ -68,23 +71,24 @@ struct Corner {
 
 impl Corner {
     fn of(mesh: &ufbx::Mesh, at: usize) -> Self {
+        /// None where the mesh, or only this corner, has no such value.
+        fn look_up<T: Copy>(values: &[T], indices: &[u32], at: usize) -> Option<T> {
+            values.get(*indices.get(at)? as usize).copied()
+        }
         let uv = |set: usize| {
             let uvs = &mesh.uv_sets.get(set)?.vertex_uv;
+            let uv = look_up(&uvs.values, &uvs.indices, at)?;
             // V runs upward in these formats.
-            let uv = uvs.exists.then(|| Vec2::new(uvs[at].x as f32, 1.0 - uvs[at].y as f32));
-            uv.filter(|uv| uv.is_finite())
+            Some(Vec2::new(uv.x as f32, 1.0 - uv.y as f32)).filter(|uv| uv.is_finite())
         };
-        let color = mesh.vertex_color.exists.then(|| {
-            let ufbx::Vec4 { x, y, z, w } = mesh.vertex_color[at];
-            Color::new(x as f32, y as f32, z as f32).to_linear().extend(w as f32)
-        });
+        let (colors, normals) = (&mesh.vertex_color, &mesh.vertex_normal);
+        let color =
+            look_up(&colors.values, &colors.indices, at).map(|ufbx::Vec4 { x, y, z, w }| {
+                Color::new(x as f32, y as f32, z as f32).to_linear().extend(w as f32)
+            });
         Self {
             vertex: mesh.vertex_indices[at],
-            normal: if mesh.vertex_normal.exists {
-                vec3(mesh.vertex_normal[at])
-            } else {
-                Vec3::ZERO
-            },
+            normal: look_up(&normals.values, &normals.indices, at).map_or(Vec3::ZERO, vec3),
             uvs: [0, 1].map(|set| uv(set).unwrap_or_default()),
             color: color.filter(|it| it.is_finite()).map_or(Vec4::ONE, Vec4::saturate).into(),
         }

@@ -59,7 +59,11 @@ fn open(import: &Import) -> std::result::Result<ufbx::SceneRoot, Diagnostic> {
         ignore_missing_external_files: true,
         obj_search_mtl_by_filename: true,
         open_file_cb: ufbx::OpenFileCb::Ref(&read_beside),
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // Some of an OBJ's faces and lines may have no UVs or normals, which ufbx takes for bad indices.
+        index_error_handling: match is_obj {
+            true => ufbx::IndexErrorHandling::NoIndex,
+            false => ufbx::IndexErrorHandling::AbortLoading,
+        },
         use_blender_pbr_material: true,
         target_axes: up_is_y,
         target_camera_axes: up_is_y,

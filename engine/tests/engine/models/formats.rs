@@ -13,65 +13,7 @@ use crate::assets::draco::twins;
 use crate::support::*;
 
 /// In centimetres with Z up: a triangle whose top corner follows a bone, which a clip lifts by 100.
-const FBX: &str = r#"; FBX 7.4.0 project file
-FBXHeaderExtension: { FBXVersion: 7400 }
-GlobalSettings: { Properties70: {
-    P: "UpAxis", "int", "Integer", "",2
-    P: "UpAxisSign", "int", "Integer", "",1
-    P: "FrontAxis", "int", "Integer", "",1
-    P: "FrontAxisSign", "int", "Integer", "",-1
-    P: "CoordAxis", "int", "Integer", "",0
-    P: "CoordAxisSign", "int", "Integer", "",1
-    P: "UnitScaleFactor", "double", "Number", "",1
-} }
-Objects: {
-    Geometry: 1, "Geometry::", "Mesh" {
-        Vertices: *9 { a: 0,0,0,100,0,0,0,-50,200 }
-        PolygonVertexIndex: *3 { a: 0,1,-3 }
-    }
-    Model: 2, "Model::sail", "Mesh" { }
-    Model: 3, "Model::foot", "LimbNode" { }
-    Model: 4, "Model::top", "LimbNode" { }
-    Deformer: 5, "Deformer::", "Skin" { }
-    Deformer: 6, "SubDeformer::", "Cluster" {
-        Indexes: *2 { a: 0,1 }
-        Weights: *2 { a: 1,1 }
-        Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
-        TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
-    }
-    Deformer: 7, "SubDeformer::", "Cluster" {
-        Indexes: *1 { a: 2 }
-        Weights: *1 { a: 1 }
-        Transform: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
-        TransformLink: *16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }
-    }
-    AnimationStack: 8, "AnimStack::Rig|Hoist", "" { }
-    AnimationLayer: 9, "AnimLayer::", "" { }
-    AnimationCurveNode: 10, "AnimCurveNode::T", "" { }
-    AnimationCurve: 11, "AnimCurve::", "" {
-        KeyTime: *2 { a: 0,46186158000 }
-        KeyValueFloat: *2 { a: 0,100 }
-        KeyAttrFlags: *1 { a: 4 }
-        KeyAttrDataFloat: *4 { a: 0,0,0,0 }
-        KeyAttrRefCount: *1 { a: 2 }
-    }
-}
-Connections: {
-    C: "OO",2,0
-    C: "OO",1,2
-    C: "OO",3,0
-    C: "OO",4,3
-    C: "OO",5,1
-    C: "OO",6,5
-    C: "OO",7,5
-    C: "OO",3,6
-    C: "OO",4,7
-    C: "OO",9,8
-    C: "OO",10,9
-    C: "OP",10,4,"Lcl Translation"
-    C: "OP",11,10,"d|Z"
-}
-"#;
+const FBX: &str = include_str!("../../../../tests/fuzz/seeds/sail.fbx");
 
 const OBJ: &str = "mtllib square.mtl\r\no lid\r\nv 0 0 0\r\nv 2 0 0\r\nv 2 3 0\r\nv 0 3 0\r\nvt 0 0\r\nusemtl paint\r\nf -4/1 -3/1 -2/1 -1/1\r\n";
 
@@ -137,6 +79,19 @@ fn an_obj_has_its_polygons_and_its_material_and_opens_without_that() {
     let material = &loaded.data.parts[0].material;
     assert_eq!((material.roughness, material.base_color.w), (0.5, 0.5));
     assert!(material.base_color_texture.is_some());
+}
+
+#[test]
+fn an_objs_faces_and_lines_may_lack_the_uvs_and_normals_that_others_have() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 1 1\nvn 0 0 1\n\
+                f 1/1/1 2/1/1 3/1/1\nf 1 3 4\nl 2 4\n";
+    let model = load_now::<ModelData>(written(folder.path(), "a.obj", text)).unwrap().data;
+    let mesh = &model.parts[0].mesh;
+    let normal = |corner: usize| mesh.normals[mesh.indices[corner] as usize];
+    assert_eq!((model.parts.len(), normal(0), normal(3)), (2, Vec3::Z, Vec3::X));
+    let past = written(folder.path(), "b.obj", text.replace("f 1 3 4", "f 1 3 5"));
+    assert!(load_now::<ModelData>(past).unwrap_err().message.contains("out of range"));
 }
 
 #[test]
