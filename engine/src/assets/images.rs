@@ -121,14 +121,22 @@ fn transcode(bytes: &[u8]) -> Result<RgbaImage, String> {
     const DAMAGED: &str = "the KTX2 image is damaged, or does not hold Basis data";
     // The transcoder takes the memory that the header asks for, so that is read first.
     let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-    let [Some(width), Some(height), Some(low), Some(high)] = [20, 24, 96, 100].map(word) else {
+    let [Some(width), Some(height), Some(layers), Some(faces), Some(low), Some(high)] =
+        [20, 24, 32, 36, 96, 100].map(word)
+    else {
         return Err(DAMAGED.into());
     };
     if width.max(height) > MAX_SIDE {
         return Err(too_wide());
     }
-    if u64::from(high) << 32 | u64::from(low) > MAX_DECODED_BYTES {
+    let unpacked = u64::from(high) << 32 | u64::from(low);
+    if unpacked > MAX_DECODED_BYTES {
         return Err(TOO_MANY_BYTES.into());
+    }
+    // Basis takes at most a byte a pixel, in whole blocks of up to 12 pixels a side.
+    let factors = [width + 12, height + 12, layers.max(1), faces.max(1)].map(u128::from);
+    if u128::from(unpacked) > factors.iter().product() {
+        return Err("the KTX2 image is damaged: it claims more data than its size can hold".into());
     }
     let texels = || {
         let file = basisu::Transcoder::new(bytes).ok()?;

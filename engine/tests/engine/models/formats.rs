@@ -109,6 +109,15 @@ fn both_kinds_of_basis_are_decoded() {
 }
 
 #[test]
+fn a_small_basis_image_that_claims_a_huge_level_is_refused_without_taking_that_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut bytes = fs::read("tests/images/halves-uastc.ktx2").unwrap();
+    bytes[96..100].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+    let refusal = load_now::<HdrImage>(written(folder.path(), "a.ktx2", bytes)).unwrap_err();
+    assert!(refusal.message.contains("more data than its size"), "{refusal}");
+}
+
+#[test]
 fn a_sky_can_be_exr_png_or_jpeg() {
     let folder = tempfile::tempdir().unwrap();
     let bright = image::Rgb32FImage::from_pixel(8, 4, [4.0; 3].into());
