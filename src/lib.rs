@@ -26,6 +26,10 @@ mod actions;
 mod app;
 mod cli;
 mod control_room;
+// It needs the editor's own readers, which are private.
+#[cfg(test)]
+#[path = "../tests/fuzz/mod.rs"]
+mod fuzz;
 mod panels;
 mod samples;
 mod session;

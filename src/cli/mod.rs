@@ -33,6 +33,8 @@ use crate::app::Editor;
 use crate::control_room::Log;
 use failure::{Failure, print_diagnostics};
 use flags::{Pin, Size};
+#[cfg(test)]
+pub(crate) use run::Replay;
 
 type Outcome = Result<(), Failure>;
 

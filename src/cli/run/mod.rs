@@ -19,7 +19,7 @@ use khora_engine::sdk::{Engine, EngineBuilder, Pace, PlayState};
 
 pub(super) use flags::Flags;
 pub(super) use hosting::{LICENCES, Program, notices};
-pub(super) use input_file::Replay;
+pub(crate) use input_file::Replay;
 
 use self::hosting::Hosting;
 use self::input_file::Recording;
