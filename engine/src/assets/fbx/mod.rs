@@ -46,7 +46,9 @@ fn open(import: &Import) -> std::result::Result<ufbx::SceneRoot, Diagnostic> {
     let is_obj = name.to_lowercase().ends_with(".obj");
     let bytes = if is_obj { as_utf8(&bytes).into() } else { bytes };
     let read_beside = |path: &str, _: &ufbx::OpenFileInfo| {
-        let bytes = as_utf8(&import.read_beside(path).ok()?);
+        // `mtllib /` comes to this, and ufbx would follow a null pointer to say that it is missing.
+        let bytes =
+            if path.is_empty() { Vec::new() } else { as_utf8(&import.read_beside(path).ok()?) };
         Some(ufbx::Stream::Read(Box::new(Cursor::new(bytes))))
     };
     let up_is_y = ufbx::CoordinateAxes::right_handed_y_up();

@@ -95,6 +95,13 @@ fn an_objs_faces_and_lines_may_lack_the_uvs_and_normals_that_others_have() {
 }
 
 #[test]
+fn an_obj_whose_materials_are_named_by_a_slash_alone_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = written(folder.path(), "a.obj", OBJ.replace("square.mtl", "/"));
+    assert_eq!(load_now::<ModelData>(file).unwrap().data.triangle_count(), 2);
+}
+
+#[test]
 fn both_kinds_of_basis_are_decoded() {
     let folder = tempfile::tempdir().unwrap();
     for kind in ["etc1s", "uastc"] {
