@@ -3,6 +3,9 @@
 use super::action::{Origin, TriggerAction};
 use crate::sdk::prelude::*;
 
+/// A trigger that goes off in every frame and waits for long would otherwise fill the memory.
+const MOST_WAITING: usize = 100_000;
+
 struct Sequence {
     origin: Origin,
     rest: std::vec::IntoIter<TriggerAction>,
@@ -56,6 +59,10 @@ impl Running {
     fn go_on(&mut self, game: &mut GameWorld<'_>, mut sequence: Sequence) {
         while let Some(action) = sequence.rest.next() {
             if let TriggerAction::Wait { seconds } = action {
+                if self.waiting.len() >= MOST_WAITING {
+                    let cause = "its Trigger ends at a Wait, since 100,000 others are waiting";
+                    return game.warn(sequence.origin.trigger, cause);
+                }
                 sequence.due = self.clock(sequence.while_paused) + f64::from(seconds);
                 return self.waiting.push(sequence);
             }

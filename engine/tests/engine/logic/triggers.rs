@@ -86,6 +86,16 @@ fn starts_timers_signals_counters_and_inputs_set_triggers_off() {
 }
 
 #[test]
+fn only_so_many_lists_wait_at_once() {
+    let eager = r#""Trigger": (on: Timer(seconds: 0.001), actions: [Wait(seconds: 2), Count(counter: "done")])"#;
+    let ids = Vec::from_iter((0..1000).map(|number| format!("eager{number}")));
+    let mut engine = playing(builder(), &Vec::from_iter(ids.iter().map(|id| (&**id, eager))));
+    // Those of the first 100 frames have ended by now, and those of the next 20 would have too.
+    run(&mut engine, 235);
+    assert_eq!(engine.counter("done"), 100_000.0);
+}
+
+#[test]
 fn the_nearest_thing_within_reach_is_used() {
     let lever = |x: f32, name: &str| {
         format!(r#""Transform": (translation: ({x}, 1, 0)), {}"#, counting(name, "on: Use"))
