@@ -10,6 +10,7 @@ use std::sync::Arc;
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuError, WgpuSetup};
 use khora_engine::core::Diagnostic;
 use khora_engine::infra::gpu::{Gpu, GpuError};
+use khora_engine::player::NO_WINDOW;
 use khora_engine::scene::Document;
 
 use super::{App, Editor, Start};
@@ -176,8 +177,8 @@ fn explain(error: eframe::Error) -> Result<Diagnostic, GpuError> {
             Err(GpuError::Refused(error.to_string()))
         }
         eframe::Error::Wgpu(_) => Err(GpuError::NoAdapter),
-        _ => Ok(Diagnostic::error(
-            "no window can be opened, as there seems to be no display; `khora render FILE -o OUT.png` and `khora run --headless` need none",
-        )),
+        _ => Ok(Diagnostic::error(format!(
+            "{NO_WINDOW}; `khora render FILE -o OUT.png` and `khora run --headless` need none"
+        ))),
     }
 }

@@ -20,6 +20,15 @@ use crate::core::Diagnostic;
 use crate::sdk::{Engine, EngineBuilder, PlayState};
 #[doc(hidden)]
 pub use gamepads::Gamepads;
+
+/// What to say when winit will not start.
+#[doc(hidden)]
+pub const NO_WINDOW: &str = if cfg!(target_os = "linux") {
+    "no window can be opened, as there seems to be no display, or its libraries are missing \
+     (libx11-xcb1, libxcursor1, libxi6 and libxkbcommon-x11-0 on Debian and Ubuntu)"
+} else {
+    "no window can be opened, as there seems to be no display"
+};
 use running::Running;
 use screen::Screen;
 use sight::Sight;
@@ -103,7 +112,7 @@ impl<'a> Player<'a> {
     ) -> Result<Engine, Diagnostic> {
         let no_window = |error| {
             tracing::debug!("{error}");
-            Diagnostic::error("no window can be opened, as there seems to be no display")
+            Diagnostic::error(NO_WINDOW)
         };
         let mut app = App {
             player: self,
