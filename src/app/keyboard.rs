@@ -8,8 +8,8 @@ use crate::viewport::Viewport;
 use crate::viewport::tools::Claim;
 use crate::widgets::EditorContext;
 
-/// The tool in hand has the first say on a plain key. While the viewport captures the keyboard, keys
-/// without Ctrl, other than function keys, belong to it.
+/// The tool in hand has the first say on a plain key. While the viewport captures the keyboard or a
+/// list is open, keys without Ctrl, other than function keys, belong to that.
 pub(super) fn read_shortcuts(
     ctx: &Context,
     cx: &EditorContext<'_>,
@@ -19,15 +19,15 @@ pub(super) fn read_shortcuts(
     if ctx.text_edit_focused() {
         return;
     }
-    // Escape has just taken the focus from a field, or is about to close a menu.
-    let is_leaving = was_typing || egui::Popup::is_any_open(ctx);
-    let is_captured = viewport.captures_keyboard();
+    let has_popup = egui::Popup::is_any_open(ctx);
+    let is_captured = viewport.captures_keyboard() || has_popup;
     let plain = |event: &Event| match *event {
         Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => Some(key),
         _ => None,
     };
     let mut pressed: Vec<_> = ctx.input(|input| input.events.iter().filter_map(plain).collect());
-    pressed.retain(|key| !(is_leaving && *key == Key::Escape));
+    // Escape may just have taken the focus from a field.
+    pressed.retain(|key| !(has_popup || was_typing && *key == Key::Escape));
     let mut used = Vec::new();
     for key in pressed {
         if viewport.key(key, cx) == Claim::Taken {
