@@ -79,6 +79,23 @@ pub(crate) fn select_all(ctx: &Context, field: Id, text: &str) {
     state.store(ctx, field);
 }
 
+/// The click or Tab that enters a field selects its text, as in a number's. A drag selects its own.
+fn select_on_entering(field: &Response, text: &str) {
+    let (ctx, mark) = (&field.ctx, field.id.with("entering"));
+    let was_entering = ctx.data_mut(|data| data.remove_temp::<()>(mark)).is_some();
+    if !field.gained_focus() && !was_entering || field.changed() {
+        return;
+    }
+    if field.is_pointer_button_down_on() {
+        ctx.data_mut(|data| data.insert_temp(mark, ()));
+    } else if TextEdit::load_state(ctx, field.id)
+        .and_then(|state| state.cursor.char_range())
+        .is_none_or(|selected| selected.is_empty())
+    {
+        select_all(ctx, field.id, text);
+    }
+}
+
 /// A line of text that gives its new value once, when the user has changed it and moves on.
 ///
 /// `value` is `None` where several entities differ.
@@ -97,6 +114,7 @@ pub(crate) fn text_field(
         ""
     });
     let response = ui.add_sized([width, 20.0], field).accessible_name(name);
+    select_on_entering(&response, &text);
     let typed = (response.changed() || typed.is_some()).then_some(text)?;
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed));
