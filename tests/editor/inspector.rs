@@ -144,9 +144,26 @@ fn a_small_change_leaves_the_rest_of_a_value() {
     editor.select(&["odd"]);
     drag_field(&mut editor, "Material.roughness", vec2(-20.0, 0.0));
     let hands = Hands::default().click(editor.place_of("Material.color as hex"));
-    hands.ctrl("a").text("1fb3ff\n").at_once(&mut editor);
+    hands.text("1fb3ff\n").at_once(&mut editor);
     let material: Material = editor.document().read(id("odd")).unwrap();
     assert_eq!((material.roughness, material.color.to_array()), (7.4, [0.12345, 0.7001, 1.0]));
+    editor.enter("Material.color as hex", "blue");
+    editor.until(|editor| editor.shows("is not a colour"));
+}
+
+#[test]
+fn typing_searches_a_long_list_and_fires_no_shortcut_in_a_short_one() {
+    let scene =
+        r#"Scene(entities: {"a": (components: {"Mesh": (), "Trigger": (actions: [Quit])})})"#;
+    let home = Home::with(scene);
+    let mut editor = home.editor_at(vec2(1100.0, 1400.0), 1.0);
+    editor.select(&["a"]);
+    Hands::default().click(editor.place_of("Mesh.shape")).text("h").slowly(&mut editor);
+    assert!(!editor.document().is_dirty());
+    editor.press(Modifiers::NONE, Key::Escape);
+    Hands::default().click(editor.place_of("Trigger.actions[0]")).text("set\n").slowly(&mut editor);
+    Hands::default().ctrl("s").slowly(&mut editor);
+    assert!(home.read("scene.ron").contains("[Set("), "{}", home.read("scene.ron"));
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Reflect)]

@@ -1,6 +1,6 @@
 //! The widget for each kind of value.
 
-use egui::{Checkbox, ComboBox, Ui};
+use egui::{Checkbox, Ui};
 use khora_engine::components::Transform;
 use khora_engine::reflect::{Color, FieldKind, FieldPath, FieldSchema, Reflect, Step, Value};
 
@@ -122,26 +122,6 @@ impl Field<'_> {
         }
     }
 
-    /// A list of names with their tooltips. Returns the place of one that is clicked.
-    fn choose<'n>(
-        &self,
-        ui: &mut Ui,
-        choices: impl Iterator<Item = (&'n str, &'n str)>,
-        width: f32,
-    ) -> Option<usize> {
-        let (current, mut chosen) = (self.common_variant().unwrap_or("mixed"), None);
-        let list = ComboBox::from_id_salt(self.name()).width(width).selected_text(current);
-        let list = list.show_ui(ui, |ui| {
-            for (place, (name, doc)) in choices.enumerate() {
-                if ui.selectable_label(name == current, name).on_hover_text(doc).clicked() {
-                    chosen = Some(place);
-                }
-            }
-        });
-        list.response.accessible_name(self.name());
-        chosen
-    }
-
     /// A box that says whether there is a value, and that value's widget.
     fn optional(&self, ui: &mut Ui, schema: &FieldSchema, kind: &FieldKind, width: f32) {
         let held = self.held();
@@ -219,10 +199,10 @@ impl Field<'_> {
             hex.as_deref(),
             width - ui.spacing().interact_size.x - GAP,
         );
-        let typed = typed.and_then(|text| {
-            egui::Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))).ok()
-        });
-        let typed = typed.map(|color| [color.r(), color.g(), color.b()]);
+        let typed = match typed {
+            Some(text) => self.bytes_of_hex(&text),
+            None => None,
+        };
         let bytes = Some(picked).filter(|picked| *picked != shown).or(typed)?;
         let channel = |at: usize| match held[at] {
             untouched @ 0.0..=1.0 if bytes[at] == shown[at] => untouched,
@@ -230,6 +210,16 @@ impl Field<'_> {
             _ => (f32::from(bytes[at]) / 0.255).round() / 1000.0,
         };
         Some(Value::Color(Color::from([0, 1, 2].map(channel))))
+    }
+
+    /// Warns of what is no colour.
+    fn bytes_of_hex(&self, text: &str) -> Option<[u8; 3]> {
+        let digits = text.trim().trim_start_matches('#');
+        let Ok(color) = egui::Color32::from_hex(&format!("#{digits}")) else {
+            self.cx.warn(format!("{text:?} is not a colour such as #a8c8f0"));
+            return None;
+        };
+        Some([color.r(), color.g(), color.b()])
     }
 }
 

@@ -1,6 +1,7 @@
 //! The selection's components. Widgets follow each field's kind, and a few components have rows
 //! under their fields.
 
+mod choice;
 mod editors;
 mod field;
 mod header;
