@@ -9,6 +9,7 @@ use khora_engine::reflect::AssetKind;
 use khora_engine::scene::{Document, GameFile, Recovery};
 
 use super::question::Answer;
+use super::tabs::UNTITLED;
 use super::{Event, GameAction, Move, Question, Session, TabKey, file_name};
 use crate::samples::{FIRST_SAMPLE, NEW_SCENE, Sample};
 
@@ -64,12 +65,12 @@ impl Session {
         let reopened = Vec::from_iter(files.iter().filter_map(|file| self.reopen(file)));
         let mut documents = first.into_iter().chain(reopened);
         match documents.next() {
-            Some(document) => self.adopt(document, "Untitled"),
+            Some(document) => self.adopt(document, UNTITLED),
             None => self.force(FileAction::OpenSample(FIRST_SAMPLE)),
         }
         self.start_journal();
         for document in documents {
-            self.adopt(document, "Untitled");
+            self.adopt(document, UNTITLED);
         }
         if let Some(key) = front.and_then(|file| self.tab_of(&file)) {
             self.show_tab(key);
@@ -140,7 +141,7 @@ impl Session {
     fn force(&mut self, action: FileAction) {
         let registry = self.engine.registry().clone();
         match action {
-            FileAction::New => self.open("Untitled", Document::from_text(NEW_SCENE, &registry)),
+            FileAction::New => self.open(UNTITLED, Document::from_text(NEW_SCENE, &registry)),
             FileAction::OpenSample(sample) => {
                 self.open(sample.title, Document::from_text(sample.text, &registry))
             }
@@ -188,7 +189,7 @@ impl Session {
                 if !self.close_front()
                     && let Ok(new) = Document::from_text(NEW_SCENE, &registry)
                 {
-                    self.replace_front(new, "Untitled");
+                    self.replace_front(new, UNTITLED);
                 }
             }
             FileAction::Move(planned) => self.move_file(planned),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use khora_engine::scene::{Journal, Recovery};
 
+use super::tabs::UNTITLED;
 use super::{Question, Session};
 
 impl Session {
@@ -42,9 +43,9 @@ impl Session {
         }
         let is_same_file = self.tab_of(document.path().unwrap_or(Path::new(""))).is_some();
         match is_same_file && !self.document().is_dirty() {
-            true => self.replace_front(document, "Untitled"),
+            true => self.replace_front(document, UNTITLED),
             false => {
-                if let Err(problem) = self.add_tab(document, "Untitled") {
+                if let Err(problem) = self.add_tab(document, UNTITLED) {
                     return self.report(problem);
                 }
             }

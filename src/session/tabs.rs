@@ -11,6 +11,8 @@ use super::views::SceneView;
 use super::{Event, SelectMode, Session};
 use crate::samples::FIRST_SAMPLE;
 
+pub(super) const UNTITLED: &str = "Untitled";
+
 /// Tells a tab from all others that there have been.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TabKey(u64);
@@ -147,11 +149,20 @@ impl Session {
             return Ok(());
         }
         let journal = self.new_journal()?;
-        let new = Parked { journal, ..self.parked(document, untitled) };
+        let new = Parked { journal, ..self.parked(document, &self.told_apart(untitled)) };
         let old = self.bring_to_front(new);
         self.tabs.parked.insert(self.tabs.place, old);
         self.tabs.place = self.tabs.parked.len();
         Ok(())
+    }
+
+    /// Numbers a second new scene, so that a question about it says which is meant.
+    fn told_apart(&self, name: &str) -> String {
+        let is_free = |name: &String| self.tabs().iter().all(|tab| tab.name != *name);
+        match name.to_owned() {
+            name if name != UNTITLED || is_free(&name) => name,
+            name => (2..).map(|number| format!("{name} {number}")).find(is_free).unwrap_or(name),
+        }
     }
 
     /// The new scene takes over the tab's journal.
