@@ -387,6 +387,7 @@ fn window() -> Vec<Command> {
             AppAction::CustomizeTheme,
         )
         .icon(Icon::Palette),
+        Command::new("help.welcome", "Welcome", AppAction::Welcome).icon(Icon::House),
         Command::new("help.shortcuts", "Keyboard Shortcuts", AppAction::Shortcuts)
             .icon(Icon::Keyboard)
             .keys(&["F1"]),

@@ -88,6 +88,8 @@ pub(crate) enum AppAction {
     Palette,
     Shortcuts,
     About,
+    /// Opens the first sample, beside the three ways in.
+    Welcome,
     Rename,
     /// Has the Assets panel ask what is to replace the selection.
     ReplaceWith,

@@ -9,10 +9,11 @@ use khora_engine::sdk::PlayState;
 
 use super::App;
 use super::dialogs::Dialog;
-use crate::actions::{Action, AppAction, PlayAction, Tab};
+use crate::actions::{Action, AppAction, PlayAction, Tab, Workspace};
 use crate::control_room::MeasureAction;
 use crate::panels::assets::Assets;
 use crate::panels::hierarchy::Hierarchy;
+use crate::samples::FIRST_SAMPLE;
 use crate::session::{Addition, EditAction, FileAction, LevelAction, is_paint};
 use crate::theme::BUILTIN_THEMES;
 use crate::widgets::EditorContext;
@@ -134,6 +135,11 @@ impl App {
             AppAction::Palette => self.dialogs.open(Dialog::Palette),
             AppAction::Shortcuts => self.dialogs.open(Dialog::Shortcuts),
             AppAction::About => self.dialogs.open(Dialog::About),
+            AppAction::Welcome => {
+                self.dock.switch_to(Workspace::Build);
+                self.dock.reveal(Tab::INSPECTOR);
+                self.queue.get_mut().push(FileAction::OpenSample(FIRST_SAMPLE).into());
+            }
             AppAction::Rename => {
                 if let (Some(id), Some(hierarchy)) = (primary, self.dock.panel::<Hierarchy>()) {
                     hierarchy.rename(id, session.document().label(id));

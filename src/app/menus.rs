@@ -38,6 +38,7 @@ pub(super) fn bar(ui: &mut Ui, cx: &EditorContext<'_>, dock: &Dock) {
             cx.menu_items(
                 ui,
                 [
+                    AppAction::Welcome,
                     AppAction::Palette,
                     AppAction::Shortcuts,
                     AppAction::CreateSettings,

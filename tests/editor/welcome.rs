@@ -25,6 +25,13 @@ fn the_first_sample_moves_until_it_is_edited_and_is_not_changed_by_that() {
     editor.click(&["Add", "Cube"]);
     assert_eq!([sails(&mut editor).0.y, sails(&mut editor).0.y], [0.0; 2]);
     assert!(editor.query_by_label("Build a level").is_none());
+
+    editor.command("file.new");
+    editor.click(&["Add", "Cube"]);
+    editor.command("file.new");
+    assert_eq!(editor.state().title(), "Untitled 2 - Khora");
+    editor.click(&["Help", "Welcome"]);
+    editor.until(|editor| editor.shows("Build a level"));
 }
 
 #[test]
