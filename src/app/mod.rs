@@ -272,7 +272,7 @@ impl App {
         for event in self.session.take_events() {
             match event {
                 Event::Notice(severity, text) => self.toasts.add(ctx, severity, text),
-                Event::Opened => self.room.surveyor.scene_opened(),
+                Event::Opened => self.room.scene_opened(),
                 Event::NeedsPath => self.file_dialog.open(requests::save_as(), &self.session, ctx),
                 Event::ShowCode => self.dock.reveal(Tab::CODE),
                 Event::Copied(text) => ctx.copy_text(text),

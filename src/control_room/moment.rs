@@ -47,6 +47,14 @@ impl ControlRoom {
         self.chosen.is_none()
     }
 
+    /// A chosen moment was of the scene before, unless it is one of a trace.
+    pub(crate) fn scene_opened(&mut self) {
+        self.surveyor.scene_opened();
+        if self.opened.is_none() {
+            self.chosen = None;
+        }
+    }
+
     pub(super) fn look(&mut self, look: Look) {
         let recording = self.recording();
         let found = match look {
