@@ -62,7 +62,7 @@ COLORS = [(0.9, 0.35, 0.28), (0.95, 0.7, 0.22), (0.3, 0.68, 0.5), (0.3, 0.55, 0.
 
 def new():
     scene = Scene("A place to start.")
-    scene.add("Camera", at=(6, 5, 10), turn=(-22, 31, 0), Camera={})
+    scene.add("Camera", at=(6, 5, 10), turn=(-23.21, 30.96, 0), Camera={})
     scene.add("Sun", at=(0, 4, 0), turn=(-50, -30, 0), Light=SUN)
     return scene
 
