@@ -109,8 +109,8 @@ impl Viewport {
                 ""
             };
             painter.rect_stroke(rect, 0, (2.0, cx.theme.status.forced), egui::StrokeKind::Inside);
-            let text =
-                icon_text(Icon::Flame, &format!("Forced · {}{estimate}", labels.join(" · ")));
+            let icon = if forced.thermal.is_some() { Icon::Flame } else { Icon::Gauge };
+            let text = icon_text(icon, &format!("Forced · {}{estimate}", labels.join(" · ")));
             free.min.y = caption(painter, cx, (free.min, Align2::LEFT_TOP), text, colors.outline)
                 .bottom()
                 + 6.0;

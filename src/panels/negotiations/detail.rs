@@ -124,7 +124,7 @@ fn table(
     (agent, grant): (AgentId, &Grant),
     offers: &[OfferRecord],
 ) {
-    Grid::new(agent).spacing([10.0, 0.0]).min_col_width(0.0).min_row_height(18.0).show(ui, |ui| {
+    Grid::new(agent).spacing([5.0, 0.0]).min_col_width(0.0).min_row_height(18.0).show(ui, |ui| {
         headings(ui, ["Offer", "CPU ms", "GPU ms", "VRAM", "Utility", ""]);
         for offer in offers.iter().rev() {
             let name = RichText::new(offer.strategy.as_str());

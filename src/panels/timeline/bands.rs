@@ -33,8 +33,10 @@ pub(super) fn show(
 ) {
     let mut bands: Vec<_> =
         cx.theme.in_order(&frame.agents).into_iter().map(|(agent, _)| Band::Agent(agent)).collect();
-    bands.insert(bands.len().min(2), Band::Thermal);
-    bands.extend([Band::Battery, Band::Phase]);
+    // What people force most is near the top, where a low panel shows it too.
+    let place = bands.len().min(2);
+    bands.splice(place..place, [Band::Thermal, Band::Phase]);
+    bands.push(Band::Battery);
     let seconds_a_point = (times.end - times.start) / f64::from(across.span().max(1.0));
     let x_of =
         |time_s: f64| across.clamp(across.min + ((time_s - times.start) / seconds_a_point) as f32);
