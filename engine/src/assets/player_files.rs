@@ -148,7 +148,7 @@ mod tests {
         match random.u8(..6) {
             0 => random.bool().into(),
             1 => random.i64(..).into(),
-            2 => (f64::from(random.i32(..)) / 100.0).into(),
+            2 => (f64::from(random.i32(..)) * random.f64()).into(),
             3 => any_text(random).into(),
             4 => (0..random.u8(..4)).map(|_| any_value(random)).collect(),
             _ => (0..random.u8(..4)).map(|_| (any_text(random), any_value(random))).collect(),
