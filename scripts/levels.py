@@ -20,7 +20,7 @@ ROOM = 12
 TEXTURE_SIDE = 512
 ONLOOKER = [
     entity("rig", (0, 1.8, 0), '"Spinner": (speed: (0, 30, 0))'),
-    entity("eye", (0, 0, 0), '"Camera": (fov: 70)', parent="rig"),
+    entity("camera", (0, 0, 0), '"Camera": (fov: 70)', parent="rig"),
     '"sun": (components: {"Transform": (rotation: (-50, 35, 0)), "Light": (kind: Directional, intensity: 0.5)}),\n',
 ]
 

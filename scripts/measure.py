@@ -14,10 +14,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def options_of(name, description):
+def options_of(name, description, add_more=lambda parser: None):
     parser = argparse.ArgumentParser(prog=f"scripts/bench {name}", description=description)
     parser.add_argument("--program", help="a khora that is already built")
     parser.add_argument("--repeats", type=int, default=3)
+    add_more(parser)
     options = parser.parse_args()
     if not options.program:
         subprocess.run(["cargo", "build", "--release", "--locked", "--quiet"], cwd=ROOT, check=True)
