@@ -26,7 +26,8 @@ impl Home {
                 pivot: (0, 0, 0), yaw: 0.2, pitch: -0.8, distance: {distance}, is_orthographic: false)))])",
             home.path("scene.ron")
         );
-        home.and("config/views.ron", &views)
+        // The editor would write its state later, and that tile would move the others under a click.
+        home.and("config/views.ron", &views).and("config/state.ron", "(version: 1)")
     }
 }
 
