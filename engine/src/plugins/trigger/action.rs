@@ -39,22 +39,22 @@ pub enum TriggerAction {
     },
     /// Removes an entity and all below it. The rest of the list still runs.
     Destroy {
-        /// What.
+        /// The entity that it acts on.
         target: EntityRef,
     },
     /// Shows an entity.
     Show {
-        /// What.
+        /// The entity that it acts on.
         target: EntityRef,
     },
     /// Hides an entity. It stays as solid as it was.
     Hide {
-        /// What.
+        /// The entity that it acts on.
         target: EntityRef,
     },
     /// Hides an entity that is shown, and shows one that is hidden.
     Toggle {
-        /// What.
+        /// The entity that it acts on.
         target: EntityRef,
     },
     /// Places a prefab or a model.
@@ -67,7 +67,7 @@ pub enum TriggerAction {
     },
     /// Moves and turns an entity smoothly.
     Move {
-        /// What.
+        /// The entity that it acts on.
         target: EntityRef,
         /// How far.
         #[field(unit = "m", step = 0.02)]
@@ -81,7 +81,7 @@ pub enum TriggerAction {
     },
     /// Changes any field of any component.
     Set {
-        /// Whose.
+        /// The entity that it acts on.
         target: EntityRef,
         /// Such as Light.intensity or Transform.scale.y.
         field: String,
@@ -99,7 +99,7 @@ pub enum TriggerAction {
     },
     /// Has the Particles at and below an entity send their burst.
     Burst {
-        /// Whose.
+        /// The entity that it acts on.
         target: EntityRef,
     },
     /// Sends a signal to every trigger and script.
