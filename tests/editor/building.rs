@@ -27,7 +27,9 @@ impl Home {
             home.path("scene.ron")
         );
         // The editor would write its state later, and that tile would move the others under a click.
-        home.and("config/views.ron", &views).and("config/state.ron", "(version: 1)")
+        // Small tiles are all in view.
+        home.and("config/views.ron", &views)
+            .and("config/state.ron", "(version: 1, thumbnail_size: 48)")
     }
 }
 
