@@ -22,7 +22,8 @@ use khora_engine::scene::{EntityId, Revision};
 
 use crate::session::{EditAction, LevelAction, Session};
 use crate::widgets::{
-    EditorContext, Icon, Panel, Place, empty_note, icon_text, matches_search, search_field,
+    EditorContext, Icon, Panel, Place, empty_note, icon_text, is_entered, matches_search,
+    search_field,
 };
 
 /// Values are compared across this many of the selected; edits reach all of them.
@@ -187,8 +188,7 @@ impl Inspector {
                     self.query.clear();
                     search.request_focus();
                 }
-                let is_entered =
-                    search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                let takes_first = is_entered(&search);
                 let schemas = cx.session.engine.registry().iter().map(|kind| kind.schema());
                 let offered = schemas.filter(|it| {
                     matches_search(it.name, &self.query)
@@ -197,7 +197,7 @@ impl Inspector {
                 ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
                     for (place, schema) in offered.enumerate() {
                         if ui.button(schema.name).on_hover_text(schema.doc).clicked()
-                            || is_entered && place == 0
+                            || takes_first && place == 0
                         {
                             cx.push(EditAction::AddComponent(
                                 cx.session.selection.ids().clone(),
