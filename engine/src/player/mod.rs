@@ -20,6 +20,10 @@ use crate::core::Diagnostic;
 use crate::sdk::{Engine, EngineBuilder, PlayState};
 #[doc(hidden)]
 pub use gamepads::Gamepads;
+use running::Running;
+use screen::Screen;
+use sight::Sight;
+pub use view::{played_camera, played_view};
 
 /// What to say when winit will not start.
 #[doc(hidden)]
@@ -29,10 +33,6 @@ pub const NO_WINDOW: &str = if cfg!(target_os = "linux") {
 } else {
     "no window can be opened, as there seems to be no display"
 };
-use running::Running;
-use screen::Screen;
-use sight::Sight;
-pub use view::{played_camera, played_view};
 
 const LARGEST_ICON: u32 = 256;
 
