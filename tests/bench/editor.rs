@@ -77,7 +77,8 @@ fn round(editor: &mut Editor, number: usize) -> [f64; WORK.len()] {
     let frame = pass(editor, Vec::new());
     editor.state_mut().select(&[entity]);
     let select = slower_pass(editor, Vec::new());
-    let rename = typed(editor, "Name", "!");
+    let name = format!("Renamed {number}");
+    let rename = typed(editor, "Name", &name);
     let moved = typed(editor, "Transform.translation.y", "2");
     editor.state_mut().reparent_selection(Some(id("e700")), None);
     let reparent = slower_pass(editor, Vec::new());
@@ -86,7 +87,7 @@ fn round(editor: &mut Editor, number: usize) -> [f64; WORK.len()] {
     let undo = slower_pass(editor, key(Key::Z, Modifiers::COMMAND));
     assert_eq!(
         (editor.document().label(entity), editor.document().parent(entity)),
-        (format!("Thing {}!", 501 + number).as_str(), Some(id("e700")))
+        (name.as_str(), Some(id("e700")))
     );
     assert_eq!(editor.transform(entity).translation.y, 2.0);
 
