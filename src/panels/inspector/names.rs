@@ -7,7 +7,7 @@ use khora_engine::reflect::{Reflected, Step, Value};
 use khora_engine::scene::EntityId;
 
 use super::field::Field;
-use crate::widgets::{matches_search, search_field};
+use crate::widgets::{is_entered, matches_search, search_field};
 
 /// A longer list can be searched.
 const SHORT_LIST: usize = 12;
@@ -94,11 +94,10 @@ impl<'a> Field<'a> {
         let known = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut query = known.clone().unwrap_or_default();
         let list = list.show_ui(ui, |ui| {
-            let mut is_entered = false;
+            let mut takes_first = false;
             if names.len() > SHORT_LIST {
                 let field = search_field(ui, &mut query, "Search");
-                is_entered =
-                    field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                takes_first = is_entered(&field);
                 if known.is_none() {
                     field.request_focus();
                 }
@@ -107,7 +106,7 @@ impl<'a> Field<'a> {
                 for &name in names.iter().filter(|name| matches_search(name, &query)) {
                     let label = if name.is_empty() { "none" } else { name };
                     if ui.selectable_label(current == Some(name), label).clicked()
-                        || std::mem::take(&mut is_entered)
+                        || std::mem::take(&mut takes_first)
                     {
                         chosen = Some(Value::Text(name.into()));
                         ui.close();
